@@ -1,0 +1,16 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+endif()
+if(NOT CMOCKA_FOUND)
+  message(STATUS "Tests are off: cmocka was not found. `tools/bootstrap --test` installs it.")
+  return()
+endif()
+
+include(support/testing.cmake)
+
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/CMakeLists.txt")
+foreach(area IN LISTS areas)
+  get_filename_component(area "${area}" DIRECTORY)
+  add_subdirectory("${area}")
+endforeach()
