@@ -1,0 +1,105 @@
+# _ixbridge_checker(<out>)
+#   The path of a bridgecheck that runs on this machine at configure time: IXBRIDGE_BRIDGECHECK,
+#   else the one installed with these modules, else a one-off build in the build folder.
+#
+# _ixbridge_unescape(<var>)
+#   Decodes, in place, one field of the checker's --lines format.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.16...4.0)
+include("${CMAKE_CURRENT_LIST_DIR}/watch.cmake")
+set_property(GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR "${CMAKE_CURRENT_LIST_DIR}")
+
+function(_ixbridge_checker out)
+  get_property(checker GLOBAL PROPERTY _IXBRIDGE_CHECKER)
+  if(NOT checker)
+    get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
+    if(IXBRIDGE_BRIDGECHECK)
+      get_filename_component(checker "${IXBRIDGE_BRIDGECHECK}" ABSOLUTE)
+    elseif(EXISTS "${detail}/installed.cmake")
+      include("${detail}/installed.cmake")
+      get_filename_component(checker "${installed_checker}" ABSOLUTE)
+    else()
+      get_filename_component(sources "${detail}/../../tools/bridgecheck" ABSOLUTE)
+      _ixbridge_checker_build(checker "${sources}")
+    endif()
+    _ixbridge_checker_require_runs("${checker}")
+    set_property(GLOBAL PROPERTY _IXBRIDGE_CHECKER "${checker}")
+  endif()
+  set(${out} "${checker}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_checker_require_runs checker)
+  execute_process(COMMAND "${checker}" --version TIMEOUT 60 RESULT_VARIABLE status
+                  OUTPUT_VARIABLE version ERROR_QUIET)
+  if(NOT status EQUAL 0 OR NOT version MATCHES "^bridgecheck ")
+    message(FATAL_ERROR "${checker} is not a bridgecheck that runs on this machine "
+                        "(--version gave: ${status}). Set IXBRIDGE_BRIDGECHECK to one that does.")
+  endif()
+endfunction()
+
+function(_ixbridge_checker_build out sources)
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/checker")
+  set(${out} "${folder}/bin/bridgecheck" PARENT_SCOPE)
+
+  file(GLOB_RECURSE files "${sources}/*")
+  _ixbridge_stamp(stamp ${files} "${sources}/../../bridge/candidates.txt")
+  if(EXISTS "${folder}/stamp" AND EXISTS "${folder}/bin/bridgecheck")
+    file(READ "${folder}/stamp" built)
+    if(built STREQUAL stamp)
+      return()
+    endif()
+  endif()
+
+  message(STATUS "Building bridgecheck for the probes, once")
+  if(CMAKE_CROSSCOMPILING)
+    # The host's own compiler and libraries, whatever the environment says of the target's.
+    set(cmake "${CMAKE_COMMAND}" -E env)
+    foreach(name CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE PKG_CONFIG PKG_CONFIG_PATH
+                 PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR)
+      list(APPEND cmake --unset=${name})
+    endforeach()
+    list(APPEND cmake "${CMAKE_COMMAND}")
+    set(settings "")
+  else()
+    set(cmake "${CMAKE_COMMAND}")
+    string(REPLACE ";" "\\;" prefixes "${CMAKE_PREFIX_PATH}")
+    set(settings "-DCMAKE_PREFIX_PATH=${prefixes}")
+    if(CMAKE_C_COMPILER AND NOT CMAKE_C_COMPILER_ARG1)
+      set(settings "${settings};-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}")
+    endif()
+  endif()
+  execute_process(
+    COMMAND ${cmake} -S "${sources}" -B "${folder}" -G "${CMAKE_GENERATOR}" ${settings}
+            "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" -DCMAKE_BUILD_TYPE=None
+            "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${folder}/bin>" --no-warn-unused-cli
+    RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  if(status EQUAL 0)
+    cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+    execute_process(COMMAND ${cmake} --build "${folder}" --target bridgecheck --parallel ${cores}
+                    RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  endif()
+  if(NOT status EQUAL 0)
+    file(REMOVE_RECURSE "${folder}")
+    message(FATAL_ERROR "bridgecheck did not build. It needs pkg-config and libelf's headers "
+                        "(libelf-dev, or elfutils-libelf-devel); or set IXBRIDGE_BRIDGECHECK to a "
+                        "ready one.\n${log}")
+  endif()
+  file(WRITE "${folder}/stamp" "${stamp}")
+endfunction()
+
+function(_ixbridge_unescape variable)
+  set(_text "${${variable}}")
+  string(REGEX MATCHALL "%[0-9A-Fa-f][0-9A-Fa-f]" _codes "${_text}")
+  list(REMOVE_DUPLICATES _codes)
+  # The percent sign goes last, or it would join what follows into another code.
+  list(REMOVE_ITEM _codes %25 %00)
+  foreach(_code IN LISTS _codes)
+    string(REPLACE "%" "0x" _number "${_code}")
+    math(EXPR _number "${_number}")
+    string(ASCII ${_number} _character)
+    string(REPLACE "${_code}" "${_character}" _text "${_text}")
+  endforeach()
+  string(REPLACE "%25" "%" _text "${_text}")
+  set(${variable} "${_text}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,75 @@
+# _ixbridge_stamp(<out> <path>...)
+#   One line a path: its resolved name, size and time, or that it is absent.
+#
+# _ixbridge_watch(<path>...)
+#   The next build configures again if a path's stamp then differs. CMAKE_CONFIGURE_DEPENDS only
+#   sees newer files, so it misses a repointed link and a downgrade.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.16...4.0)
+set_property(GLOBAL PROPERTY _IXBRIDGE_WATCH_MODULE "${CMAKE_CURRENT_LIST_FILE}")
+
+function(_ixbridge_stamp out)
+  set(time_format "%s.%f")
+  if(CMAKE_VERSION VERSION_LESS 3.23)
+    set(time_format "%s")
+  endif()
+  set(stamps "")
+  foreach(path IN LISTS ARGN)
+    if(NOT EXISTS "${path}")
+      string(APPEND stamps "${path} absent\n")
+      continue()
+    endif()
+    get_filename_component(resolved "${path}" REALPATH)
+    set(size folder)
+    if(NOT IS_DIRECTORY "${resolved}")
+      file(SIZE "${resolved}" size)
+    endif()
+    file(TIMESTAMP "${resolved}" time "${time_format}" UTC)
+    string(APPEND stamps "${resolved} ${size} ${time}\n")
+  endforeach()
+  set(${out} "${stamps}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_watch)
+  if(CMAKE_SCRIPT_MODE_FILE OR CMAKE_SUPPRESS_REGENERATION)
+    return()
+  endif()
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/watched.cmake")
+  get_property(watched GLOBAL PROPERTY _IXBRIDGE_WATCHED)
+  set(paths ${ARGN})
+  if(watched)
+    list(REMOVE_ITEM paths ${watched})
+  elseif(paths)
+    _ixbridge_watch_begin("${script}")
+  endif()
+  list(REMOVE_DUPLICATES paths)
+  set(expectations "")
+  foreach(path IN LISTS paths)
+    _ixbridge_stamp(stamp "${path}")
+    string(APPEND expectations "_ixbridge_watch_expect([==[${path}]==] [==[${stamp}]==])\n")
+  endforeach()
+  file(APPEND "${script}" "${expectations}")
+  set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_WATCHED ${paths})
+endfunction()
+
+# The only step that Make and Ninja both run before they load the build rules is the script that
+# checks CONFIGURE_DEPENDS globs. CMake copies a pattern into it as it is, so this pattern ends the
+# glob and includes our script. tests/cmake/test_watch.py holds each CMake version to that.
+function(_ixbridge_watch_begin script)
+  get_property(module GLOBAL PROPERTY _IXBRIDGE_WATCH_MODULE)
+  file(WRITE "${script}"
+       "include([==[${module}]==] OPTIONAL RESULT_VARIABLE included)\n"
+       "if(NOT included)\n  set(NEW_GLOB moved)\n  return()\nendif()\n")
+  file(GLOB unused CONFIGURE_DEPENDS
+       "/ixbridge-watch\")\ninclude(\"\${CMAKE_CURRENT_LIST_DIR}/ixbridge/watched.cmake")
+endfunction()
+
+# Runs at build time. A glob result that differs from the empty one makes CMake configure again.
+function(_ixbridge_watch_expect path expected)
+  _ixbridge_stamp(stamp "${path}")
+  if(NOT stamp STREQUAL expected AND NOT NEW_GLOB)
+    message(STATUS "${path} has changed")
+    set(NEW_GLOB "${path}" PARENT_SCOPE)
+  endif()
+endfunction()
