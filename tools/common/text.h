@@ -1,0 +1,55 @@
+// Strings: a builder, lists of them, and small questions about them.
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
+
+#include "common/arena.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+// Starts as {.arena = ...}. Its bytes belong to the arena.
+struct text {
+    struct arena *arena;
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_append(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_truncate(struct text *text, size_t length);
+// Never NULL. Valid until the text is next changed.
+const char *text_string(const struct text *text);
+
+struct strings {
+    LIST_OF(const char *);
+};
+
+void strings_add(struct arena *arena, struct strings *list, const char *string);
+bool strings_contain(const struct strings *list, const char *string);
+// Adds the string unless the list holds it.
+void strings_add_once(struct arena *arena, struct strings *list, const char *string);
+// Cuts at each of the separators. Empty pieces are kept.
+struct strings strings_split(struct arena *arena, const char *string, const char *separators);
+const char *strings_join(struct arena *arena, const struct strings *list, const char *separator);
+void strings_sort(struct strings *list);
+
+// Either may be NULL, which equals nothing.
+static inline bool string_equal(const char *a, const char *b) {
+    return a && b && strcmp(a, b) == 0;
+}
+
+static inline bool string_starts(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool string_ends(const char *string, const char *suffix);
+// Whether `word` is one of the space-separated `words`.
+bool string_among(const char *word, const char *words);
+char *string_trim(struct arena *arena, const char *string);
+const char *string_replace(struct arena *arena, const char *string, const char *old,
+                           const char *replacement);
+// "s" unless the count is 1.
+const char *string_plural(size_t count);
+
+#endif
