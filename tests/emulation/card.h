@@ -1,0 +1,22 @@
+/* What the parts of the emulated runtime share. */
+#ifndef EMULATION_CARD_H
+#define EMULATION_CARD_H
+
+#include "emulation.h"
+
+/* Keeps a failure for cudaGetLastError, and returns it. */
+cudaError_t card_result(cudaError_t error);
+
+/* Why the card takes no work, or cudaSuccess. */
+cudaError_t card_fault(void);
+
+bool card_is(const char *state);
+int card_current_device(void);
+
+/* For calls that wait for the card or change its memory map: they spoil a graph being captured. */
+cudaError_t capture_forbid(void);
+
+/* Runs every block of a launch. Fails where threads disagree about a barrier or shuffle. */
+cudaError_t grid_run(const struct emulation_launch *launch);
+
+#endif

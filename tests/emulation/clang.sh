@@ -1,0 +1,81 @@
+#!/bin/bash
+# Test fixture: stands in for CoreX's clang++. It takes that compiler's flags and has the host's C++
+# compiler build device sources against the CPU emulation. install_toolchain fills in the settings.
+set -eu
+generation='@GENERATION@'
+host_compiler='@HOST_COMPILER@'
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+
+fail() {
+    echo "clang++: error: $1" >&2
+    exit 1
+}
+
+print_version() {
+    case $generation in
+    3) echo "clang version 16.0.6" ;;
+    *) echo "clang version 18.1.8 (4.4.0 862f87fe94c5eaa2928bda965ed6abb85a25eb7c)" ;;
+    esac
+    printf 'Target: %s-unknown-linux-gnu\nThread model: posix\n' "$(uname -m)"
+    echo "InstalledDir: $root/bin"
+}
+
+set_language() {
+    case $generation:$1 in
+    3:cuda | 4:ivcore) device=yes language=c++ ;;
+    3:ivcore) fail "language not recognized: 'ivcore'" ;;
+    4:cuda) fail "clang frontend command failed due to signal (use -v to see invocation)" ;;
+    *) language=$1 ;;
+    esac
+    passed+=(-x "$language")
+}
+
+add_architecture() {
+    case $generation:$1 in
+    ?:ivcore1[01] | ?:ivcore20 | 4:ivcore30) architectures+=("$1") ;;
+    *) fail "unsupported CUDA gpu architecture: $1" ;;
+    esac
+}
+
+device=no language=none cuda_path=$root
+passed=() architectures=()
+while (($#)); do
+    case $1 in
+    --version) print_version && exit ;;
+    -x) set_language "$2" && shift ;;
+    -x*) set_language "${1#-x}" ;;
+    --cuda-gpu-arch=* | --offload-arch=*) add_architecture "${1#*=}" ;;
+    --cuda-path=*) cuda_path=${1#*=} ;;
+    --no-cuda-version-check | -cl-single-precision-constant | -cl-fast-relaxed-math) ;;
+    -fuse-cuid=* | -Qunused-arguments) ;;
+    -mllvm | -Xclang | -Xarch_device) shift ;;
+    -Xarch_host) passed+=("$2") && shift ;;
+    -arch* | -gencode* | -Xcompiler* | -ccbin* | *extended-lambda | --expt-* | --use_fast_math)
+        fail "unknown argument: '$1'"
+        ;;
+    -O[23]) passed+=(-O1) ;; # the kernels compile in half the time
+    -o | -MF | -MT | -MQ | -include) passed+=("$1" "$2") && shift ;;
+    *.cu)
+        [[ $language != none ]] || set_language cuda
+        passed+=("$1")
+        ;;
+    *) passed+=("$1") ;;
+    esac
+    shift
+done
+
+[[ $device == yes ]] || exec "$host_compiler" "${passed[@]}"
+[[ -f $cuda_path/include/cuda_runtime.h ]] ||
+    fail "cannot find CUDA installation; provide its path via '--cuda-path'"
+
+((${#architectures[@]})) || architectures=("ivcore1$((generation - 3))")
+# Every architecture claims to be sm_30, so that code behind a test of __CUDA_ARCH__ vanishes.
+defines=(-D__CUDACC__ -D__CUDA__ -D__CUDA_ARCH__=300 -D__ILUVATAR__)
+targets=
+for name in "${architectures[@]}"; do
+    targets+="\"bi-iluvatar-ilurt--ivcore-${name:6:1}-${name:7:1}-0\\0\""
+done
+defines+=("-DEMULATION_TARGETS=$targets")
+defines+=("-DEMULATION_ARCHITECTURES=\"$(printf '%s,' "${architectures[@]}")\"")
+exec "$host_compiler" -std=c++14 "${defines[@]}" -isystem "$cuda_path/include" \
+    -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas

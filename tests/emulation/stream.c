@@ -1,0 +1,156 @@
+/* Streams and graphs. Work runs at once, unless its stream is being captured. */
+#include "card.h"
+#include "fibre.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* CoreX's limit for the first axis is not known, so all three get the lowest of CUDA's. */
+enum {
+    MAX_GRID_AXIS = 65535,
+    MAX_BLOCK_DEPTH = 64,
+};
+
+struct CUstream_st {
+    int device;
+};
+
+struct node {
+    struct node *next;
+    struct emulation_launch launch;
+    max_align_t argument[];
+};
+
+struct CUgraph_st {
+    struct node *first, **end;
+    cudaStream_t stream;
+    bool spoiled;
+};
+
+static pthread_mutex_t card_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local cudaGraph_t capture;
+
+static bool fits(struct emulation_index size, unsigned limit) {
+    return size.x && size.y && size.z && size.x <= limit && size.y <= limit && size.z <= limit;
+}
+
+static bool card_runs(const char *architectures) {
+    const char *card = getenv("IXBRIDGE_TEST_CARD_ARCH");
+    return !card || !architectures || strstr(architectures, card);
+}
+
+static cudaError_t check_launch(const struct emulation_launch *launch, cudaStream_t stream) {
+    struct emulation_index block = launch->block_size;
+    if (!fits(launch->grid_size, MAX_GRID_AXIS) || !fits(block, MAX_FIBRES) ||
+        block.z > MAX_BLOCK_DEPTH || block.x * block.y * block.z > MAX_FIBRES)
+        return cudaErrorInvalidConfiguration;
+    if (stream && stream->device != card_current_device())
+        return cudaErrorInvalidResourceHandle;
+    return card_runs(launch->architectures) ? card_fault() : cudaErrorInvalidDeviceFunction;
+}
+
+static cudaError_t run_alone(const struct emulation_launch *launch, cudaStream_t stream) {
+    pthread_mutex_lock(&card_lock);
+    emulation_counts.launches++;
+    emulation_counts.default_stream_launches += !stream;
+    cudaError_t error = grid_run(launch);
+    pthread_mutex_unlock(&card_lock);
+    return error;
+}
+
+static cudaError_t record(const struct emulation_launch *launch) {
+    struct node *node = calloc(1, sizeof *node + launch->argument_size);
+    if (!node)
+        return cudaErrorMemoryAllocation;
+    node->launch = *launch;
+    node->launch.argument = memcpy(node->argument, launch->argument, launch->argument_size);
+    *capture->end = node;
+    capture->end = &node->next;
+    return cudaSuccess;
+}
+
+cudaError_t emulation_queue(const struct emulation_launch *launch, cudaStream_t stream) {
+    cudaError_t error = check_launch(launch, stream);
+    if (error == cudaSuccess)
+        error = capture && capture->stream == stream ? record(launch) : run_alone(launch, stream);
+    return card_result(error);
+}
+
+cudaError_t emulation_replay(cudaGraph_t graph) {
+    cudaError_t error = cudaSuccess;
+    for (const struct node *node = graph->first; node && !error; node = node->next)
+        error = run_alone(&node->launch, graph->stream);
+    return card_result(error);
+}
+
+cudaError_t capture_forbid(void) {
+    if (!capture)
+        return cudaSuccess;
+    capture->spoiled = true;
+    return card_result(cudaErrorStreamCaptureUnsupported);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+    if (!stream || capture || mode != cudaStreamCaptureModeGlobal)
+        return card_result(cudaErrorStreamCaptureUnsupported);
+    capture = malloc(sizeof *capture);
+    if (!capture)
+        return card_result(cudaErrorMemoryAllocation);
+    *capture = (struct CUgraph_st){.end = &capture->first, .stream = stream};
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    *status = cudaStreamCaptureStatusNone;
+    if (capture && capture->stream == stream)
+        *status =
+            capture->spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+    return card_fault();
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
+    if (!capture || capture->stream != stream)
+        return card_result(cudaErrorIllegalState);
+    *graph = capture;
+    capture = NULL;
+    if (!(*graph)->spoiled)
+        return cudaSuccess;
+    cudaGraphDestroy(*graph);
+    *graph = NULL;
+    return card_result(cudaErrorStreamCaptureInvalidated);
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+    for (struct node *node = graph->first, *next; node; node = next) {
+        next = node->next;
+        free(node);
+    }
+    free(graph);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    cudaError_t error = flags > cudaStreamNonBlocking ? cudaErrorInvalidValue : card_fault();
+    if (error != cudaSuccess)
+        return card_result(error);
+    *stream = malloc(sizeof **stream);
+    if (!*stream)
+        return card_result(cudaErrorMemoryAllocation);
+    (*stream)->device = card_current_device();
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    return cudaStreamCreateWithFlags(stream, 0);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    free(stream);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    (void)stream;
+    return cudaDeviceSynchronize();
+}
