@@ -1,0 +1,1 @@
+target_sources(ixbridge_torch PRIVATE ${IXB_SOURCES})

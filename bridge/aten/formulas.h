@@ -1,0 +1,33 @@
+// What several of the ATen operators share.
+#ifndef IXB_ATEN_FORMULAS_H
+#define IXB_ATEN_FORMULAS_H
+
+#include "torch/barrier.h"
+#include "torch/tensors.h"
+
+namespace ixb {
+
+inline at::Tensor rms_normalised(const at::Tensor &rows, const at::Tensor &weight, double eps) {
+    return rows.mul(rows.square().mean(-1, /*keepdim=*/true).add_(eps).rsqrt_()).mul_(weight);
+}
+
+// A device's matrix product sums 16-bit numbers in fp32. The CPU's does not in every release of
+// torch, and 1.13 has none for fp16.
+inline at::Tensor gemm_operand(const at::Tensor &matrix) {
+    return matrix.is_cpu() ? matrix.to(at::kFloat) : matrix;
+}
+
+// Indices on a device are unchecked, and ATen answers a bad one with an assertion that ends all
+// use of the device. So they are forced into [0, limit).
+inline at::Tensor safe_indices(const op_call &call, const view &indices, int64_t limit) {
+    return as_tensor(call, indices).to(at::kLong).clamp(0, limit - 1);
+}
+
+// Which axis of a cache runs over the tokens of a block.
+inline int64_t token_axis(const op_call &call) {
+    return call.layout == KV_STD ? 3 : 2;
+}
+
+} // namespace ixb
+
+#endif

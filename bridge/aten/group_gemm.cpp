@@ -1,0 +1,30 @@
+#include "aten/formulas.h"
+
+#include <ATen/ops/mm.h>
+
+namespace ixb {
+
+IXB_TORCH_KERNEL(aten_group_gemm, takes_any_call) {
+    const group_gemm_args &args = call.group_gemm;
+    const at::Tensor counts = host_counts(call);
+    const int32_t *count = counts.data_ptr<int32_t>();
+    const at::Tensor input = gemm_operand(as_tensor(call, args.input));
+    const at::Tensor weights = as_tensor(call, args.weights);
+    const at::Tensor output = as_tensor(call, args.output);
+
+    const at::Tensor sorted = input.new_empty(output.sizes());
+    for (int64_t expert = 0, first = 0; expert < weights.size(0); first += count[expert++]) {
+        if (count[expert] == 0)
+            continue;
+        at::Tensor rows = sorted.narrow(0, first, count[expert]);
+        at::mm_out(rows, input.narrow(0, first, count[expert]),
+                   gemm_operand(weights.select(0, expert)).t());
+    }
+    if (args.dst_src.data == nullptr)
+        output.copy_(sorted);
+    else
+        output.index_copy_(0, safe_indices(call, args.dst_src, output.size(0)),
+                           sorted.to(output.scalar_type()));
+}
+
+} // namespace ixb

@@ -1,0 +1,13 @@
+#include "ixformer/norm.h"
+
+namespace ixb {
+
+// Here eps comes before alpha; in ixformer::infer it comes after.
+IXB_TORCH_KERNEL(ixformer_ext_fused_add_rms_norm, takes_any_call) {
+    InPlaceNorm in(call);
+    ixformer_torch_ext::fused_add_rms_norm_forward(in.input.tensor, in.residual.tensor, in.weight,
+                                                   call.fused_add_rms_norm.eps, residual_alpha);
+    in.deliver();
+}
+
+} // namespace ixb

@@ -1,0 +1,11 @@
+#include "ixformer/norm.h"
+
+namespace ixb {
+
+IXB_TORCH_KERNEL(ixformer_ext_rms_norm, takes_any_call) {
+    Norm in(call);
+    ixformer_torch_ext::rms_norm_forward(in.input, in.weight, in.output.tensor, call.rms_norm.eps);
+    in.output.deliver();
+}
+
+} // namespace ixb

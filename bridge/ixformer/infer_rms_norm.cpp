@@ -1,0 +1,12 @@
+#include "ixformer/norm.h"
+
+namespace ixb {
+
+IXB_TORCH_KERNEL(ixformer_infer_rms_norm, takes_any_call) {
+    Norm in(call);
+    const StdOptional no_bias;
+    ixformer::infer::rms_norm(in.input, in.weight, in.output.tensor, no_bias, call.rms_norm.eps);
+    in.output.deliver();
+}
+
+} // namespace ixb

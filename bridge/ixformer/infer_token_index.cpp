@@ -1,0 +1,12 @@
+#include "ixformer/token_index.h"
+
+namespace ixb {
+
+IXB_TORCH_KERNEL(ixformer_infer_token_index, takes_any_call) {
+    const StdOptional no_mask, no_host_sizes, no_expanded_count;
+    run_token_index(
+        call, [](auto &&...all) { ixformer::infer::moe_compute_token_index_api(all...); }, no_mask,
+        no_host_sizes, no_expanded_count);
+}
+
+} // namespace ixb

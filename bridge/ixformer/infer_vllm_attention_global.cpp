@@ -1,0 +1,13 @@
+#include "ixformer/attention.h"
+
+namespace ixb {
+
+IXB_TORCH_KERNEL(ixformer_infer_vllm_attention_global, infer_cache_limit) {
+    const StdOptional no_sinks;
+    run_infer_attention(
+        call, [](auto &&...all) { ixformer::infer::vllm_paged_attention(all...); },
+        /*global_window_size*/ neutral::window, neutral::softcap, neutral::cuda_graph,
+        neutral::sqrt_alibi, no_sinks);
+}
+
+} // namespace ixb

@@ -1,0 +1,55 @@
+#include "torch/tensors.h"
+
+#include <ATen/ops/from_blob.h>
+
+#include "torch/barrier.h"
+
+namespace ixb {
+
+static at::ScalarType scalar_type_of(element_type type) {
+    switch (type) {
+    case ELEMENT_F16:
+        return at::kHalf;
+    case ELEMENT_BF16:
+        return at::kBFloat16;
+    case ELEMENT_I32:
+        return at::kInt;
+    case ELEMENT_I64:
+        return at::kLong;
+    default:
+        return at::kFloat;
+    }
+}
+
+c10::Device device_of(const op_call &call) {
+    if (call.device.device_type == IXB_DEVICE_CPU)
+        return {at::kCPU};
+    return {at::kCUDA, static_cast<c10::DeviceIndex>(call.device.device_id)};
+}
+
+at::Tensor as_tensor(const op_call &call, const view &source) {
+    const c10::Device device = source.on_host ? c10::Device(at::kCPU) : device_of(call);
+    // Naming the device saves asking the driver where the pointer lives.
+    return at::for_blob(source.data, at::IntArrayRef(source.shape, source.rank))
+        .strides(at::IntArrayRef(source.stride, source.rank))
+        .options(at::TensorOptions(scalar_type_of(source.type)).device(device))
+        .target_device(device)
+        .make_tensor();
+}
+
+at::Tensor host_counts(const op_call &call) {
+    const group_gemm_args &args = call.group_gemm;
+    at::Tensor counts = as_tensor(call, args.counts).cpu();
+    const int32_t *count = counts.data_ptr<int32_t>();
+    int64_t total = 0;
+    for (int64_t expert = 0; expert < args.counts.shape[0]; expert++) {
+        if (count[expert] < 0)
+            throw BadIndex("tokens_per_expert holds a negative count");
+        total += count[expert];
+    }
+    if (total != args.input.shape[0])
+        throw BadIndex("tokens_per_expert does not sum to the number of input rows");
+    return counts;
+}
+
+} // namespace ixb
