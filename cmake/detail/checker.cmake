@@ -4,6 +4,12 @@
 #
 # _ixbridge_unescape(<var>)
 #   Decodes, in place, one field of the checker's --lines format.
+#
+# _ixbridge_records(<out> <output> <kind>)
+#   The records of one kind in --lines output, as a list.
+#
+# _ixbridge_fields(<record> <var>...)
+#   Sets each variable to the record's next field, decoded.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
@@ -42,8 +48,10 @@ function(_ixbridge_checker_build out sources)
   set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/checker")
   set(${out} "${folder}/bin/bridgecheck" PARENT_SCOPE)
 
-  file(GLOB_RECURSE files "${sources}/*")
-  _ixbridge_stamp(stamp ${files} "${sources}/../../bridge/candidates.txt")
+  file(GLOB_RECURSE files "${sources}/*" "${sources}/../common/*"
+       "${sources}/../../bridge/candidates.txt" "${sources}/../../cmake/detail/find/*.txt"
+       "${sources}/../../cmake/detail/find/*.py")
+  _ixbridge_stamp(stamp ${files})
   if(EXISTS "${folder}/stamp" AND EXISTS "${folder}/bin/bridgecheck")
     file(READ "${folder}/stamp" built)
     if(built STREQUAL stamp)
@@ -102,4 +110,42 @@ function(_ixbridge_unescape variable)
   endforeach()
   string(REPLACE "%25" "%" _text "${_text}")
   set(${variable} "${_text}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_records out output kind)
+  string(REPLACE "\n" ";" records "${output}")
+  list(FILTER records INCLUDE REGEX "^(${kind})\t")
+  set(${out} "${records}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_fields _record)
+  string(REPLACE "\t" ";" _fields "${_record}")
+  list(POP_FRONT _fields)
+  foreach(_name IN LISTS ARGN)
+    set(_field "")
+    list(POP_FRONT _fields _field)
+    _ixbridge_unescape(_field)
+    set(${_name} "${_field}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# _ixbridge_repeat_flag(<list> <flag> <value>...): appends the flag once for each value.
+function(_ixbridge_repeat_flag _list _flag)
+  foreach(_value IN LISTS ARGN)
+    if(NOT _value STREQUAL "")
+      list(APPEND ${_list} "${_flag}" "${_value}")
+    endif()
+  endforeach()
+  set(${_list} "${${_list}}" PARENT_SCOPE)
+endfunction()
+
+# _ixbridge_loaded_files(<out> <output of `deps --lines`>): the paths of the libraries found.
+function(_ixbridge_loaded_files out output)
+  _ixbridge_records(records "${output}" library)
+  set(files "")
+  foreach(record IN LISTS records)
+    _ixbridge_fields("${record}" name path)
+    list(APPEND files ${path})
+  endforeach()
+  set(${out} "${files}" PARENT_SCOPE)
 endfunction()

@@ -4,6 +4,9 @@
 # _ixbridge_watch(<path>...)
 #   The next build configures again if a path's stamp then differs. CMAKE_CONFIGURE_DEPENDS only
 #   sees newer files, so it misses a repointed link and a downgrade.
+#
+# _ixbridge_before_each_build(<code>)
+#   Runs CMake code first in every build. The code may call _ixbridge_stamp().
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
@@ -32,16 +35,10 @@ function(_ixbridge_stamp out)
 endfunction()
 
 function(_ixbridge_watch)
-  if(CMAKE_SCRIPT_MODE_FILE OR CMAKE_SUPPRESS_REGENERATION)
-    return()
-  endif()
-  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/watched.cmake")
   get_property(watched GLOBAL PROPERTY _IXBRIDGE_WATCHED)
   set(paths ${ARGN})
   if(watched)
     list(REMOVE_ITEM paths ${watched})
-  elseif(paths)
-    _ixbridge_watch_begin("${script}")
   endif()
   list(REMOVE_DUPLICATES paths)
   set(expectations "")
@@ -49,20 +46,30 @@ function(_ixbridge_watch)
     _ixbridge_stamp(stamp "${path}")
     string(APPEND expectations "_ixbridge_watch_expect([==[${path}]==] [==[${stamp}]==])\n")
   endforeach()
-  file(APPEND "${script}" "${expectations}")
+  _ixbridge_before_each_build("${expectations}")
   set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_WATCHED ${paths})
 endfunction()
 
 # The only step that Make and Ninja both run before they load the build rules is the script that
-# checks CONFIGURE_DEPENDS globs. CMake copies a pattern into it as it is, so this pattern ends the
-# glob and includes our script. tests/cmake/test_watch.py holds each CMake version to that.
-function(_ixbridge_watch_begin script)
-  get_property(module GLOBAL PROPERTY _IXBRIDGE_WATCH_MODULE)
-  file(WRITE "${script}"
-       "include([==[${module}]==] OPTIONAL RESULT_VARIABLE included)\n"
-       "if(NOT included)\n  set(NEW_GLOB moved)\n  return()\nendif()\n")
-  file(GLOB unused CONFIGURE_DEPENDS
-       "/ixbridge-watch\")\ninclude(\"\${CMAKE_CURRENT_LIST_DIR}/ixbridge/watched.cmake")
+# checks CONFIGURE_DEPENDS globs. CMake copies a pattern into it as it is, so our pattern ends the
+# glob and includes a script. tests/cmake/test_watch.py holds each CMake version to that.
+function(_ixbridge_before_each_build code)
+  if(CMAKE_SCRIPT_MODE_FILE OR CMAKE_SUPPRESS_REGENERATION)
+    return()
+  endif()
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/watched.cmake")
+  get_property(begun GLOBAL PROPERTY _IXBRIDGE_WATCH_BEGUN)
+  if(NOT begun)
+    set_property(GLOBAL PROPERTY _IXBRIDGE_WATCH_BEGUN TRUE)
+    get_property(module GLOBAL PROPERTY _IXBRIDGE_WATCH_MODULE)
+    file(WRITE "${script}"
+         "include([==[${module}]==] OPTIONAL RESULT_VARIABLE included)\n"
+         "if(NOT included)\n  set(NEW_GLOB moved)\n  return()\nendif()\n")
+    set(pattern [=[/ixbridge-watch")
+include("${CMAKE_CURRENT_LIST_DIR}/ixbridge/watched.cmake]=])
+    file(GLOB unused CONFIGURE_DEPENDS "${pattern}")
+  endif()
+  file(APPEND "${script}" "${code}")
 endfunction()
 
 # Runs at build time. A glob result that differs from the empty one makes CMake configure again.

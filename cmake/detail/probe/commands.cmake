@@ -1,0 +1,122 @@
+# The commands that would compile and link a shared library or a program in the calling directory.
+#
+# Only CMake's generators know what a target's usage requirements come to. So one try_compile()
+# prints the two commands without running them, and the probes run them as often as they need.
+
+include_guard(GLOBAL)
+
+# Sets <out> to an item that try_compile() takes. It knows neither aliases nor our own targets.
+function(_ixbridge_probe_link_item out item)
+  if(TARGET "${item}")
+    get_target_property(aliased ${item} ALIASED_TARGET)
+    if(aliased)
+      set(item ${aliased})
+    endif()
+    get_target_property(imported ${item} IMPORTED)
+    get_target_property(type ${item} TYPE)
+    if(NOT imported AND NOT type STREQUAL "INTERFACE_LIBRARY")
+      message(FATAL_ERROR "check_bridge_symbols: ${item} is built by this project, so it does not "
+                          "exist yet. Probe imported targets or files.")
+    elseif(NOT imported)
+      _ixbridge_probe_imported_copy(item ${item})
+    endif()
+  elseif(item MATCHES "^[A-Za-z0-9_.+-]+::")
+    message(FATAL_ERROR "check_bridge_symbols: there is no target ${item}. "
+                        "Was its package found before this call?")
+  endif()
+  set(${out} "${item}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_probe_new_target out)
+  get_property(count GLOBAL PROPERTY _IXBRIDGE_PROBE_TARGETS)
+  math(EXPR count "0${count} + 1")
+  set_property(GLOBAL PROPERTY _IXBRIDGE_PROBE_TARGETS ${count})
+  add_library(_ixbridge_probe_${count} INTERFACE IMPORTED)
+  set(${out} _ixbridge_probe_${count} PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_probe_imported_copy out target)
+  _ixbridge_probe_new_target(copy)
+  foreach(name COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS INCLUDE_DIRECTORIES
+               SYSTEM_INCLUDE_DIRECTORIES LINK_DIRECTORIES LINK_OPTIONS)
+    get_property(value TARGET ${target} PROPERTY INTERFACE_${name})
+    set_property(TARGET ${copy} PROPERTY INTERFACE_${name} "${value}")
+  endforeach()
+  get_property(items TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(FILTER items EXCLUDE REGEX "^::@")
+  foreach(item IN LISTS items)
+    _ixbridge_probe_link_item(item "${item}")
+    set_property(TARGET ${copy} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${item}")
+  endforeach()
+  set(${out} ${copy} PARENT_SCOPE)
+endfunction()
+
+# One target with the directory's settings and the call's arg_* variables.
+function(_ixbridge_probe_requirements out)
+  _ixbridge_probe_new_target(target)
+  foreach(name COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_DIRECTORIES
+               LINK_OPTIONS)
+    get_directory_property(inherited ${name})
+    # Those name targets that the try_compile() project does not have.
+    list(FILTER inherited EXCLUDE REGEX "\\$<TARGET_")
+    set_property(TARGET ${target} PROPERTY INTERFACE_${name} ${inherited} ${arg_${name}})
+  endforeach()
+  set(items ${target})
+  foreach(item IN LISTS arg_LIBRARIES)
+    _ixbridge_probe_link_item(item "${item}")
+    list(APPEND items "${item}")
+  endforeach()
+  set(${out} "${items}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_probe_words out log kind)
+  string(REPLACE "@${kind}=%s@end" "" log "${log}")
+  string(REPLACE ";" "\\;" log "${log}")
+  string(REPLACE "@end@${kind}=" ";" log "${log}")
+  string(REPLACE "@end" "\n" log "${log}")
+  set(${out} "" PARENT_SCOPE)
+  if(log MATCHES "@${kind}=([^\n]*)\n")
+    set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# _ixbridge_probe_commands(<compile> <link> <problem> <folder> SHARED|EXE)
+#
+# The compile command lacks its input and output. The link command has @objects for its inputs.
+function(_ixbridge_probe_commands out_compile out_link out_problem folder kind)
+  _ixbridge_probe_requirements(items)
+  set(source "${folder}/empty.c")
+  if(arg_LANGUAGE STREQUAL "CXX")
+    set(source "${folder}/empty.cpp")
+  endif()
+  file(WRITE "${source}" "")
+
+  if(CMAKE_BUILD_TYPE)
+    set(CMAKE_TRY_COMPILE_CONFIGURATION "${CMAKE_BUILD_TYPE}")
+  endif()
+  string(TOUPPER "${CMAKE_TRY_COMPILE_CONFIGURATION}" config)
+  set(CMAKE_EXE_LINKER_FLAGS
+      "${CMAKE_${kind}_LINKER_FLAGS} ${CMAKE_${kind}_LINKER_FLAGS_${config}}")
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE EXECUTABLE)
+  set(CMAKE_TRY_COMPILE_NO_PLATFORM_VARIABLES FALSE)
+  get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
+  try_compile(_IXBRIDGE_PRINTED "${folder}" SOURCES "${source}" LINK_LIBRARIES ${items}
+              CMAKE_FLAGS "-DCMAKE_PROJECT_INCLUDE=${detail}/probe/print_commands.cmake"
+              OUTPUT_VARIABLE log)
+  unset(_IXBRIDGE_PRINTED CACHE)
+
+  _ixbridge_probe_words(compile "${log}" compile)
+  _ixbridge_probe_words(link "${log}" link)
+  set(problem "")
+  if(compile STREQUAL "" OR link STREQUAL "")
+    string(REGEX MATCH "[^\n]*(No rule to make|error:)[^\n]*" problem "${log}")
+    set(problem "CMake has no link command for these libraries: ${problem}")
+  endif()
+  if(kind STREQUAL "SHARED")
+    string(REGEX REPLACE ";-(no-)?pie;" ";" link "${link}")
+    string(REPLACE ";@objects" ";-shared;@objects" link "${link}")
+  endif()
+  set(${out_compile} "${compile}" PARENT_SCOPE)
+  set(${out_link} "${link}" PARENT_SCOPE)
+  set(${out_problem} "${problem}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,20 @@
+include_guard(GLOBAL)
+
+# _ixbridge_sysroot(<out>): the folder that stands for the target's root, or "" in a native build.
+function(_ixbridge_sysroot out)
+  set(root "")
+  if(CMAKE_CROSSCOMPILING AND CMAKE_SYSROOT_LINK)
+    set(root "${CMAKE_SYSROOT_LINK}")
+  elseif(CMAKE_CROSSCOMPILING AND CMAKE_SYSROOT)
+    set(root "${CMAKE_SYSROOT}")
+  elseif(CMAKE_CROSSCOMPILING)
+    # Debian's cross compilers have no sysroot, and keep the C library in /usr/<triplet>/lib.
+    foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+      if(EXISTS "${folder}/libc.so.6" AND folder MATCHES "^(.*)/lib(64)?(/[^/]+-linux-[^/]+)?$")
+        set(root "${CMAKE_MATCH_1}")
+        break()
+      endif()
+    endforeach()
+  endif()
+  set(${out} "${root}" PARENT_SCOPE)
+endfunction()
