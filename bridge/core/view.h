@@ -34,6 +34,11 @@ static inline int64_t element_size(enum element_type type) {
     return type == ELEMENT_F16 || type == ELEMENT_BF16 ? 2 : 4;
 }
 
+static inline const char *element_name(enum element_type type) {
+    static const char *const names[] = {"fp32", "fp16", "bf16", "int32", "int64"};
+    return names[type];
+}
+
 /* The elements under one index of the first axis. */
 static inline int64_t view_row_size(const struct view *view) {
     int64_t size = 1;
@@ -48,6 +53,13 @@ static inline bool view_is_contiguous(const struct view *view) {
 
 static inline void *view_row(const struct view *view, int64_t row) {
     return (char *)view->data + row * view->stride[0] * element_size(view->type);
+}
+
+/* A contiguous matrix. */
+static inline struct view view_matrix(void *data, enum element_type type, bool on_host,
+                                      int64_t rows, int64_t width) {
+    struct view view = {data, type, 2, on_host, {rows, width}, {width, 1}};
+    return view;
 }
 
 #endif

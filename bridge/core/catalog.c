@@ -1,0 +1,92 @@
+/* The public functions that list operators and candidates, and choose among them. */
+#include "core/route.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define IXB_OPERATOR_NAME(name) #name,
+static const char *const operator_names[] = {IXB_OPERATORS(IXB_OPERATOR_NAME)};
+
+const char *ixb_operator_name(size_t index) {
+    return index < OPERATOR_COUNT ? operator_names[index] : NULL;
+}
+
+/* OPERATOR_COUNT if there is none of that name. */
+static enum operator_id find_operator(const char *name) {
+    size_t index = 0;
+    while (index < OPERATOR_COUNT && !(name && strcmp(name, operator_names[index]) == 0))
+        index++;
+    return (enum operator_id)index;
+}
+
+static const struct candidate *candidate_at(enum operator_id op, size_t index) {
+    for (size_t i = 0; i < candidate_count; i++)
+        if (candidates[i].op == op && index-- == 0)
+            return &candidates[i];
+    return NULL;
+}
+
+static const struct candidate *find_candidate(enum operator_id op, const char *name,
+                                              bool by_provider) {
+    for (const struct candidate *each = candidates; each < candidates + candidate_count; each++)
+        if (each->op == op && name && strcmp(name, by_provider ? each->provider : each->name) == 0)
+            return each;
+    return NULL;
+}
+
+const char *ixb_candidate_name(const char *op, size_t index) {
+    const struct candidate *candidate = candidate_at(find_operator(op), index);
+    return candidate ? candidate->name : NULL;
+}
+
+const char *ixb_candidate_fact(const char *op, const char *candidate, const char *key) {
+    const struct candidate *found = find_candidate(find_operator(op), candidate, false);
+    if (!found || !key)
+        return NULL;
+    if (strcmp(key, "provider") == 0)
+        return found->provider;
+    if (strcmp(key, "symbol") == 0)
+        return found->symbol;
+    if (strcmp(key, "library") == 0)
+        return found->library;
+    if (strcmp(key, "device") != 0)
+        return NULL;
+    if (found->device_type == ANY_DEVICE)
+        return "any";
+    return found->device_type == IXB_DEVICE_CPU ? "cpu" : "cuda";
+}
+
+const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index) {
+    enum operator_id id = find_operator(op);
+    if (id == OPERATOR_COUNT || (device_type != IXB_DEVICE_CPU && device_type != IXB_DEVICE_CUDA))
+        return NULL;
+    struct route spare;
+    const struct route *route = route_find(id, device_type, &spare);
+    return index < route->count ? route->steps[index].candidate->name : NULL;
+}
+
+static ixb_status fail_unknown_name(enum operator_id op, const char *name) {
+    char known[1024] = "";
+    const struct candidate *each = NULL;
+    for (size_t i = 0; (each = candidate_at(op, i)) != NULL; i++) {
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", each->name);
+    }
+    return error_set(IXB_UNSUPPORTED, operator_names[op],
+                     "this build has no provider or candidate named '%.100s'; it has %s", name,
+                     known);
+}
+
+ixb_status ixb_choose_provider(const char *op, const char *name) {
+    enum operator_id id = find_operator(op);
+    if (id == OPERATOR_COUNT)
+        return error_set(IXB_INVALID_ARGUMENT, "choose_provider",
+                         "op is '%.100s', which is no operator; ixb_operator_name lists them",
+                         op ? op : "NULL");
+    const struct candidate *member = find_candidate(id, name, true);
+    const struct candidate *chosen = member ? member : find_candidate(id, name, false);
+    if (name && !chosen)
+        return fail_unknown_name(id, name);
+    route_choose(id, chosen, member != NULL);
+    return IXB_OK;
+}

@@ -1,0 +1,61 @@
+#include "host/scalar.h"
+#include "host/vector.h"
+
+static void widen(float *out, const uint16_t *in, enum element_type type, int64_t n) {
+    if (type == ELEMENT_F16)
+        for (int64_t i = 0; i < n; i++)
+            out[i] = from_f16(in[i]);
+    else
+        for (int64_t i = 0; i < n; i++)
+            out[i] = from_bf16(in[i]);
+}
+
+static void narrow(uint16_t *out, const float *in, enum element_type type, int64_t n) {
+    if (type == ELEMENT_F16)
+        for (int64_t i = 0; i < n; i++)
+            out[i] = to_f16(in[i]);
+    else
+        for (int64_t i = 0; i < n; i++)
+            out[i] = to_bf16(in[i]);
+}
+
+static void add(float *out, const float *a, const float *b, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = a[i] + b[i];
+}
+
+static void scale_by(float *out, const float *in, float factor, const float *weight, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = in[i] * factor * weight[i];
+}
+
+static void silu_mul(float *out, const float *gate, const float *up, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = gate[i] / (1 + quick_exp(-gate[i])) * up[i];
+}
+
+static void exp_shifted(float *out, const float *in, float shift, int64_t n) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = quick_exp(in[i] - shift);
+}
+
+static inline void rotate(float *first, float *second, float cosine, float sine) {
+    float a = *first;
+    float b = *second;
+    *first = a * cosine - b * sine;
+    *second = b * cosine + a * sine;
+}
+
+static void rotate_halves(float *restrict head, const float *restrict cos_sin, int64_t pairs) {
+    for (int64_t i = 0; i < pairs; i++)
+        rotate(&head[i], &head[pairs + i], cos_sin[i], cos_sin[pairs + i]);
+}
+
+static void rotate_neighbours(float *restrict head, const float *restrict cos_sin, int64_t pairs) {
+    for (int64_t i = 0; i < pairs; i++)
+        rotate(&head[2 * i], &head[2 * i + 1], cos_sin[i], cos_sin[pairs + i]);
+}
+
+const struct vector_maps VECTOR_NAME(vector_maps, VECTOR_SET) = {
+    widen, narrow, add, scale_by, silu_mul, exp_shifted, rotate_halves, rotate_neighbours,
+};
