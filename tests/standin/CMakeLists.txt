@@ -1,0 +1,1 @@
+ixbridge_pytest(standins test_standins.py)

@@ -1,0 +1,1 @@
+from .vllm import silu_and_mul  # noqa: F401
