@@ -1,0 +1,36 @@
+"""Compiles parts of the bridge by hand, in forms that no torch installed here would ask for."""
+
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+from support import host
+
+GLUE = ["torch/barrier.cpp", "torch/cache_write.cpp", "torch/tensors.cpp"]
+CUDA_GLUE = ["torch/scratch.cpp", "torch/stream_cuda.cpp"]
+
+
+def cuda_flags():
+    """A CPU torch ships the headers of c10/cuda too, all but one that its build would write."""
+    folder = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
+    if not (folder / "cuda_runtime_api.h").exists():
+        pytest.skip("needs a CUDA toolkit's headers; set CUDA_HOME")
+    return [f"-isystem{folder}", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
+
+
+def torch_folder():
+    ask = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
+    return Path(host.run(host.need_torch(host.OLD_PYTHON), "-c", ask).stdout.strip())
+
+
+def with_torch(*arguments):
+    host.run(
+        *shlex.split(os.environ.get("CMAKE_CXX_COMPILER_LAUNCHER", "")),
+        host.need_program("c++"),
+        *("-std=c++17", "-Wall", "-Wextra", "-Wshadow", "-Werror"),
+        f"-isystem{torch_folder()}/include",
+        f"-I{host.SOURCE}/bridge",
+        f"-I{host.SOURCE}/bridge/include",
+        *arguments,
+    )
