@@ -14,7 +14,26 @@ if(NOT IXBRIDGE_BRIDGECHECK AND EXISTS "${PROJECT_SOURCE_DIR}/tools/bridgecheck/
   add_subdirectory(tools/bridgecheck)
 endif()
 
+if(IXBRIDGE_BRIDGE)
+  include("${IXB_FLOW}/candidate_table.cmake")
+  include("${IXB_FLOW}/detect.cmake")
+  include("${IXB_FLOW}/probe.cmake")
+  include("${IXB_FLOW}/pick.cmake")
+  include("${IXB_FLOW}/runtime.cmake")
+  include("${IXB_FLOW}/generate.cmake")
+  add_subdirectory(bridge) # compiles the picked sources, and verifies the result
+  if(IXB_TOP_LEVEL)
+    add_subdirectory(examples)
+  endif()
+endif()
+
 if(IXBRIDGE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(IXBRIDGE_BRIDGE)
+  include("${IXB_FLOW}/report.cmake")
+  include("${IXB_FLOW}/summary.cmake")
+  include("${IXB_FLOW}/require_device.cmake")
 endif()

@@ -12,8 +12,8 @@ struct stages {
 };
 
 static struct view flat(const struct view *matrix) {
-    return (struct view){matrix->data, matrix->type, 1, matrix->on_host,
-                         {matrix->shape[0] * matrix->shape[1]}, {1}};
+    return (struct view){
+        matrix->data, matrix->type, 1, matrix->on_host, {matrix->shape[0] * matrix->shape[1]}, {1}};
 }
 
 /* Places the stages one after another from `memory`. Returns their size, or 0 on overflow. */

@@ -24,10 +24,9 @@ static void take_type(struct check *check, struct view *view, const char *name, 
                       unsigned form) {
     bool known = read_type(dtype, &view->type);
     bool sets_type = (form & CALL_TYPE) && !check->type_source;
-    unsigned allowed = (form & FP32 ? 1U << ELEMENT_F32 : 0) |
-                       (form & INT32 ? 1U << ELEMENT_I32 : 0) |
-                       (form & INT64 ? 1U << ELEMENT_I64 : 0) |
-                       (form & CALL_TYPE ? 1U << check->call.type : 0);
+    unsigned allowed =
+        (form & FP32 ? 1U << ELEMENT_F32 : 0) | (form & INT32 ? 1U << ELEMENT_I32 : 0) |
+        (form & INT64 ? 1U << ELEMENT_I64 : 0) | (form & CALL_TYPE ? 1U << check->call.type : 0);
     if (sets_type || (form & ANY_FLOAT))
         allowed = (1U << FLOAT_TYPE_COUNT) - 1;
     if (known && (allowed >> view->type & 1)) {
@@ -39,7 +38,8 @@ static void take_type(struct check *check, struct view *view, const char *name, 
     }
     const char *given = known ? element_name(view->type) : "of a type that the bridge lacks";
     if (sets_type || (form & ANY_FLOAT))
-        check_fail(check, IXB_INVALID_TYPE, "%s is %s, but must be fp32, fp16 or bf16", name, given);
+        check_fail(check, IXB_INVALID_TYPE, "%s is %s, but must be fp32, fp16 or bf16", name,
+                   given);
     else if (form & CALL_TYPE)
         check_fail(check, IXB_INVALID_TYPE, "%s is %s, but must be %s, as %s is%s", name, given,
                    element_name(check->call.type), check->type_source,
@@ -73,7 +73,8 @@ static void take_device(struct check *check, struct view *view, const char *name
 }
 
 /* How many of the last axes make up one row, or -1 if the rank does not suit the form. */
-static int row_axes(struct check *check, const char *name, const ixb_tensor *tensor, unsigned form) {
+static int row_axes(struct check *check, const char *name, const ixb_tensor *tensor,
+                    unsigned form) {
     int exact = (int)(form >> RANK_SHIFT & 7);
     int axes = exact ? exact - 1 : form & HEAD_ROWS ? 2 : form & ROWS ? 1 : 0;
     if (exact && tensor->ndim != exact)

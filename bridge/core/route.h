@@ -5,7 +5,7 @@
 #include "core/candidates.h"
 
 enum {
-    ROUTE_MAX_STEPS = 16, /* configure refuses a table with more candidates for one operator */
+    ROUTE_MAX_STEPS = 16,
     ALL_CASES = (1 << FLOAT_TYPE_COUNT * KV_LAYOUT_COUNT) - 1,
 };
 

@@ -11,10 +11,10 @@
 #endif
 
 enum {
-    STRIP_ROWS = 16,   /* weight rows that one item multiplies */
-    INPUT_ROWS = 64,   /* input rows that it multiplies them with: these stay in the cache */
-    PANEL_ROWS = 512,  /* weight rows that are widened for one BLAS call */
-    FEW_ROWS = 8,      /* up to here, BLAS spends longer packing the weights than we do in all */
+    STRIP_ROWS = 16,  /* weight rows that one item multiplies */
+    INPUT_ROWS = 64,  /* input rows that it multiplies them with: these stay in the cache */
+    PANEL_ROWS = 512, /* weight rows that are widened for one BLAS call */
+    FEW_ROWS = 8,     /* up to here, BLAS spends longer packing the weights than we do in all */
 };
 
 struct product {
@@ -70,7 +70,8 @@ static void multiply_strip(const void *context, int64_t item, float *spare) {
                                  smaller(STRIP_ROWS, weight->shape[0] - column), weight->stride[0]};
     if (weight->type != ELEMENT_F32) {
         for (int64_t i = 0; i < weights.count; i++)
-            vector_maps->widen(spare + i * depth, view_row(weight, column + i), weight->type, depth);
+            vector_maps->widen(spare + i * depth, view_row(weight, column + i), weight->type,
+                               depth);
         weights = (struct float_rows){spare, weights.count, depth};
     }
     vector_sums->dot_rows((float *)view_row(&product->sums, row) + column, product->sums.stride[0],
@@ -159,7 +160,8 @@ ixb_status matmul_run(const struct op_call *call, const struct matmul *matmul) {
     if (status == IXB_OK)
         status = multiply(call, &product);
     if (status == IXB_OK && (sums_apart || matmul->bias.data))
-        status = parallel_run(call, (struct parallel_work){store_row, &product, rows, width, width});
+        status =
+            parallel_run(call, (struct parallel_work){store_row, &product, rows, width, width});
     if (widens)
         free(product.input.data);
     if (sums_apart)

@@ -33,7 +33,8 @@ static int thread_count(const struct parallel_work *work) {
     return worthwhile < (double)count ? (int)worthwhile : (int)count;
 }
 
-static void run_threads(const struct parallel_work *work, int threads, float *spare, int64_t pitch) {
+static void run_threads(const struct parallel_work *work, int threads, float *spare,
+                        int64_t pitch) {
 #pragma omp parallel num_threads(threads)
     {
         float *own = spare + omp_get_thread_num() * pitch;

@@ -16,7 +16,8 @@ static void write_head(const void *context, int64_t item, float *spare) {
         int64_t slot = slots[token];
         if (slot < 0)
             continue;
-        char *position = cache_position(&side, slot / side.block_size, head, slot % side.block_size);
+        char *position =
+            cache_position(&side, slot / side.block_size, head, slot % side.block_size);
         cache_copy(&side, position, (const char *)view_row(rows, token) + head_offset, true);
     }
 }

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-/* An insertion sort that keeps `topk` entries. Only a greater logit moves ahead of an earlier one. */
+/* An insertion sort that keeps `topk` entries. Only a greater logit moves ahead of an earlier one.
+ */
 static void rank_experts(int32_t *ids, int64_t topk, const float *logits, int64_t experts) {
     float least_kept = 0;
     for (int64_t expert = 0; expert < experts; expert++) {

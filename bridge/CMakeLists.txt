@@ -1,0 +1,60 @@
+include(BridgeVerify)
+find_package(Threads REQUIRED)
+
+add_library(ixbridge_internal INTERFACE)
+target_include_directories(ixbridge_internal INTERFACE . include "${IXB_GENERATED}")
+
+add_library(
+  ixbridge SHARED
+  core/catalog.c
+  core/check.c
+  core/check_indices.c
+  core/check_tensor.c
+  core/dispatch.c
+  core/error.c
+  core/ops_attention.c
+  core/ops_dense.c
+  core/ops_moe.c
+  core/overlap.c
+  core/route.c
+  core/scratch.c
+  "${IXB_GENERATED}/core/candidates.c")
+add_library(ixbridge::bridge ALIAS ixbridge)
+target_include_directories(ixbridge INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads)
+
+# DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
+set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/ixbridge.map")
+target_link_options(ixbridge PRIVATE "-Wl,--version-script=${export_map}" LINKER:--no-undefined
+                    LINKER:--disable-new-dtags)
+set_target_properties(
+  ixbridge
+  PROPERTIES VERSION ${PROJECT_VERSION}
+             SOVERSION ${PROJECT_VERSION_MAJOR}
+             EXPORT_NAME bridge
+             C_VISIBILITY_PRESET hidden
+             LINK_DEPENDS "${export_map}"
+             BUILD_WITH_INSTALL_RPATH ON
+             INSTALL_RPATH_USE_LINK_PATH ON
+             INSTALL_RPATH "${IXB_RUNTIME_DIRS}")
+
+if(aten IN_LIST IXB_PROVIDERS)
+  add_subdirectory(torch)
+endif()
+foreach(provider IN LISTS IXB_PROVIDERS)
+  _ixbridge_rows_of(rows ${provider} ${IXB_COMPILED})
+  set(IXB_SOURCES "")
+  foreach(id IN LISTS rows)
+    list(APPEND IXB_SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${IXB_${id}_SOURCE}")
+  endforeach()
+  add_subdirectory(${provider})
+endforeach()
+
+if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
+  bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
+endif()
+
+if(IXBRIDGE_PYTHON AND aten IN_LIST IXB_PROVIDERS AND TARGET BridgeTorch::python
+   AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt")
+  add_subdirectory(python)
+endif()

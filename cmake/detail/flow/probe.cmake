@@ -1,0 +1,18 @@
+# Asks of every row of the table whether it can be compiled and linked here.
+# Sets IXB_<id>_REASON, which is empty for a row that can.
+
+function(_ixbridge_reject_provider provider reason)
+  _ixbridge_rows_of(rows ${provider} ${IXB_ROWS})
+  foreach(id IN LISTS rows)
+    set(IXB_${id}_REASON "${reason}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+include("${IXB_FLOW}/probe_ixformer.cmake")
+if(EXISTS "${PROJECT_SOURCE_DIR}/bridge/device/CMakeLists.txt")
+  include("${IXB_FLOW}/probe_device.cmake")
+else()
+  set(IXB_DEVICE_REASON "This version has no device kernels.")
+endif()
+_ixbridge_reject_provider(device "${IXB_DEVICE_REASON}")
+_ixbridge_reject_provider(aten "${IXB_TORCH_REASON}")

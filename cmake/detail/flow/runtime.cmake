@@ -1,0 +1,29 @@
+# What the picked providers need when the bridge is loaded:
+#   IXB_RUNTIME_DIRS        its run path
+#   IXB_NEEDS_PYTHON        whether a vendor library leaves the interpreter's symbols undefined
+#   IXB_MANIFEST, IXB_VERIFY_ARGUMENTS   for bridge_verify()
+
+set(IXB_MANIFEST "${PROJECT_SOURCE_DIR}/bridge/ixbridge.exports")
+set(IXB_VERIFY_ARGUMENTS PROVIDED ${IXB_PROVIDED})
+set(IXB_RUNTIME_DIRS ${IXBRIDGE_RUNTIME_DIRS})
+set(IXB_NEEDS_PYTHON FALSE)
+
+if(ixformer IN_LIST IXB_PROVIDERS)
+  list(APPEND IXB_RUNTIME_DIRS ${Ixformer_RUNTIME_DIRS})
+  set(IXB_NEEDS_PYTHON ${Ixformer_NEEDS_PYTHON})
+endif()
+if(device IN_LIST IXB_PROVIDERS)
+  list(APPEND IXB_RUNTIME_DIRS ${IXB_DEVICE_RUNTIME_DIRS})
+endif()
+if(aten IN_LIST IXB_PROVIDERS)
+  list(APPEND IXB_RUNTIME_DIRS ${BridgeTorch_LIBRARY_DIRS})
+  if(BridgeTorch_HAS_CUDA AND CoreX_FOUND)
+    list(APPEND IXB_RUNTIME_DIRS ${CoreX_DRIVER_DIR} "${CoreX_LIBRARY_DIR}")
+  endif()
+endif()
+list(REMOVE_DUPLICATES IXB_RUNTIME_DIRS)
+list(FILTER IXB_RUNTIME_DIRS EXCLUDE REGEX "^$|^(/usr)?/lib(64)?(/[^/]+-linux-[^/]+)?$")
+
+if(IXB_NEEDS_PYTHON)
+  list(APPEND IXB_VERIFY_ARGUMENTS PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
+endif()

@@ -1,0 +1,52 @@
+"""Configures and builds the project itself, as a user does."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import host
+
+NO_VENDOR = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CoreX", "Ixformer")]
+BARE = [*NO_VENDOR, "-DCMAKE_DISABLE_FIND_PACKAGE_BridgeTorch=ON"]
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    output: str  # What configure printed.
+
+    @property
+    def library(self):
+        return self.folder / "lib/libixbridge.so"
+
+    @property
+    def report(self):
+        return json.loads((self.folder / "bridge-report.json").read_text(encoding="utf-8"))
+
+    @property
+    def providers(self):
+        return {op: entry["provider"] for op, entry in self.report["ops"].items()}
+
+
+def run_configure(folder, *arguments, source=host.SOURCE, **options):
+    """Uses the checker that is under test, which spares each build its own."""
+    fixed = ["-DIXBRIDGE_TESTS=OFF", f"-DIXBRIDGE_BRIDGECHECK={host.BRIDGECHECK}"]
+    strict = ["-Werror=dev", "-DIXBRIDGE_WERROR=ON", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    return host.run(host.CMAKE, "-S", source, "-B", folder, *fixed, *strict, *arguments, **options)
+
+
+def configure(folder, *arguments, **options):
+    done = run_configure(folder, *arguments, **options)
+    return Build(Path(folder), done.stdout + done.stderr)
+
+
+def build(folder, *arguments, **options):
+    return host.run(host.CMAKE, "--build", folder, "--parallel", "2", *arguments, **options)
+
+
+def built(standin):
+    """The one full build against a stand-in that all tests share. Leave it unchanged."""
+    with host.shared_folder(f"bridge-{standin.prefix.name}") as folder:
+        result = configure(folder, *standin.cmake_args, env=standin.env)
+        build(folder, env=standin.env)
+    return result

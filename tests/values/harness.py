@@ -1,0 +1,99 @@
+"""Runs a case on the library that IXBRIDGE_TEST_LIBRARY names, with guards around each tensor.
+
+IXBRIDGE_TEST_DEVICE=cuda puts the tensors on a GPU.
+"""
+
+import math
+import os
+
+import pytest
+import torch
+
+from support import capi, host
+
+BRIDGE = capi.Bridge(os.environ.get("IXBRIDGE_TEST_LIBRARY", host.BUILD / "lib/libixbridge.so"))
+DEVICE = os.environ.get("IXBRIDGE_TEST_DEVICE", "cpu")
+ROUTED = "routed"  # In place of a candidate: whichever the library itself would use.
+STAND_IN_READINGS = ("cache_width", "query_stride")
+TOLERANCES = {torch.float32: 1e-5, torch.float16: 2**-9, torch.bfloat16: 2**-6}
+GUARD = 64
+GUARD_VALUE = 77
+
+
+def candidates(op):
+    def fits(name):
+        reading = name.partition(":")[2]
+        memory = BRIDGE.text("candidate_fact", op, name, "device")
+        return memory in (DEVICE, "any") and (not reading or reading in STAND_IN_READINGS)
+
+    return [ROUTED, *filter(fits, BRIDGE.candidates(op))]
+
+
+def every_candidate(*ops):
+    pairs = [(op, name) for op in ops or BRIDGE.operators() for name in candidates(op)]
+    return pytest.mark.parametrize(("op", "candidate"), pairs)
+
+
+def served(op, candidate, *arguments):
+    """False if the vendor declined the call, which no other provider may do."""
+    try:
+        with BRIDGE.choosing(op, None if candidate == ROUTED else candidate):
+            BRIDGE.call(op, *arguments)
+    except capi.CallError as error:
+        if error.status == capi.UNSUPPORTED and candidate.startswith("ixformer/"):
+            return False
+        raise
+    assert candidate == ROUTED or BRIDGE.text("last_candidate") == candidate
+    return True
+
+
+def _row_axes(op, case, index):
+    if op == "rotary_embedding":
+        return case.arguments[index].dim() - case.arguments[0].dim()
+    return 2 if op in ("reshape_and_cache", "paged_attention") else 1
+
+
+def _place(tensor, row_axes, gap):
+    """A copy inside a larger buffer. A gap spaces its rows apart, and starts them unaligned."""
+    leading = tensor.shape[: tensor.dim() - row_axes]
+    rows, width = math.prod(leading), math.prod(tensor.shape[len(leading) :])
+    start, pitch = GUARD + gap, width + gap
+    size = (start + rows * pitch + GUARD,)
+    buffer = torch.full(size, GUARD_VALUE, dtype=tensor.dtype, device=DEVICE)
+    view = buffer[start : start + rows * pitch].view(rows, pitch)[:, :width].view(tensor.shape)
+    return view.copy_(tensor), buffer
+
+
+def assert_close(got, wanted, slack, label):
+    tolerance = slack * TOLERANCES.get(got.dtype, 0)
+    torch.testing.assert_close(
+        got.cpu().double(),
+        wanted.double(),
+        rtol=tolerance,
+        atol=tolerance,
+        equal_nan=True,
+        msg=lambda detail: f"{label}: {detail}",
+    )
+
+
+def run_case(op, candidate, case, gap):
+    """Checks outputs, inputs and guards. Returns whether the candidate took the call."""
+    arguments, buffers = list(case.arguments), {}
+    for index, value in enumerate(case.arguments):
+        if index in case.same:
+            arguments[index] = arguments[case.same[index]]
+        elif isinstance(value, torch.Tensor):
+            spacing = (_row_axes(op, case, index), gap) if index in case.rows else (1, 0)
+            arguments[index], buffers[index] = _place(value, *spacing)
+    took = served(op, candidate, *arguments)
+
+    shapes = [(tuple(x.shape), x.dtype) if torch.is_tensor(x) else x for x in arguments]
+    for index, buffer in buffers.items():
+        label = f"argument {index} of {op}{shapes}, gap {gap}"
+        if took and index in case.wanted:
+            assert_close(arguments[index], case.wanted[index], case.slack, label)
+        else:
+            assert_close(arguments[index], case.arguments[index], 0, f"{label} changed")
+        arguments[index].fill_(GUARD_VALUE)
+        assert (buffer == GUARD_VALUE).all(), f"{label}: written outside"
+    return took
