@@ -38,20 +38,26 @@ set_target_properties(
              INSTALL_RPATH_USE_LINK_PATH ON
              INSTALL_RPATH "${IXB_RUNTIME_DIRS}")
 
-if(aten IN_LIST IXB_PROVIDERS)
-  add_subdirectory(torch)
-endif()
-foreach(provider IN LISTS IXB_PROVIDERS)
-  _ixbridge_rows_of(rows ${provider} ${IXB_COMPILED})
-  set(IXB_SOURCES "")
-  foreach(id IN LISTS rows)
-    list(APPEND IXB_SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${IXB_${id}_SOURCE}")
+if(IXB_PREBUILT_LIBRARY)
+  _ixbridge_use_prebuilt(ixbridge "${IXB_PREBUILT_LIBRARY}")
+else()
+  if(aten IN_LIST IXB_PROVIDERS)
+    add_subdirectory(torch)
+  endif()
+  foreach(provider IN LISTS IXB_PROVIDERS)
+    _ixbridge_rows_of(rows ${provider} ${IXB_COMPILED})
+    set(IXB_SOURCES "")
+    foreach(id IN LISTS rows)
+      list(APPEND IXB_SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${IXB_${id}_SOURCE}")
+    endforeach()
+    add_subdirectory(${provider})
   endforeach()
-  add_subdirectory(${provider})
-endforeach()
+endif()
 
 if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
   bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
+  bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
+                INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
 endif()
 
 if(IXBRIDGE_PYTHON AND aten IN_LIST IXB_PROVIDERS AND TARGET BridgeTorch::python

@@ -88,8 +88,11 @@ function(_ixbridge_write_report)
     string(APPEND ops "${separator}\n    ${entry}")
     set(separator ",")
   endforeach()
-  _ixbridge_write_file("${PROJECT_BINARY_DIR}/bridge-report.json"
-                       "{\n  \"schema\": 1,\n  \"host\": ${host},\n  \"ops\": {${ops}\n  }\n}\n")
+  _ixbridge_json_fields(reused library=IXB_PREBUILT_LIBRARY module=IXB_PREBUILT_MODULE)
+  _ixbridge_json_words(notes ${IXB_PREBUILT_NOTES})
+  string(CONCAT report "{\n  \"schema\": 1,\n  \"host\": ${host},\n"
+                "  \"prebuilt\": {${reused}, \"notes\": ${notes}},\n  \"ops\": {${ops}\n  }\n}\n")
+  _ixbridge_write_file("${PROJECT_BINARY_DIR}/bridge-report.json" "${report}")
 endfunction()
 
 _ixbridge_write_report()

@@ -72,6 +72,7 @@ function(_ixbridge_verify_on_install target request destination component)
   get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
   install(CODE "include([==[${detail}/verify/steps.cmake]==])\n_ixbridge_staging_begin()"
           COMPONENT ${component})
+  set(CMAKE_INSTALL_MESSAGE NEVER)
   set(destinations "")
   foreach(staged IN LISTS target companions)
     get_property(folder TARGET ${staged} PROPERTY _IXBRIDGE_DESTINATION)
