@@ -1,17 +1,9 @@
 #include "host/vector.h"
 
-#define DECLARE_SET(set)                                                                           \
-    extern const struct vector_maps vector_maps_##set;                                             \
-    extern const struct vector_sums vector_sums_##set
-
-DECLARE_SET(baseline);
 const struct vector_maps *vector_maps = &vector_maps_baseline;
 const struct vector_sums *vector_sums = &vector_sums_baseline;
 
 #ifdef __x86_64__
-DECLARE_SET(avx2);
-DECLARE_SET(avx512);
-
 __attribute__((constructor)) static void choose_instruction_set(void) {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&

@@ -34,6 +34,10 @@ struct vector_sums {
     void (*add_weighted)(float *sum, const float *weights, struct float_rows rows, int64_t width);
 };
 
+extern const struct vector_maps vector_maps_baseline, vector_maps_avx2, vector_maps_avx512;
+extern const struct vector_sums vector_sums_baseline, vector_sums_avx2, vector_sums_avx512;
+
+/* The chosen set. */
 extern const struct vector_maps *vector_maps;
 extern const struct vector_sums *vector_sums;
 

@@ -25,7 +25,9 @@ def has_rows_to_spread(case):
 def test_rows_far_apart(op, candidate):
     torch.manual_seed(4)
     for case in filter(has_rows_to_spread, getattr(cases, op)(HALF)):
-        arguments = [x.to(harness.DEVICE, copy=True) if torch.is_tensor(x) else x for x in case.arguments]
+        arguments = [
+            x.to(harness.DEVICE, copy=True) if torch.is_tensor(x) else x for x in case.arguments
+        ]
         for index in case.rows:
             arguments[index] = far_apart(arguments[index])
         if not case.same and harness.served(op, candidate, *arguments):
@@ -47,7 +49,9 @@ def test_last_block_of_a_huge_cache(op, candidate):
     taken = 0
     for rank in (4, 5):
         last = formulas.cache_layout(keys, values, rank)
-        caches = [torch.empty(blocks, *x.shape[1:], dtype=HALF, device=harness.DEVICE) for x in last]
+        caches = [
+            torch.empty(blocks, *x.shape[1:], dtype=HALF, device=harness.DEVICE) for x in last
+        ]
         if op == "reshape_and_cache":
             slots = torch.arange(block) + (blocks - 1) * block
             arguments = [keys[0], values[0], *caches, slots]

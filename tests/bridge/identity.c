@@ -1,0 +1,13 @@
+/* What configure or the CPU would decide, fixed for the unit tests. */
+#include "host/vector.h"
+
+const struct vector_maps *vector_maps = &vector_maps_baseline;
+const struct vector_sums *vector_sums = &vector_sums_baseline;
+
+const char *ixb_version(void) {
+    return "0";
+}
+
+const char *ixb_build_record(void) {
+    return "ixbridge-build-record 1\n";
+}

@@ -1,0 +1,170 @@
+/* Routing, on a table of kernels that do nothing. */
+#include "core/candidates.h"
+#include "samples.h"
+#include "support/unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int last_reading;
+
+static ixb_status note_reading(const struct op_call *call, int reading) {
+    (void)call;
+    last_reading = reading;
+    return IXB_OK;
+}
+
+static ixb_status give_up(const struct op_call *call, int reading) {
+    (void)reading;
+    return call_fail(call, IXB_PROVIDER_FAILED, "the card said \033[2Jno");
+}
+
+static const char *declines_fp32(const struct op_call *call) {
+    return call->type == ELEMENT_F32 ? "fp32" : NULL;
+}
+
+static const struct op_kernel willing = {note_reading, NULL};
+static const struct op_kernel choosy = {note_reading, declines_fp32};
+static const struct op_kernel failing = {give_up, NULL};
+
+#define PLAIN(op, provider, kernel, memory, role)                                                  \
+    { OP_##op, #provider "/" #op, #provider, NULL, NULL, &(kernel), 0, memory, role }
+#define READING(name, index)                                                                       \
+    {                                                                                              \
+        OP_rotary_embedding, "ixformer/rotary:" name, "ixformer", "vendor::rotary",                \
+            "libvendor.so", &willing, index, IXB_DEVICE_CUDA, ROLE_HELD_BACK                       \
+    }
+
+const struct candidate candidates[] = {
+    PLAIN(silu_and_mul, aten, willing, ANY_DEVICE, ROLE_FORCED),
+    PLAIN(silu_and_mul, host, willing, IXB_DEVICE_CPU, ROLE_SERVES),
+    PLAIN(rms_norm, ixformer, failing, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(rms_norm, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
+    READING("width", 0),
+    READING("rows", 1),
+    PLAIN(rotary_embedding, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(linear, ixformer, choosy, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(linear, aten, willing, ANY_DEVICE, ROLE_SERVES),
+    PLAIN(linear, host, willing, IXB_DEVICE_CPU, ROLE_SERVES),
+};
+const size_t candidate_count = sizeof candidates / sizeof *candidates;
+
+#define REASON(name) "device: no compiler",
+const char *const rejection_reasons[OPERATOR_COUNT] = {IXB_OPERATORS(REASON)};
+
+static char logged[512];
+
+static ixb_status call(enum operator_id op, enum element_type type, int32_t device_type) {
+    static struct sample sample;
+    sample_init(&sample, op, type);
+    for (int i = 0; i < sample.count; i++)
+        sample.tensors[i].device.device_type = device_type;
+
+    FILE *capture = tmpfile();
+    int saved = dup(STDERR_FILENO);
+    dup2(fileno(capture), STDERR_FILENO);
+    ixb_status status = sample_call(&sample);
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    rewind(capture);
+    logged[fread(logged, 1, sizeof logged - 1, capture)] = '\0';
+    fclose(capture);
+    return status;
+}
+
+static void assert_served_by(ixb_status status, const char *candidate) {
+    assert_int_equal(status, IXB_OK);
+    assert_string_equal(ixb_last_candidate(), candidate);
+}
+
+static void a_fall_to_aten_is_logged_once_with_its_reasons(void **state) {
+    (void)state;
+    assert_served_by(call(OP_linear, ELEMENT_F16, IXB_DEVICE_CUDA), "ixformer/linear");
+    assert_string_equal(logged, "");
+    assert_served_by(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CUDA), "aten/linear");
+    assert_contains(logged, "linear runs on aten");
+    assert_contains(logged, "ixformer/linear: fp32; device: no compiler");
+    assert_served_by(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CUDA), "aten/linear");
+    assert_string_equal(logged, "");
+}
+
+static void strict_makes_that_fall_an_error(void **state) {
+    (void)state;
+    setenv("IXBRIDGE_STRICT", "1", 1);
+    assert_int_equal(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CUDA), IXB_STRICT);
+    assert_contains(ixb_last_error(), "ixformer/linear: fp32");
+    assert_served_by(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CPU), "host/linear");
+    setenv("IXBRIDGE_STRICT", "0", 1);
+    assert_served_by(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CUDA), "aten/linear");
+}
+
+static void host_goes_before_aten_unless_that_is_forced(void **state) {
+    (void)state;
+    assert_string_equal(ixb_serving_candidate("linear", IXB_DEVICE_CPU, 0), "host/linear");
+    assert_string_equal(ixb_serving_candidate("linear", IXB_DEVICE_CPU, 1), "aten/linear");
+    assert_null(ixb_serving_candidate("linear", IXB_DEVICE_CPU, 2));
+    assert_served_by(call(OP_silu_and_mul, ELEMENT_F32, IXB_DEVICE_CPU), "aten/silu_and_mul");
+    assert_contains(logged, "forced");
+}
+
+static void a_failure_is_not_retried_elsewhere(void **state) {
+    (void)state;
+    assert_int_equal(call(OP_rms_norm, ELEMENT_F16, IXB_DEVICE_CUDA), IXB_PROVIDER_FAILED);
+    assert_string_equal(ixb_last_error(), "rms_norm: the card said  [2Jno");
+}
+
+static void an_unproven_candidate_serves_only_when_chosen(void **state) {
+    (void)state;
+    const char *const choices[][2] = {{"ixformer", "ixformer/rotary:width"},
+                                      {"ixformer/rotary:rows", "ixformer/rotary:rows"},
+                                      {NULL, "device/rotary_embedding"}};
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(ixb_choose_provider("rotary_embedding", choices[i][0]), IXB_OK);
+        assert_served_by(call(OP_rotary_embedding, ELEMENT_F16, IXB_DEVICE_CUDA), choices[i][1]);
+        assert_int_equal(last_reading, i == 1);
+    }
+}
+
+static void a_choice_that_cannot_be_met_fails(void **state) {
+    (void)state;
+    assert_int_equal(ixb_choose_provider("linear", "device"), IXB_UNSUPPORTED);
+    assert_contains(ixb_last_error(), "ixformer/linear, aten/linear, host/linear");
+    assert_int_equal(ixb_choose_provider("lin", "host"), IXB_INVALID_ARGUMENT);
+    assert_int_equal(ixb_choose_provider(NULL, "host"), IXB_INVALID_ARGUMENT);
+
+    assert_int_equal(ixb_choose_provider("linear", "ixformer"), IXB_OK);
+    assert_int_equal(call(OP_linear, ELEMENT_F32, IXB_DEVICE_CUDA), IXB_UNSUPPORTED);
+    assert_contains(ixb_last_error(), "ixformer/linear: fp32");
+    assert_int_equal(call(OP_linear, ELEMENT_F16, IXB_DEVICE_CPU), IXB_UNSUPPORTED);
+    assert_contains(ixb_last_error(), "other memory");
+    assert_int_equal(ixb_choose_provider("linear", NULL), IXB_OK);
+}
+
+static void candidates_are_listed_with_their_facts(void **state) {
+    (void)state;
+    const char *name = ixb_candidate_name("rotary_embedding", 1);
+    assert_string_equal(name, "ixformer/rotary:rows");
+    assert_string_equal(ixb_candidate_fact("rotary_embedding", name, "symbol"), "vendor::rotary");
+    assert_string_equal(ixb_candidate_fact("rotary_embedding", name, "library"), "libvendor.so");
+    assert_string_equal(ixb_candidate_fact("rotary_embedding", name, "device"), "cuda");
+    assert_null(ixb_candidate_fact("rotary_embedding", name, "colour"));
+    assert_null(ixb_candidate_fact("linear", name, "symbol"));
+    assert_null(ixb_candidate_name("rotary_embedding", 3));
+    assert_null(ixb_candidate_name(NULL, 0));
+    assert_null(ixb_operator_name(13));
+}
+
+int main(void) {
+    unsetenv("IXBRIDGE_STRICT");
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fall_to_aten_is_logged_once_with_its_reasons),
+        cmocka_unit_test(strict_makes_that_fall_an_error),
+        cmocka_unit_test(host_goes_before_aten_unless_that_is_forced),
+        cmocka_unit_test(a_failure_is_not_retried_elsewhere),
+        cmocka_unit_test(an_unproven_candidate_serves_only_when_chosen),
+        cmocka_unit_test(a_choice_that_cannot_be_met_fails),
+        cmocka_unit_test(candidates_are_listed_with_their_facts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,125 @@
+"""The main job on a host that has nothing but a compiler, CMake and libelf."""
+
+import json
+import shutil
+
+import pytest
+
+from support import bridges, host
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """A copy of the sources in an awkward folder, built with no Python or cmocka in sight."""
+    source = tmp_path_factory.mktemp("bare") / "桥 source"
+    source.mkdir()
+    for name in ("bridge", "cmake", "examples", "packaging", "tools", "tests", "docs"):
+        if (host.SOURCE / name).exists():
+            shutil.copytree(host.SOURCE / name, source / name)
+    shutil.copy(host.SOURCE / "CMakeLists.txt", source)
+
+    tools, packages = source.parent / "bin", source.parent / "pkgconfig"
+    for folder in (tools, packages):
+        folder.mkdir()
+    for name in ("cc", "as", "ld", "ar", "ranlib", "make", "pkg-config", "uname", "sh"):
+        (tools / name).symlink_to(host.need_program(name))
+    for name in host.run("pkg-config", "--print-requires-private", "libelf").stdout.split():
+        copy_package(name, packages)
+    copy_package("libelf", packages)
+    env = {"PATH": tools, "PKG_CONFIG_LIBDIR": packages, "CMAKE_C_COMPILER_LAUNCHER": None}
+
+    cmake = shutil.which(host.CMAKE)
+    output = host.run(cmake, "-B", "build", cwd=source, env=env).stdout
+    host.run(cmake, "--build", "build", "-j2", cwd=source, env=env)
+    return bridges.Build(source / "build", output)
+
+
+def copy_package(name, folder):
+    origin = host.run("pkg-config", "--variable=pcfiledir", name).stdout.strip()
+    shutil.copy(f"{origin}/{name}.pc", folder)
+
+
+def test_host_serves_everything_and_each_loser_says_what_to_do(bare):
+    assert bare.report["schema"] == 1
+    assert bare.providers.pop("fused_moe_forward") == "composed"
+    basic = [entry for op, entry in bare.report["ops"].items() if op != "fused_moe_forward"]
+    assert [entry["provider"] for entry in basic] == ["host"] * 12
+    for entry in basic:
+        reasons = {loser["provider"]: loser["reason"] for loser in entry["rejected"]}
+        assert list(reasons) == ["ixformer", "device", "aten"]
+        assert "CoreX_ROOT" in reasons["device"]
+        assert "Python3_EXECUTABLE" in reasons["aten"]
+        assert all(reason in bare.output for reason in reasons.values())
+    assert "Tests are off" in bare.output
+
+
+def test_the_bridge_verifies_at_v2_and_runs_the_example(bare):
+    manifest = host.SOURCE / "bridge/ixbridge.exports"
+    checker = bare.folder / "bin/bridgecheck"
+    done = host.run(checker, "verify", "--json", "--load", "--manifest", manifest, bare.library)
+    assert [file["tier"] for file in json.loads(done.stdout)["files"]] == ["v2"]
+    assert "24 of 24 values right" in host.run(bare.folder / "bin/moe_layer").stdout
+
+
+def test_a_lost_export_fails_every_build_and_cannot_be_installed(bare, tmp_path):
+    export_map = bare.folder.parent / "bridge/ixbridge.map"
+    whole = export_map.read_text()
+    export_map.write_text(whole.replace("ixb_linear;", ""))
+    for _ in range(2):
+        done = bridges.build(bare.folder, check=False)
+        assert done.returncode != 0
+        assert "ixb_linear" in done.stdout + done.stderr
+    install = host.run(host.CMAKE, "--install", bare.folder, "--prefix", tmp_path, check=False)
+    assert install.returncode != 0
+    assert not list(tmp_path.rglob("libixbridge.so*"))
+    export_map.write_text(whole)
+    bridges.build(bare.folder)
+    assert bare.library.exists()
+
+
+def test_the_link_refuses_an_undefined_symbol(bare):
+    source = bare.folder.parent / "bridge/host/linear.c"
+    whole = source.read_text()
+    source.write_text(
+        whole.replace("matmul_run(", "absent(").replace("static", "int absent(); static")
+    )
+    done = bridges.build(bare.folder, check=False)
+    source.write_text(whole)
+    assert "undefined reference to `absent'" in done.stderr
+    assert done.returncode != 0
+    bridges.build(bare.folder)
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [
+        ("-DIXBRIDGE_PROVIDER_RMS_NORM=aten", ["forces aten for rms_norm", "BridgeTorch"]),
+        ("-DIXBRIDGE_PROVIDER_RMS_NORM=fast", ["ixformer, device, aten, host"]),
+        ("-DIXBRIDGE_PROVIDER_RMSNORM=host", ["names no operator", "RMS_NORM"]),
+        ("-DIXBRIDGE_PROVIDER_LINEAR=host:wide", ["reading 'wide'"]),
+        ("-DIXBRIDGE_REQUIRE_DEVICE=ON", ["silu_and_mul (host)", "linear (host)"]),
+        ("-DIXBRIDGE_VENDOR_DEVICE=gpu", ["cuda", "cpu"]),
+    ],
+)
+def test_a_choice_that_cannot_be_met_stops_configure(tmp_path, argument, words):
+    done = bridges.run_configure(tmp_path, *bridges.BARE, argument, check=False)
+    assert done.returncode != 0
+    assert all(word in " ".join(done.stderr.split()) for word in words), done.stderr
+
+
+@pytest.mark.parametrize("package", ["CoreX", "Ixformer"])
+def test_an_explicit_root_that_is_wrong_stops_configure(tmp_path, package):
+    done = bridges.run_configure(tmp_path / "build", f"-D{package}_ROOT={tmp_path}", check=False)
+    assert done.returncode != 0
+    assert f"{package}_ROOT is set, but cannot be used" in done.stderr
+
+
+def test_a_path_stays_text_in_the_report_and_the_library(tmp_path):
+    python = tmp_path / 'py"thon ??/ \x1b[31m @x@ ${x} 路径'
+    build = bridges.configure(tmp_path / "build", f"-DPython3_EXECUTABLE={python}")
+    reason = build.report["ops"]["linear"]["rejected"][-1]["reason"]
+    assert 'py"thon ??/  [31m @x@ ${x} 路径' in reason
+    assert "\x1b" not in build.output
+    generated = build.folder / "generated/core/candidates.c"
+    folders = [f"-I{host.SOURCE}/bridge", f"-I{host.SOURCE}/bridge/include"]
+    host.run("cc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", *folders, generated)

@@ -1,0 +1,125 @@
+"""What configure picks against the stand-in SDKs, and why."""
+
+import json
+
+import pytest
+
+from support import bridges, standins
+
+EXT_PICKS = ["silu_and_mul", "rms_norm", "fused_add_rms_norm", "linear"]
+UNPROVEN = ["rotary_embedding", "reshape_and_cache", "paged_attention"]
+MOE = ["topk_softmax", "moe_gen_idx", "moe_expand_input", "group_gemm", "moe_combine_result"]
+BASIC = EXT_PICKS + UNPROVEN + MOE
+CACHE = ["reshape_and_cache", "paged_attention"]
+
+
+@pytest.fixture(scope="module")
+def configure(tmp_path_factory):
+    """One build folder for each generation, so that a changed SDK must be noticed too."""
+    base = tmp_path_factory.mktemp("pick")
+
+    def run(standin, *arguments, runner=bridges.configure, **options):
+        reset = ["-UIXBRIDGE_PROVIDER_*", "-UIXBRIDGE_REQUIRE_DEVICE"]
+        folder = base / str(standin.generation)
+        return runner(folder, *reset, *standin.cmake_args, *arguments, env=standin.env, **options)
+
+    return run
+
+
+def reason(build, op, provider="ixformer"):
+    return {x["provider"]: x["reason"] for x in build.report["ops"][op]["rejected"]}[provider]
+
+
+def on_vendor(build):
+    return {op for op, provider in build.providers.items() if provider == "ixformer"}
+
+
+def test_corex3_serves_four_operators(configure):
+    standin = standins.corex3()
+    build = configure(standin)
+    assert on_vendor(build) == set(EXT_PICKS)
+    for op in EXT_PICKS:
+        entry = build.report["ops"][op]
+        assert entry["symbol"].startswith("ixformer_torch_ext::")
+        assert entry["library"].endswith(standin.library.name)
+        assert entry["fallbacks"] == ["device", "aten", "host"]
+        assert entry["symbol"] in build.output
+    assert build.report["ops"]["linear"]["symbol"].endswith("::ixformer_linear")
+    assert all(reason(build, op).startswith("unproven") for op in UNPROVEN)
+    assert all("no such symbol" in reason(build, op) for op in MOE)
+    assert "Linked but not tried" in build.output
+    assert "--target trial" in build.output
+
+
+@pytest.mark.parametrize("revision", standins.REVISIONS)
+def test_corex4_serves_all_twelve_and_compiles_only_what_it_has(configure, revision):
+    build = configure(standins.corex4(revision), "-DIXBRIDGE_REQUIRE_DEVICE=ON")
+    assert on_vendor(build) == set(BASIC)
+    entries = [build.report["ops"][op] for op in BASIC]
+    assert all(entry["symbol"].startswith("ixformer::infer::") for entry in entries)
+
+    commands = json.loads((build.folder / "compile_commands.json").read_text())
+    [unity] = [x["file"] for x in commands if "ixbridge_torch" in x["file"]]
+    with open(unity) as file:
+        adapters = {
+            line.strip('"\n').split("/bridge/")[-1] for line in file if "/ixformer/" in line
+        }
+    assert adapters == {x["source"] for x in entries} | {"ixformer/infer_linear_ex.cpp"}
+
+
+@pytest.mark.parametrize(
+    ("variation", "moved"),
+    [
+        ({"remove": ["topk_softmax"]}, ["topk_softmax"]),
+        ({"remove": ["ixformer_linear"]}, ["linear"]),
+        ({"remove": ["ixformer_linear_ex"]}, []),
+        ({"change": ["moe_expand_input"]}, ["moe_expand_input"]),
+        ({"remove": ["paged_attention"]}, CACHE),
+        ({"change": ["reshape_and_cache"]}, CACHE),
+    ],
+    ids=str,
+)
+def test_one_lost_symbol_moves_its_operator_alone(configure, variation, moved):
+    build = configure(standins.corex4("r3", **variation))
+    assert on_vendor(build) == set(BASIC) - set(moved)
+    for op in variation.get("change", []):
+        assert ", int)" in reason(build, op), "the reason shows the signature on offer"
+
+
+def test_a_forced_provider_goes_first_and_takes_its_partner_along(configure):
+    build = configure(
+        standins.corex3(),
+        "-DIXBRIDGE_PROVIDER_RMS_NORM=aten",
+        "-DIXBRIDGE_PROVIDER_PAGED_ATTENTION=ixformer",
+        "-DIXBRIDGE_PROVIDER_ROTARY_EMBEDDING=ixformer:cache_rows",
+    )
+    assert build.providers["rms_norm"] == "aten"
+    assert "IXBRIDGE_PROVIDER_RMS_NORM" in reason(build, "rms_norm")
+    assert on_vendor(build) == {*EXT_PICKS, *UNPROVEN} - {"rms_norm"}
+    table = (build.folder / "generated/core/candidates.c").read_text().splitlines()
+    [serving] = [line for line in table if "ext_rotary:" in line and "ROLE_FORCED" in line]
+    assert ":cache_rows" in serving
+
+
+@pytest.mark.parametrize(
+    ("choices", "words"),
+    [
+        (["GROUP_GEMM=ixformer"], "no such symbol"),
+        (["PAGED_ATTENTION=ixformer", "RESHAPE_AND_CACHE=host"], "from one provider"),
+        (["ROTARY_EMBEDDING=ixformer:depth"], "cache_width, cache_rows, neox_flag"),
+    ],
+)
+def test_a_forced_provider_that_cannot_serve_is_an_error(configure, choices, words):
+    arguments = [f"-DIXBRIDGE_PROVIDER_{choice}" for choice in choices]
+    done = configure(standins.corex3(), *arguments, runner=bridges.run_configure, check=False)
+    assert done.returncode != 0
+    assert words in " ".join(done.stderr.split())
+
+
+def test_aten_does_not_count_as_a_device(configure):
+    standin = standins.corex3(compiler=False)
+    arguments = standin, "-DIXBRIDGE_REQUIRE_DEVICE=ON"
+    done = configure(*arguments, runner=bridges.run_configure, check=False)
+    assert done.returncode != 0
+    assert "group_gemm (aten)" in " ".join(done.stderr.split())
+    assert "rms_norm" not in done.stderr
