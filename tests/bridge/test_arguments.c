@@ -130,7 +130,7 @@ static void an_output_may_overlap_nothing(void **state) {
         sample_init(&sample, (enum operator_id)op, ELEMENT_F16);
         for (int i = 0; i < sample.count; i++)
             for (int j = 0; j < sample.count && (sample.specs[i].use & WRITE); j++) {
-                sample.tensors[i].data = sample.memory[j] + 8;
+                sample.tensors[i].data = sample.memory[j] + sample.tensors[i].dtype.bits / 8;
                 if (i != j)
                     assert_refused(IXB_INVALID_ARGUMENT, "overlaps");
                 sample.tensors[i].data = sample.memory[i];
