@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* CoreX's limit for a grid's first axis is not known, so all three get the lowest of CUDA's. */
 struct emulation_settings emulation_settings = {
-    .warp_size = 64, .devices = 1, .memory = (size_t)32 << 30};
+    .warp_size = 64, .max_grid_axis = 65535, .devices = 1, .memory = (size_t)32 << 30};
 struct emulation_counts emulation_counts;
 
 static _Thread_local cudaError_t last_error;

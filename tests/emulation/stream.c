@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* CoreX's limit for the first axis is not known, so all three get the lowest of CUDA's. */
 enum {
-    MAX_GRID_AXIS = 65535,
     MAX_BLOCK_DEPTH = 64,
 };
 
@@ -42,7 +40,7 @@ static bool card_runs(const char *architectures) {
 
 static cudaError_t check_launch(const struct emulation_launch *launch, cudaStream_t stream) {
     struct emulation_index block = launch->block_size;
-    if (!fits(launch->grid_size, MAX_GRID_AXIS) || !fits(block, MAX_FIBRES) ||
+    if (!fits(launch->grid_size, emulation_settings.max_grid_axis) || !fits(block, MAX_FIBRES) ||
         block.z > MAX_BLOCK_DEPTH || block.x * block.y * block.z > MAX_FIBRES)
         return cudaErrorInvalidConfiguration;
     if (stream && stream->device != card_current_device())

@@ -31,7 +31,7 @@ struct emulation_launch {
 };
 
 struct emulation_settings {
-    unsigned warp_size;
+    unsigned warp_size, max_grid_axis;
     int devices;
     bool backwards; /* the last block and thread run first, which shows the other half of races */
     size_t memory;  /* what cudaMalloc may hand out in all */

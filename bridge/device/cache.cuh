@@ -1,0 +1,39 @@
+// Where an element lies within a block of the KV cache, in either layout.
+#ifndef IXB_DEVICE_CACHE_CUH
+#define IXB_DEVICE_CACHE_CUH
+
+#include "device/pack.cuh"
+
+namespace ixb {
+
+struct Cache {
+    Rows keys, values; // a row is a block
+    int64_t blocks;
+    int block_size, head_size;
+    bool is_hnd;
+
+    __device__ int head_start(int head) const {
+        return head * block_size * head_size;
+    }
+
+    // The STD layout groups a key's elements in packs, and keeps a block's packs of one rank
+    // together.
+    template <class T> __device__ int key_index(int slot, int element) const {
+        constexpr int GROUP = PACK_BYTES / sizeof(T);
+        return is_hnd ? slot * head_size + element
+                      : (element / GROUP * block_size + slot) * GROUP + element % GROUP;
+    }
+
+    __device__ int value_index(int slot, int element) const {
+        return is_hnd ? slot * head_size + element : element * block_size + slot;
+    }
+};
+
+inline Cache cache_of(const op_call *call, const kv_cache &cache) {
+    return {rows_of(cache.keys),   rows_of(cache.values), cache.blocks,
+            (int)cache.block_size, (int)cache.head_size,  call->layout == KV_HND};
+}
+
+} // namespace ixb
+
+#endif

@@ -1,0 +1,146 @@
+// GEMM through the toolkit. Both libraries are column-major, where a row-major matrix reads as its
+// transpose: so they are asked for weight (transposed) x input, with m as the output's width.
+#include "device/gemm.cuh"
+
+#include <limits.h>
+#include <pthread.h>
+
+#ifdef IXB_DEVICE_CUINFER
+#include <ixinfer.h>
+#endif
+#ifdef IXB_DEVICE_CUBLAS
+#include <cublas_v2.h>
+#endif
+
+namespace ixb {
+
+#if defined(IXB_DEVICE_CUINFER) || defined(IXB_DEVICE_CUBLAS)
+
+constexpr int MAX_DEVICES = 64;
+
+struct ColumnMajor {
+    cudaDataType_t type;
+    bool valid;
+    int64_t lda, ldb, ldc;
+    float one, zero;
+};
+
+static ColumnMajor column_major(const op_call *call, const Gemm &gemm) {
+    const int64_t size = element_size(call->type);
+    ColumnMajor form = {call->type == ELEMENT_F16 ? CUDA_R_16F : CUDA_R_32F,
+                        device_of(call) < MAX_DEVICES,
+                        gemm.n == 1 ? gemm.k : gemm.weights.pitch / size,
+                        gemm.rows == 1 ? gemm.k : gemm.input.pitch / size,
+                        gemm.rows == 1 ? gemm.n : gemm.output.pitch / size,
+                        1.0f,
+                        0.0f};
+    if (call->type == ELEMENT_BF16) {
+#ifdef IXB_DEVICE_BF16
+        form.type = CUDA_R_16BF;
+#else
+        form.valid = false;
+#endif
+    }
+    form.valid = form.valid && form.lda <= INT_MAX && form.ldb <= INT_MAX && form.ldc <= INT_MAX;
+    return form;
+}
+
+// One handle for each device, made on first use and kept: at exit the runtime may be gone already.
+template <class Handle> struct Handles {
+    pthread_mutex_t lock;
+    Handle of_device[MAX_DEVICES];
+
+    // Making a handle allocates, which would spoil a graph that is being captured.
+    template <class Create, class Use> bool with(const op_call *call, Create create, Use use) {
+        pthread_mutex_lock(&lock);
+        Handle &handle = of_device[device_of(call)];
+        if (!handle && !is_capturing(call) && create(&handle) != 0)
+            handle = nullptr;
+        const bool queued = handle && use(handle);
+        pthread_mutex_unlock(&lock);
+        if (!queued)
+            (void)cudaGetLastError();
+        return queued;
+    }
+};
+
+#endif
+
+#ifdef IXB_DEVICE_CUINFER
+
+// Only what the vendor's own callers are seen to pass: dense, aligned matrices of a half type.
+static bool cuinfer_takes(const op_call *call, const Gemm &gemm) {
+    const ColumnMajor form = column_major(call, gemm);
+    return form.valid && call->type != ELEMENT_F32 && form.lda == gemm.k && form.ldb == gemm.k &&
+           form.ldc == gemm.n && whole_packs(call, gemm.k, gemm.input, gemm.weights) &&
+           whole_packs(call, gemm.n, gemm.output);
+}
+
+static bool cuinfer_gemm(const op_call *call, const Gemm &gemm) {
+    static Handles<cuinferHandle_t> handles = {PTHREAD_MUTEX_INITIALIZER, {}};
+    const ColumnMajor form = column_major(call, gemm);
+    return handles.with(call, cuinferCreate, [&](cuinferHandle_t handle) {
+        return cuinferCustomGemm(handle, stream_of(call), CUINFER_POINTER_MODE_HOST, CUINFER_OP_T,
+                                 CUINFER_OP_N, gemm.n, gemm.rows, gemm.k, &form.one,
+                                 gemm.weights.data, form.type, (int)form.lda, 0, gemm.input.data,
+                                 form.type, (int)form.ldb, 0, &form.zero, gemm.output.data,
+                                 form.type, (int)form.ldc, 0, 1, CUDA_R_32F, CUDA_R_32F, nullptr,
+                                 nullptr, CUINFER_BLAS_GEMM_CUSTOM_NONE) == CUINFER_STATUS_SUCCESS;
+    });
+}
+
+#endif
+
+#ifdef IXB_DEVICE_CUBLAS
+
+static bool cublas_gemm(const op_call *call, const Gemm &gemm) {
+    static Handles<cublasHandle_t> handles = {PTHREAD_MUTEX_INITIALIZER, {}};
+    const ColumnMajor form = column_major(call, gemm);
+    // Version 10 uses matrix units only when asked, and would then round fp32 inputs to fp16.
+    const cublasGemmAlgo_t algorithm =
+        call->type == ELEMENT_F32 ? CUBLAS_GEMM_DEFAULT : CUBLAS_GEMM_DEFAULT_TENSOR_OP;
+    return handles.with(call, cublasCreate, [&](cublasHandle_t handle) {
+        return cublasSetStream(handle, stream_of(call)) == CUBLAS_STATUS_SUCCESS &&
+               cublasGemmEx(handle, CUBLAS_OP_T, CUBLAS_OP_N, gemm.n, gemm.rows, gemm.k, &form.one,
+                            gemm.weights.data, form.type, (int)form.lda, gemm.input.data, form.type,
+                            (int)form.ldb, &form.zero, gemm.output.data, form.type, (int)form.ldc,
+                            CUDA_R_32F, algorithm) == CUBLAS_STATUS_SUCCESS;
+    });
+}
+
+static bool cublas_takes(const op_call *call, const Gemm &gemm) {
+    return column_major(call, gemm).valid;
+}
+
+#endif
+
+struct GemmLibrary {
+    bool (*takes)(const op_call *call, const Gemm &gemm);
+    bool (*queue)(const op_call *call, const Gemm &gemm);
+};
+
+// Best first. Not const, or clang would copy it to the device.
+static GemmLibrary libraries[] = {
+#ifdef IXB_DEVICE_CUINFER
+    {cuinfer_takes, cuinfer_gemm},
+#endif
+#ifdef IXB_DEVICE_CUBLAS
+    {cublas_takes, cublas_gemm},
+#endif
+    {nullptr, nullptr}};
+
+bool library_takes(const op_call *call, const Gemm &gemm) {
+    for (const GemmLibrary *library = libraries; library->takes; library++)
+        if (library->takes(call, gemm))
+            return true;
+    return false;
+}
+
+bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
+    for (const GemmLibrary *library = libraries; library->takes; library++)
+        if (library->takes(call, gemm) && library->queue(call, gemm))
+            return true;
+    return false;
+}
+
+} // namespace ixb

@@ -1,0 +1,199 @@
+#include "compare.h"
+
+#include "device/picked.h"
+
+#include <math.h>
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DECLARE(op) extern const struct op_kernel host_##op, device_##op;
+IXB_DEVICE_PICKED(DECLARE)
+
+#define PAIR(op) [OP_##op] = {#op, &host_##op, &device_##op},
+static const struct {
+    const char *name;
+    const struct op_kernel *host, *device;
+} operators[OPERATOR_COUNT] = {IXB_DEVICE_PICKED(PAIR)};
+
+/* Between them: each warp width in each order, and each route that a GEMM can take. */
+static const struct way {
+    const char *name;
+    unsigned warp_size;
+    bool backwards, in_graph, gemm_refuses;
+} ways[] = {
+    {"warps of 64", 64, false, false, false},
+    {"warps of 32, backwards", 32, true, false, false},
+    {"warps of 64, backwards, from a graph", 64, true, true, false},
+    {"warps of 32, with no GEMM library", 32, false, false, true},
+};
+
+static cudaStream_t stream;
+static char *initial;
+
+const char *ixb_operator_name(size_t index) {
+    return operators[index].name;
+}
+
+const struct op_kernel *device_kernel(enum operator_id op) {
+    return operators[op].device;
+}
+
+int64_t wild_index(int which, enum element_type type, int64_t table_size) {
+    const int64_t narrow[WILD_COUNT] = {table_size, -1, INT32_MAX, INT32_MIN};
+    const int64_t wide[WILD_COUNT] = {table_size, INT64_MIN, INT64_MAX, ((int64_t)1 << 32) + 1};
+    return (type == ELEMENT_I64 ? wide : narrow)[which % WILD_COUNT];
+}
+
+int card_open(void **state) {
+    (void)state;
+    emulation_settings.devices = 2;
+    emulation_settings.max_grid_axis = IXB_DEVICE_MAX_GRID_AXIS;
+    return cudaSetDevice(1) || cudaStreamCreate(&stream) || cudaSetDevice(0);
+}
+
+int card_close(void **state) {
+    (void)state;
+    return cudaStreamDestroy(stream);
+}
+
+struct op_call call_on_card(enum operator_id op, enum element_type type) {
+    struct op_call call;
+    memset(&call, 0, sizeof call);
+    call.op = op;
+    call.type = type;
+    call.device = (ixb_device){IXB_DEVICE_CUDA, 1};
+    call.stream = stream;
+    return call;
+}
+
+static size_t bytes_of(const struct span *span) {
+    return span->count * element_size(span->type);
+}
+
+static size_t room_for(const struct span *span) {
+    return (bytes_of(span) / 8 + 1) * 8;
+}
+
+static char *snapshot(void) {
+    size_t total = 1;
+    for (int at = 0; at < span_count; at++)
+        total += room_for(&spans[at]);
+    char *copy = malloc(total), *next = copy;
+    assert_non_null(copy);
+    for (int at = 0; at < span_count; next += room_for(&spans[at++]))
+        memcpy(next, spans[at].data, bytes_of(&spans[at]));
+    return copy;
+}
+
+static void restore_all_but_indices(const char *copy) {
+    for (int at = 0; at < span_count; copy += room_for(&spans[at++]))
+        if (!spans[at].is_index)
+            memcpy(spans[at].data, copy, bytes_of(&spans[at]));
+}
+
+/* Two units in the last place, and as much of 1 for sums that cancel. fp32 sums differ in order. */
+static bool is_close(double got, double wanted, enum element_type type) {
+    static const double tolerances[] = {
+        [ELEMENT_F32] = 2e-5, [ELEMENT_F16] = 0x1p-9, [ELEMENT_BF16] = 0x1p-6, [ELEMENT_I64] = 0};
+    if (isnan(got) || isnan(wanted))
+        return isnan(got) && isnan(wanted);
+    return got == wanted || fabs(got - wanted) <= tolerances[type] * (fabs(wanted) + 0.5);
+}
+
+static void compare_span(const struct op_call *call, const struct way *way, int index,
+                         const char *expected) {
+    const struct span *span = &spans[index];
+    if (memcmp(span->data, expected, bytes_of(span)) == 0)
+        return;
+    for (int64_t at = 0; at < span->count; at++) {
+        double got = element_get(span->data, span->type, at);
+        double wanted = element_get(expected, span->type, at);
+        if (!is_close(got, wanted, span->type))
+            fail_msg("%s, type %d, %s: element %lld of span %d is %g, not %g",
+                     operators[call->op].name, call->type, way->name, (long long)at, index, got,
+                     wanted);
+    }
+}
+
+/* The host must not look at device memory. Host memory that a call names stays readable. */
+static void hide_device_memory(const struct op_call *call, bool hidden) {
+    const struct view *counts = &call->group_gemm.counts;
+    for (int at = 0; at < span_count; at++) {
+        if (call->op == OP_group_gemm && counts->on_host && spans[at].data == counts->data)
+            continue;
+        if (hidden)
+            ASAN_POISON_MEMORY_REGION(spans[at].data, bytes_of(&spans[at]));
+        else
+            ASAN_UNPOISON_MEMORY_REGION(spans[at].data, bytes_of(&spans[at]));
+    }
+}
+
+static void run_device(const struct op_call *call) {
+    const struct op_kernel *kernel = device_kernel(call->op);
+    assert_null(kernel->declines(call));
+    if (kernel->run(call, 0) != IXB_OK)
+        fail_msg("%s", ixb_last_error());
+}
+
+static void run_from_graph(const struct op_call *call) {
+    cudaGraph_t graph;
+    assert_int_equal(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    hide_device_memory(call, true);
+    run_device(call);
+    hide_device_memory(call, false);
+    assert_int_equal(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    assert_int_equal(cudaSetDevice(1), cudaSuccess);
+    assert_int_equal(emulation_replay(graph), cudaSuccess);
+    assert_int_equal(cudaSetDevice(0), cudaSuccess);
+    cudaGraphDestroy(graph);
+}
+
+static void run_one_way(const struct op_call *call, const struct way *way) {
+    emulation_settings.warp_size = way->warp_size;
+    emulation_settings.backwards = way->backwards;
+    emulation_settings.gemm_refuses = way->gemm_refuses;
+    unsigned waits_before = emulation_counts.synchronisations;
+    (way->in_graph ? run_from_graph : run_device)(call);
+    emulation_settings.gemm_refuses = false;
+
+    int current;
+    assert_int_equal(cudaGetDevice(&current), cudaSuccess);
+    assert_int_equal(current, 0);
+    assert_int_equal(cudaGetLastError(), cudaSuccess);
+    assert_int_equal(emulation_counts.default_stream_launches, 0);
+    bool may_fetch_counts = call->op == OP_group_gemm && !call->group_gemm.counts.on_host;
+    assert_in_range(emulation_counts.synchronisations - waits_before, 0, may_fetch_counts);
+}
+
+void run_reference(const struct op_call *call) {
+    free(initial);
+    initial = snapshot();
+    struct op_call on_host = *call;
+    on_host.device = (ixb_device){IXB_DEVICE_CPU, 0};
+    assert_int_equal(operators[call->op].host->run(&on_host, 0), IXB_OK);
+}
+
+void expect_from_device(const struct op_call *call) {
+    char *expected = snapshot();
+    for (int way = 0; way < COUNT_OF(ways); way++) {
+        restore_all_but_indices(initial);
+        run_one_way(call, &ways[way]);
+        const char *next = expected;
+        for (int at = 0; at < span_count; next += room_for(&spans[at++]))
+            compare_span(call, &ways[way], at, next);
+    }
+    free(expected);
+    tensors_free();
+}
+
+void expect_same_as_host(const struct op_call *call) {
+    run_reference(call);
+    expect_from_device(call);
+}
+
+void in_every_form(void (*check)(enum element_type type, enum spacing spacing)) {
+    for (int type = 0; type < FLOAT_TYPE_COUNT; type++)
+        for (int spacing = 0; spacing < SPACING_COUNT; spacing++)
+            check(type, spacing);
+}

@@ -1,0 +1,45 @@
+/* Holds the device kernels, run by the emulation, against the host provider. */
+#ifndef TESTS_DEVICE_COMPARE_H
+#define TESTS_DEVICE_COMPARE_H
+
+#include "core/kernel.h"
+#include "emulation.h"
+#include "tensors.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Index values that no table here holds. */
+enum {
+    WILD_COUNT = 4
+};
+int64_t wild_index(int which, enum element_type type, int64_t table_size);
+
+/* Group fixtures: two devices, and a stream on the second. */
+int card_open(void **state);
+int card_close(void **state);
+
+/* A call on that stream. The current device stays the first. */
+struct op_call call_on_card(enum operator_id op, enum element_type type);
+
+const struct op_kernel *device_kernel(enum operator_id op);
+
+/* Notes the tensors as they are, and runs the host's kernel. A test may then edit indices, and
+ * edit the results into what it expects of those. */
+void run_reference(const struct op_call *call);
+
+/* Takes the tensors as they are for the expected result. Runs the device's kernel from the noted
+ * state in each of several ways, compares every element of every tensor, and frees them all. */
+void expect_from_device(const struct op_call *call);
+
+void expect_same_as_host(const struct op_call *call);
+
+/* Calls `check` with every float type and every spacing. */
+void in_every_form(void (*check)(enum element_type type, enum spacing spacing));
+
+#endif

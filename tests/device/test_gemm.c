@@ -1,0 +1,171 @@
+/* linear and group_gemm, through both libraries and both kernels of our own. */
+#include "compare.h"
+
+#include <string.h>
+
+struct sizes {
+    int64_t rows, n, k;
+};
+
+static struct op_call linear_call(enum element_type type, enum spacing spacing, struct sizes sizes,
+                                  bool bias) {
+    struct op_call call = call_on_card(OP_linear, type);
+    call.linear.output = TENSOR(type, spacing, sizes.rows, sizes.n);
+    call.linear.input = TENSOR(type, spacing, sizes.rows, sizes.k);
+    call.linear.weight = TENSOR(type, spacing, sizes.n, sizes.k);
+    if (bias)
+        call.linear.bias = TENSOR(type, spacing, sizes.n);
+    return call;
+}
+
+static void check_linear(enum element_type type, enum spacing spacing) {
+    const struct sizes sizes[] = {{1, 1, 1},   {1, 40, 264}, {7, 33, 5},
+                                  {9, 16, 24}, {66, 72, 40}, {10, 3, 37}};
+    for (int at = 0; at < COUNT_OF(sizes); at++) {
+        struct op_call call = linear_call(type, spacing, sizes[at], (at + type) % 2);
+        expect_same_as_host(&call);
+    }
+}
+
+static void linear_matches(void **state) {
+    (void)state;
+    in_every_form(check_linear);
+}
+
+static void own_kernels_stride_over_both_axes(void **state) {
+    (void)state;
+    const struct sizes sizes[] = {{4200, 2, 3}, {1, 2100, 3}, {9, 4200, 2}};
+    for (int at = 0; at < COUNT_OF(sizes); at++) {
+        struct op_call call = linear_call(ELEMENT_F32, DENSE, sizes[at], true);
+        expect_same_as_host(&call);
+    }
+}
+
+/* The rows go to experts at random, so some get none. */
+static struct op_call group_call(enum element_type type, enum spacing spacing, struct sizes sizes,
+                                 int experts, bool placed) {
+    struct op_call call = call_on_card(OP_group_gemm, type);
+    struct group_gemm_args *args = &call.group_gemm;
+    args->output = TENSOR(type, spacing, sizes.rows, sizes.n);
+    args->input = TENSOR(type, spacing, sizes.rows, sizes.k);
+    args->weights = TENSOR(type, spacing, experts, sizes.n, sizes.k);
+    args->counts = random_indices(ELEMENT_I32, experts, 1);
+    const int32_t *choices = random_indices(ELEMENT_I32, sizes.rows, experts).data;
+    for (int row = 0; row < sizes.rows; row++)
+        ((int32_t *)args->counts.data)[choices[row]]++;
+    if (placed)
+        args->dst_src = distinct_indices(ELEMENT_I32, sizes.rows, sizes.rows);
+    return call;
+}
+
+static void check_groups(enum element_type type, enum spacing spacing) {
+    const struct sizes sizes[] = {{1, 1, 1}, {6, 40, 24}, {17, 7, 9}, {150, 8, 40}};
+    const int experts[] = {1, 9, 3, 2};
+    for (int at = 0; at < 2 * COUNT_OF(sizes); at++) {
+        struct op_call call =
+            group_call(type, spacing, sizes[at / 2], experts[at / 2], (at + type) % 2);
+        call.group_gemm.counts.on_host = at % 2;
+        expect_same_as_host(&call);
+    }
+}
+
+static void group_gemm_matches(void **state) {
+    (void)state;
+    in_every_form(check_groups);
+}
+
+static void group_gemm_takes_1024_experts(void **state) {
+    (void)state;
+    struct op_call call = group_call(ELEMENT_F16, DENSE, (struct sizes){90, 8, 8}, 1024, true);
+    expect_same_as_host(&call);
+
+    call = group_call(ELEMENT_F16, DENSE, (struct sizes){8200, 8, 8}, 1024, false);
+    int32_t *counts = memset(call.group_gemm.counts.data, 0, 1024 * sizeof *counts);
+    counts[0] = counts[511] = 100;
+    counts[1023] = 8000;
+    expect_same_as_host(&call);
+}
+
+/* Few rows reach one kernel of ours, and many the other. */
+static void wild_counts_and_places_are_contained(void **state) {
+    (void)state;
+    for (int rows = 20; rows <= 100; rows += 80) {
+        const struct {
+            int32_t given[4], meant[4];
+        } cases[] = {
+            {{INT32_MIN, 3, INT32_MAX, INT32_MAX}, {0, 3, rows - 3, 0}},
+            {{-4, rows + 4, 0, 0}, {0, rows, 0, 0}},
+            {{2, 5, -1, 0}, {2, 5, 0, rows - 7}},
+        };
+        for (int at = 0; at < COUNT_OF(cases); at++) {
+            struct op_call call =
+                group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, false);
+            memcpy(call.group_gemm.counts.data, cases[at].meant, sizeof cases[at].meant);
+            run_reference(&call);
+            memcpy(call.group_gemm.counts.data, cases[at].given, sizeof cases[at].given);
+            for (int row = rows - cases[at].meant[3]; row < rows; row++)
+                row_fill(&call.group_gemm.output, row, 0);
+            expect_from_device(&call);
+        }
+
+        struct op_call call = group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, true);
+        int32_t *places = call.group_gemm.dst_src.data;
+        for (int at = 0; at < WILD_COUNT; at++)
+            row_fill(&call.group_gemm.output, places[at], 7);
+        run_reference(&call);
+        for (int at = 0; at < WILD_COUNT; at++) {
+            row_fill(&call.group_gemm.output, places[at], 7);
+            places[at] = (int32_t)wild_index(at, ELEMENT_I32, rows);
+        }
+        expect_from_device(&call);
+    }
+}
+
+static void expect_work(struct op_call call, unsigned launches, unsigned library_gemms,
+                        unsigned waits) {
+    emulation_counts = (struct emulation_counts){0};
+    assert_int_equal(device_kernel(call.op)->run(&call, 0), IXB_OK);
+    assert_int_equal(emulation_counts.launches, launches);
+    assert_int_equal(emulation_counts.library_gemms, library_gemms);
+    assert_int_equal(emulation_counts.synchronisations, waits);
+    tensors_free();
+}
+
+static void work_goes_where_the_manual_says(void **state) {
+    (void)state;
+    const struct sizes few = {16, 8, 8}, many = {200, 8, 8};
+    expect_work(linear_call(ELEMENT_F16, DENSE, few, false), 1, 1, 0);
+    expect_work(linear_call(ELEMENT_F32, PADDED, few, true), 2, 1, 0);
+    expect_work(linear_call(ELEMENT_F32, FAR, few, true), 1, 0, 0);
+    expect_work(group_call(ELEMENT_F16, DENSE, few, 2, true), 1, 0, 0);
+    expect_work(group_call(ELEMENT_F16, FAR, many, 2, true), 1, 0, 0);
+    /* The copy of the counts, two products, and the scatter. */
+    expect_work(group_call(ELEMENT_F16, DENSE, many, 2, true), 4, 2, 1);
+    struct op_call call = group_call(ELEMENT_F16, DENSE, many, 2, false);
+    call.group_gemm.counts.on_host = true;
+    expect_work(call, 2, 2, 0);
+}
+
+/* Must come first: a library's handle is made once. */
+static void a_graph_makes_no_library_handle(void **state) {
+    (void)state;
+    struct op_call call = linear_call(ELEMENT_F16, DENSE, (struct sizes){2, 8, 8}, false);
+    cudaGraph_t graph;
+    assert_int_equal(cudaStreamBeginCapture(call.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    expect_work(call, 0, 0, 0);
+    assert_int_equal(cudaStreamEndCapture(call.stream, &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_graph_makes_no_library_handle),
+        cmocka_unit_test(linear_matches),
+        cmocka_unit_test(own_kernels_stride_over_both_axes),
+        cmocka_unit_test(group_gemm_matches),
+        cmocka_unit_test(group_gemm_takes_1024_experts),
+        cmocka_unit_test(wild_counts_and_places_are_contained),
+        cmocka_unit_test(work_goes_where_the_manual_says),
+    };
+    return cmocka_run_group_tests(tests, card_open, card_close);
+}
