@@ -1,0 +1,31 @@
+/* Test fixture: enough of CUDA's header for upstream clang to compile device code as far as IR.
+ * CoreX's compiler shares that front end. A kernel may call only what is declared here. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <math.h>
+
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
+
+#include <__clang_cuda_builtin_vars.h>
+
+struct dim3 {
+    unsigned x, y, z;
+    dim3(unsigned first = 1, unsigned second = 1, unsigned third = 1);
+};
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t dynamic_shared_bytes, cudaStream_t stream);
+
+__device__ float expf(float value) __asm__("toolkit_expf");
+__device__ float fmaxf(float a, float b) __asm__("toolkit_fmaxf");
+__device__ float rsqrtf(float value) __asm__("toolkit_rsqrtf");
+__device__ float __uint_as_float(unsigned bits) __asm__("toolkit_uint_as_float");
+__device__ unsigned __float_as_uint(float value) __asm__("toolkit_float_as_uint");
+__device__ int atomicAdd(int *address, int value) __asm__("toolkit_atomic_add");
+__device__ int __shfl_xor_sync(unsigned lanes, int value, int mask) __asm__("toolkit_shuffle_int");
+__device__ float __shfl_xor_sync(unsigned lanes, float value, int mask) __asm__("toolkit_shuffle");

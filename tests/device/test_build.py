@@ -1,0 +1,145 @@
+"""The CoreX path, from configure to values, on stand-in SDKs."""
+
+import shutil
+
+import pytest
+
+from device import toolkits
+from support import bridges, host, projects, standins
+
+MOE = ("topk_softmax", "moe_gen_idx", "moe_expand_input", "group_gemm", "moe_combine_result")
+
+
+def test_corex3_has_its_moe_operators_on_the_device(tmp_path):
+    standin = standins.corex3()
+    required = [*standin.cmake_args, "-DIXBRIDGE_REQUIRE_DEVICE=ON"]
+    build = bridges.configure(tmp_path, *required, env=standin.env)
+    assert {build.providers[op] for op in MOE} == {"device"}
+    assert build.providers["rms_norm"] == "ixformer"
+    assert build.report["host"]["architectures"] == ["ivcore10"]
+    toolkits.run_values(standin.python, bridges.built(standin).library, env=standin.env)
+
+
+def test_without_its_compiler_they_go_to_aten_and_say_so(tmp_path):
+    standin = standins.corex3(compiler=False)
+    build = bridges.configure(tmp_path, *standin.cmake_args, env=standin.env)
+    for op in MOE:
+        assert build.providers[op] == "aten"
+        assert "has no bin/clang++" in toolkits.why_not(build, op)
+    assert "has no bin/clang++" in build.output
+    required = "-DIXBRIDGE_REQUIRE_DEVICE=ON"
+    done = bridges.run_configure(tmp_path, required, env=standin.env, check=False)
+    assert done.returncode != 0
+    assert "group_gemm (aten)" in projects.said(done)
+
+
+@pytest.fixture(scope="module")
+def corex4(tmp_path_factory):
+    """Has cuBLAS and no cuinfer, and code for two architectures."""
+    folder = tmp_path_factory.mktemp("corex4")
+    root = toolkits.sdk(folder / "an sdk", 4, gemm=["cublas"])
+    build = bridges.configure(folder / "build", *toolkits.arguments(root, "ivcore11;ivcore20"))
+    bridges.build(build.folder)
+    return build
+
+
+def test_values_with_cublas_and_warps_of_32(corex4):
+    python = host.need_torch(host.NEW_PYTHON)
+    toolkits.run_values(python, corex4.library, env={"IXBRIDGE_TEST_WARP_SIZE": 32})
+
+
+def test_the_library_has_its_device_code_and_needs_no_cxx_runtime(corex4):
+    needed = projects.dynamic_section(corex4.library)
+    assert "[libcudart.so.10.2]" in needed
+    assert "[libcublas.so.10]" in needed
+    assert "libstdc++" not in needed
+    for target in (b"ivcore-1-1-0", b"ivcore-2-0-0"):
+        assert b"bi-iluvatar-ilurt--" + target in corex4.library.read_bytes()
+
+
+def test_code_for_another_card_fails_with_the_fix(corex4):
+    script = host.SOURCE / "tests/benchmarks/device.py"
+    command = [host.need_torch(host.NEW_PYTHON), script, corex4.library, "rms_norm", "topk_softmax"]
+    command += ["--emulated", "--repeats=1", "--tokens=1"]
+    right = host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": "ivcore20"}, check=False)
+    assert "topk_softmax" in right.stdout, right.stderr
+    wrong = host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": "ivcore10"}, check=False)
+    assert "compiled for ivcore11 ivcore20, so configure again" in wrong.stderr
+
+
+def test_the_architecture_is_never_guessed(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 3)
+    for arch, words in [("", "Set IXBRIDGE_ARCH"), ("ivcore30", "gpu architecture: ivcore30")]:
+        build = bridges.configure(tmp_path / "build", *toolkits.arguments(root, arch))
+        assert build.providers["linear"] == "host"
+        assert words in toolkits.why_not(build, "linear")
+
+
+def test_a_gemm_library_that_cannot_serve_is_left_out(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 3, gemm=["cuinfer", "cublas"])
+    projects.library(root / "lib64/libcuinfer.so.7", "int cuinferCreate(void) { return 0; }")
+    (root / "include/cublas_v2.h").write_text("#error too old\n")
+    build = bridges.configure(
+        tmp_path / "build", *toolkits.arguments(root), *toolkits.only("linear")
+    )
+    assert build.providers["linear"] == "device"
+    said = " ".join(build.output.split())
+    assert "without cuinfer" in said
+    assert "too old" in said.partition("without cublas")[2]
+    assert "-DIXB_DEVICE_" not in toolkits.build_kernels(build)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "words"),
+    [("bin/nvcc", "CoreX's nvcc is such a dummy"), ("bin/absent", "no such program")],
+)
+def test_a_chosen_compiler_that_cannot_serve_is_an_error(tmp_path, compiler, words):
+    projects.script(tmp_path / "bin/nvcc", "echo 'Cuda compilation tools, release 10.2, V10.2.89'")
+    chosen = f"-DIXBRIDGE_DEVICE_COMPILER={tmp_path / compiler}"
+    done = bridges.run_configure(tmp_path / "build", *bridges.BARE, chosen, check=False)
+    assert done.returncode != 0
+    assert words in projects.said(done)
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
+    host.need_program("ninja")
+    source = tmp_path / "source"
+    for name in ("bridge", "cmake", "packaging", "tools"):
+        shutil.copytree(host.SOURCE / name, source / name)
+    shutil.copy(host.SOURCE / "CMakeLists.txt", source)
+    root = toolkits.sdk(tmp_path / "sdk", 3)
+    counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
+    chosen = [f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}", *toolkits.only("silu_and_mul")]
+    arguments = ["-G", generator, *toolkits.arguments(root), *chosen]
+
+    def runs_after_building():
+        toolkits.build_kernels(build)
+        return counter.take_runs()
+
+    build = bridges.configure(tmp_path / "build", *arguments, source=source)
+    assert "-x cuda" in runs_after_building()[-1]
+    bridges.configure(build.folder, *arguments, source=source)
+    assert runs_after_building() == []
+    (source / "bridge/device/cells.cuh").touch()
+    assert len(runs_after_building()) == 1
+    bridges.configure(build.folder, "-DIXBRIDGE_ARCH=ivcore10", source=source)
+    toolkits.build_kernels(build)
+    assert b"ivcore-1-0-0" in toolkits.kernels_object(build).read_bytes()
+
+
+def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 4)
+    picky = f'case "$*" in *clash*) exit 1 ;; esac\nexec "{root}/bin/clang++" "$@"\n'
+    chosen = f"-DIXBRIDGE_DEVICE_COMPILER={projects.script(tmp_path / 'picky', picky)}"
+    objects = []
+    for folder in (tmp_path / "one", tmp_path / "another one"):
+        flags = f'-g -fstack-protector-all -fstack-clash-protection "-ffile-prefix-map={folder}=."'
+        options = [*toolkits.arguments(root), *toolkits.only("rms_norm"), chosen]
+        build = bridges.configure(folder, *options, f"-DCMAKE_C_FLAGS={flags}")
+        assert "does not take -fstack-clash-protection" in build.output
+        toolkits.build_kernels(build)
+        objects.append(toolkits.kernels_object(build).read_bytes())
+    assert b"__stack_chk_fail" in objects[0]
+    assert b".debug_line" in objects[0]
+    assert objects[0] == objects[1]

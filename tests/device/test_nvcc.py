@@ -1,0 +1,39 @@
+"""NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU."""
+
+import shutil
+
+import pytest
+
+from device import toolkits
+from support import bridges, projects
+
+pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+NVCC = [*bridges.BARE, *toolkits.PLAIN_HOST, "-DIXBRIDGE_DEVICE_COMPILER=nvcc"]
+
+
+def test_every_kernel_compiles_without_a_warning_and_links(tmp_path):
+    build = bridges.configure(tmp_path, *NVCC, "-DIXBRIDGE_ARCH=80", "-DIXBRIDGE_REQUIRE_DEVICE=ON")
+    assert build.report["host"]["architectures"] == ["sm_80"]
+    assert "warning" not in projects.said(bridges.build(tmp_path))
+    needed = projects.dynamic_section(build.library)
+    assert "[libcudart.so." in needed
+    assert "[libcublas.so." in needed or "without cublas" in build.output
+    assert b"-arch sm_80" in build.library.read_bytes()
+
+
+def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
+    objects = set()
+    for folder in (tmp_path / "one", tmp_path / "another one"):
+        flags = f'-DCMAKE_C_FLAGS=-g -fstack-protector-all "-ffile-prefix-map={folder}=."'
+        build = bridges.configure(folder, *NVCC, *toolkits.only("moe_gen_idx"), flags)
+        assert build.report["host"]["architectures"] == ["ptx"]
+        toolkits.build_kernels(build)
+        objects.add(toolkits.kernels_object(build).read_bytes())
+    assert len(objects) == 1
+    assert b"__stack_chk_fail" in objects.pop()
+
+
+def test_nvcc_is_never_picked_unasked_nor_given_another_vendors_architecture(tmp_path):
+    assert bridges.configure(tmp_path, *toolkits.NO_TORCH).providers["linear"] == "host"
+    done = bridges.run_configure(tmp_path, *NVCC, "-DIXBRIDGE_ARCH=ivcore10", check=False)
+    assert "nvcc takes names such as sm_80" in projects.said(done)
