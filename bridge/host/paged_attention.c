@@ -7,8 +7,7 @@
 /* One sequence, and the query heads that share one KV head. */
 struct head_group {
     const struct paged_attention_args *args;
-    const int32_t *blocks;
-    int64_t kv_head, heads, length;
+    int64_t seq, kv_head, heads, length;
     float *scores;  /* [heads, length] */
     float *results; /* [heads, D] */
     float *block;   /* room for two blocks of one head */
@@ -18,7 +17,8 @@ struct head_group {
 static struct float_rows read_block(const struct head_group *group, const struct cache_side *side,
                                     int64_t start) {
     enum element_type type = side->view->type;
-    int64_t block = group->blocks[start / side->block_size];
+    const int32_t *table = view_row(&group->args->block_tables, group->seq);
+    int64_t block = table[start / side->block_size];
     int64_t left = group->length - start;
     int64_t count = left < side->block_size ? left : side->block_size;
     char *rows = cache_position(side, block, group->kv_head, 0);
@@ -77,6 +77,7 @@ static void attend(const void *context, int64_t item, float *spare) {
     int64_t width = view_row_size(&args->query) / cache->kv_heads;
     struct head_group group = {
         .args = args,
+        .seq = seq,
         .kv_head = item % cache->kv_heads,
         .heads = width / cache->head_size,
         .length = ((const int32_t *)args->context_lens.data)[seq],
@@ -86,7 +87,6 @@ static void attend(const void *context, int64_t item, float *spare) {
     };
     int64_t offset = group.kv_head * width * element_size(call->type);
     if (group.length > 0) {
-        group.blocks = view_row(&args->block_tables, seq);
         const char *query = (const char *)view_row(&args->query, seq) + offset;
         score_keys(&group, floats_read(query, call->type, width, spare));
     }

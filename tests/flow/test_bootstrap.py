@@ -1,7 +1,6 @@
 """tools/install-packages, against package managers that only note what they are asked."""
 
 import pytest
-
 from support import host
 from support.sdk_files import write
 

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from support import bridges, host, standins
 
 CLEAN = {"LD_LIBRARY_PATH": None, "PYTHONPATH": None}

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from support import bridges, standins
 
 EXT_PICKS = ["silu_and_mul", "rms_norm", "fused_add_rms_norm", "linear"]

@@ -8,7 +8,6 @@ import os
 
 import pytest
 import torch
-
 from support import capi, host
 
 BRIDGE = capi.Bridge(os.environ.get("IXBRIDGE_TEST_LIBRARY", host.BUILD / "lib/libixbridge.so"))
