@@ -15,8 +15,8 @@ struct arena {
     size_t left;
 };
 
-// No allocation returns NULL. When memory runs out this handler is called; it must not return.
-// The default one exits with status 2.
+// No allocation returns NULL. When memory runs out, this handler is called if there is one,
+// and the program exits with status 2.
 void arena_on_exhaustion(void (*handler)(void));
 _Noreturn void arena_exhausted(void);
 

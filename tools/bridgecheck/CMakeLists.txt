@@ -1,0 +1,57 @@
+# bridgecheck: builds alone (cmake -S tools/bridgecheck) or as a subdirectory.
+#
+#   BRIDGECHECK_STATIC  link it statically, for hosts without libelf
+
+cmake_minimum_required(VERSION 3.16...4.0)
+if(NOT PROJECT_NAME STREQUAL "ixbridge")
+  file(STRINGS "${CMAKE_CURRENT_SOURCE_DIR}/../../CMakeLists.txt" version REGEX "^  VERSION ")
+  string(REGEX MATCH "[0-9.]+" version "${version}")
+  project(bridgecheck VERSION "${version}" LANGUAGES C)
+  if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  endif()
+endif()
+
+option(BRIDGECHECK_STATIC "Link bridgecheck statically" OFF)
+include(GNUInstallDirs)
+include(libelf.cmake)
+if(NOT TARGET ixbridge_common)
+  add_subdirectory(../common common)
+endif()
+
+# Each folder is one translation unit, which compiles several times faster than its files would.
+set(objects "")
+foreach(layer read names resolve judge render cli)
+  file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.c")
+  add_library(bridgecheck_${layer} OBJECT ${sources})
+  target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)
+  set_target_properties(bridgecheck_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                                        C_STANDARD 11)
+  # Only the first three layers are hot, and none gains from -O3.
+  if(layer MATCHES "^(read|names|resolve)$")
+    target_compile_options(bridgecheck_${layer} PRIVATE "$<$<CONFIG:Release>:-O2>")
+  else()
+    target_compile_options(bridgecheck_${layer} PRIVATE "$<$<CONFIG:Release>:-O1>")
+  endif()
+  list(APPEND objects "$<TARGET_OBJECTS:bridgecheck_${layer}>")
+endforeach()
+
+# What code that uses the checker's headers needs.
+add_library(bridgecheck_interface INTERFACE)
+target_include_directories(bridgecheck_interface INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(bridgecheck_interface INTERFACE ixbridge_common bridgecheck_libelf
+                                                      ${CMAKE_DL_LIBS})
+target_compile_definitions(
+  bridgecheck_interface INTERFACE "BRIDGECHECK_VERSION=\"${PROJECT_VERSION}\""
+                                  "$<$<BOOL:${BRIDGECHECK_STATIC}>:BRIDGECHECK_STATIC>")
+
+add_executable(bridgecheck ${objects})
+add_executable(ixbridge::bridgecheck ALIAS bridgecheck)
+target_link_libraries(bridgecheck PRIVATE bridgecheck_interface)
+set_target_properties(bridgecheck PROPERTIES LINKER_LANGUAGE C)
+if(BRIDGECHECK_STATIC)
+  target_link_libraries(bridgecheck PRIVATE -static stdc++)
+endif()

@@ -1,0 +1,165 @@
+#include "cli/command.h"
+
+#include "common/path.h"
+#include "resolve/python.h"
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PROGRESS_DELAY_MS = 500,
+    PROGRESS_INTERVAL_MS = 100,
+    PROGRESS_WIDTH = 56
+};
+
+const struct option_spec system_options[] = {
+    {"library-path", 'L', "DIR", "search DIR, as if it were first on LD_LIBRARY_PATH"},
+    {"preload", 0, "FILE", "take FILE as loaded already, with RTLD_GLOBAL"},
+    {"provided", 0, "GLOB", "libraries that the target host supplies and this one may lack"},
+    {"sysroot", 0, "DIR", "resolve against the system under DIR"},
+    {"ignore-environment", 0, NULL, "ignore LD_LIBRARY_PATH, LD_PRELOAD and PYTHONPATH"},
+    {"python", 0, "EXE", "the interpreter that loads it, and whose torch is meant"},
+    {0},
+};
+
+struct strings call_values(const struct call *call, const char *option) {
+    const struct strings *values = map_get(&call->options, option);
+    return values ? *values : (struct strings){0};
+}
+
+const char *call_value(const struct call *call, const char *option) {
+    struct strings values = call_values(call, option);
+    return values.count ? values.items[values.count - 1] : NULL;
+}
+
+enum status call_refuse(struct call *call, const char *cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(call->arena, format, arguments);
+    va_end(arguments);
+    const char *hint =
+        arena_printf(call->arena, "see `bridgecheck %s%s--help`",
+                     call->command ? call->command->name : "", call->command ? " " : "");
+    struct terminal errors = terminal_open(stderr);
+    call_progress(0, NULL);
+    terminal_printf(&errors, STYLE_PLAIN, "bridgecheck: %s\n", message);
+    if (string_equal(cause, "arguments"))
+        terminal_printf(&errors, STYLE_PLAIN, "%s\n", hint);
+    if (call->output.format == FORMAT_TEXT)
+        return STATUS_USAGE;
+    struct report refusal = {.arena = call->arena};
+    report_add(&refusal, &(struct finding){
+                             .code = "usage", .cause = cause, .message = message, .hint = hint});
+    output_begin(&call->output, false);
+    if (call->output.format == FORMAT_JSON)
+        output_strings(&call->output, "files", &(struct strings){0});
+    output_end(&call->output, &refusal);
+    return STATUS_USAGE;
+}
+
+// A path into the sysroot must start as the store spells the sysroot, or links would lead out.
+static const char *locate(const struct call *call, const char *path) {
+    const char *root = call->store.sysroot;
+    if (!root)
+        return path;
+    const char *absolute = path_absolute(call->arena, path);
+    for (const char *end = absolute; end; end = strchr(end + 1, '/')) {
+        const char *start = arena_copy(call->arena, absolute, (size_t)(end - absolute));
+        if (string_equal(path_real(call->arena, start), root))
+            return path_join(call->arena, root, end);
+    }
+    if (string_equal(path_real(call->arena, path), root))
+        return root;
+    return access(path, F_OK) == 0 ? path : store_rooted(&call->store, path);
+}
+
+static bool set_up_sysroot(struct call *call) {
+    const char *given = call_value(call, "sysroot");
+    const char *root = given ? path_real(call->arena, given) : "/";
+    if (!root || !path_is_folder(root))
+        return !call_refuse(call, "path", "--sysroot %s: there is no such folder", given);
+    call->store.sysroot = string_equal(root, "/") ? NULL : root;
+    return true;
+}
+
+bool call_set_up_system(struct call *call) {
+    struct system *system = &call->system;
+    if (!set_up_sysroot(call))
+        return false;
+    system->provided = call_values(call, "provided");
+    system->ignore_environment = call_value(call, "ignore-environment");
+    struct strings folders = call_values(call, "library-path"),
+                   preloads = call_values(call, "preload");
+    for (size_t i = 0; i < folders.count; i++)
+        strings_add(call->arena, &system->library_folders, locate(call, folders.items[i]));
+    for (size_t i = 0; i < preloads.count; i++) {
+        const char *path = locate(call, preloads.items[i]);
+        if (strchr(path, '/') && !store_open(&call->store, path))
+            return !call_refuse(call, "path", "--preload %s: %s", preloads.items[i],
+                                strerror(errno));
+        strings_add(call->arena, &system->preloads, path);
+    }
+    const char *python = call_value(call, "python"), *error = NULL;
+    if (!python && call_value(call, "import"))
+        python = "python3";
+    if (python && !(system->python = python_open(system, locate(call, python), &error)))
+        return !call_refuse(call, "path", "--python %s: %s", python, error);
+    return true;
+}
+
+static void report_scan(struct report *report, const struct scan *scan, enum severity in_folder) {
+    for (size_t i = 0; i < scan->refused.count; i++)
+        report_defect(report, SEVERITY_ERROR, scan->refused.items[i], (struct strings){0});
+    for (size_t i = 0; i < scan->damaged.count; i++)
+        report_defect(report, in_folder, scan->damaged.items[i], (struct strings){0});
+    for (size_t i = 0; i < scan->unreadable.count; i++)
+        report_add(report, &(struct finding){.severity = SEVERITY_WARNING,
+                                             .code = "skipped",
+                                             .cause = "unreadable",
+                                             .file = scan->unreadable.items[i],
+                                             .message = "it cannot be read, and was passed over",
+                                             .hint = "run as a user who may read it"});
+}
+
+bool call_scan(struct call *call, const struct strings *paths, enum severity in_folder,
+               struct scan *scan) {
+    *scan = (struct scan){.store = &call->store, .progress = call_progress};
+    if (!paths->count)
+        return !call_refuse(call, "arguments", "name a file or a folder");
+    for (size_t i = 0; i < paths->count; i++)
+        if (!scan_add(scan, locate(call, paths->items[i])))
+            return !call_refuse(call, "path", "%s: %s", paths->items[i], strerror(errno));
+    call_progress(0, NULL);
+    report_scan(&call->report, scan, in_folder);
+    if (!scan->sound.count && !scan->refused.count)
+        report_add(&call->report,
+                   &(struct finding){.code = "bad-file",
+                                     .cause = "empty",
+                                     .file = paths->items[0],
+                                     .subject = paths->items[0],
+                                     .message = "no shared library is there",
+                                     .hint = "name the folder that holds the .so files"});
+    return true;
+}
+
+void call_progress(size_t done, const char *current) {
+    static long long due_ms;
+    static bool shown;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    long long now_ms = clock.tv_sec * 1000LL + clock.tv_nsec / 1000000;
+    due_ms = due_ms ? due_ms : now_ms + PROGRESS_DELAY_MS;
+    if (current && (now_ms < due_ms || !isatty(STDERR_FILENO)))
+        return;
+    if (shown)
+        fputs("\r\033[K", stderr);
+    shown = current != NULL;
+    if (!current)
+        return;
+    size_t length = strlen(current);
+    struct terminal errors = terminal_open(stderr);
+    terminal_printf(&errors, STYLE_DIM, "%zu libraries: %s", done,
+                    current + (length > PROGRESS_WIDTH ? length - PROGRESS_WIDTH : 0));
+    due_ms = now_ms + PROGRESS_INTERVAL_MS;
+}

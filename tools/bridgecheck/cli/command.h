@@ -1,0 +1,62 @@
+// What a command is made of. main.c holds the table of commands.
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "read/scan.h"
+#include "render/output.h"
+#include "resolve/system.h"
+
+enum status {
+    STATUS_HOLDS,
+    STATUS_FAILS,
+    STATUS_USAGE
+};
+
+struct option_spec {
+    const char *name;     // without dashes; NULL ends a table
+    char letter;          // 0 if it has no short form
+    const char *argument; // its name in the help; NULL for a switch
+    const char *help;
+};
+
+// One run of a command.
+struct call {
+    struct arena *arena;
+    const struct command *command;
+    struct strings operands;
+    struct map options; // from an option's name to its values
+    struct output output;
+    struct report report;
+    struct store store;
+    struct system system;
+};
+
+struct command {
+    const char *name, *operands, *summary;
+    // Tables of options; --json, --lines, --all and --help come with every command.
+    const struct option_spec *options[2];
+    const char *examples;
+    enum status (*run)(struct call *call);
+};
+
+extern const struct command verify_command, symbols_command, probe_command, deps_command,
+    diff_command;
+// -L, --preload, --provided, --sysroot, --ignore-environment and --python.
+extern const struct option_spec system_options[];
+
+// In the order given; empty if the option is absent.
+struct strings call_values(const struct call *call, const char *option);
+// The last value, or NULL. A switch has the value "".
+const char *call_value(const struct call *call, const char *option);
+// Says that the call is wrong, on standard error and in the output's format.
+enum status call_refuse(struct call *call, const char *cause, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+// These two return false after call_refuse.
+bool call_set_up_system(struct call *call);
+// Bad files go into the report: named ones as errors, those in folders with `in_folder`.
+bool call_scan(struct call *call, const struct strings *paths, enum severity in_folder,
+               struct scan *scan);
+// Shows a line on a terminal's standard error once the run has taken a while. NULL clears it.
+void call_progress(size_t done, const char *current);
+
+#endif

@@ -1,0 +1,37 @@
+#include "cli/command.h"
+
+#include "render/answers.h"
+
+static const struct option_spec diff_options[] = {
+    {"match", 'e', "TEXT", "only changes whose demangled names hold TEXT, in any case"},
+    {0},
+};
+
+static enum status run_diff(struct call *call) {
+    if (call->operands.count != 2)
+        return call_refuse(call, "arguments", "name two files or two folders, the old one first");
+    struct scan sides[2];
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        if (!call_scan(call, &(struct strings){&call->operands.items[i], 1, 1}, SEVERITY_WARNING,
+                       &sides[i]))
+            return STATUS_USAGE;
+    struct strings patterns = call_values(call, "match");
+    struct difference difference = {0};
+    if (!call->report.failures)
+        difference = difference_between(call->arena, &sides[0].sound, &sides[1].sound, &patterns);
+    bool ok = !call->report.failures && !difference.removed.count && !difference.changed.count &&
+              !difference.moved.count && !difference.added.count;
+    render_difference(&call->output, &call->report, ok, &difference);
+    return ok ? STATUS_HOLDS : STATUS_FAILS;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "OLD NEW",
+    .summary = "Which exports came, went or changed between two files or SDK trees?",
+    .options = {diff_options},
+    .examples =
+        "  bridgecheck diff old/libixformer.so new/libixformer.so\n"
+        "  bridgecheck diff -e ixformer::infer /usr/local/corex-4.3.8 /usr/local/corex-4.4.0\n",
+    .run = run_diff,
+};

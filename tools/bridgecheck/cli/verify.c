@@ -1,0 +1,116 @@
+#include "cli/command.h"
+
+#include "judge/verify.h"
+#include "render/answers.h"
+
+#include <stdlib.h>
+
+static const struct option_spec verify_options[] = {
+    {"manifest", 'm', "FILE", "what it must export: a manifest or a linker version script"},
+    {"tier", 0, "NAME", "the tier of the manifest that it must reach (default: the last)"},
+    {"require", 'r', "ENTRY", "one more entry, for every tier"},
+    {"arch", 0, "NAME", "warn if its CoreX device code is not for NAME, such as ivcore10"},
+    {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
+    {"strict", 0, NULL, "warnings fail too"},
+    {"load", 0, NULL, "also load it, in a child process; this runs its code"},
+    {"import", 0, NULL, "also import it, in a child interpreter; this runs its code"},
+    {"timeout", 0, "SECONDS", "the child's time limit (default: 20, or 180 with torch)"},
+    {0},
+};
+
+static bool read_entries(struct call *call, struct manifest *manifest) {
+    struct strings required = call_values(call, "require"), files = call_values(call, "manifest");
+    for (size_t i = 0; i < required.count; i++) {
+        const char *flaw = manifest_add_entry(call->arena, manifest, required.items[i]);
+        if (flaw)
+            return !call_refuse(call, "manifest", "--require: %s", flaw);
+    }
+    if (files.count > 1)
+        return !call_refuse(call, "arguments", "--manifest is given twice; join the files");
+    if (!files.count)
+        return true;
+    struct manifest_error error = manifest_read(call->arena, files.items[0], manifest);
+    if (error.line)
+        return !call_refuse(call, "manifest", "%s:%zu: %s", files.items[0], error.line,
+                            error.message);
+    return !error.message ||
+           !call_refuse(call, "manifest", "manifest %s: %s", files.items[0], error.message);
+}
+
+static bool choose_tier(struct call *call, struct demands *demands) {
+    const struct manifest *manifest = demands->manifest;
+    const char *name = call_value(call, "tier");
+    demands->tier = name ? manifest_tier_number(manifest, name) : manifest->tiers.count;
+    if (name && !demands->tier)
+        return !call_refuse(
+            call, "manifest", "there is no tier '%s'; the manifest has %s", name,
+            manifest->tiers.count ? strings_join(call->arena, &manifest->tiers, ", ") : "none");
+    if (manifest->entries.count && !manifest_asks_anything(manifest, demands->tier, true))
+        return !call_refuse(call, "manifest", "tier '%s' has no entries, so any file would pass",
+                            name);
+    if (manifest->entries.count &&
+        !manifest_asks_anything(manifest, demands->tier, demands->import))
+        return !call_refuse(call, "manifest",
+                            "only python: entries are asked for, and they need --import");
+    return true;
+}
+
+static bool read_timeout(struct call *call, double *seconds) {
+    const char *given = call_value(call, "timeout");
+    char *end = NULL;
+    *seconds = given ? strtod(given, &end) : 0;
+    return !given || (!*end && *seconds > 0) ||
+           !call_refuse(call, "arguments", "--timeout needs a number of seconds above 0, not '%s'",
+                        given);
+}
+
+static struct strings wanted_architectures(const struct call *call) {
+    struct strings values = call_values(call, "arch"), wanted = {0};
+    struct strings names =
+        strings_split(call->arena, strings_join(call->arena, &values, ","), ",; ");
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.items[i])
+            strings_add_once(call->arena, &wanted, names.items[i]);
+    return wanted;
+}
+
+static enum status run_verify(struct call *call) {
+    struct manifest manifest = {0};
+    struct demands demands = {
+        .manifest = &manifest,
+        .architectures = wanted_architectures(call),
+        .forbidden_folders = call_values(call, "forbid-rpath"),
+        .load = call_value(call, "load"),
+        .import = call_value(call, "import"),
+#ifndef BRIDGECHECK_STATIC
+        .load_helper = "/proc/self/exe",
+#endif
+    };
+    struct scan scan;
+    call->report.strict = call_value(call, "strict");
+    if (!read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
+        !choose_tier(call, &demands) || !call_set_up_system(call) ||
+        !call_scan(call, &call->operands, SEVERITY_ERROR, &scan))
+        return STATUS_USAGE;
+    for (size_t i = 0; i < scan.sound.count; i++) {
+        call_progress(i, scan.sound.items[i].path);
+        verify_file(&call->report, &call->system, &demands, scan.sound.items[i]);
+    }
+    for (size_t i = 0; i < scan.refused.count; i++)
+        verify_file(&call->report, &call->system, &demands, scan.refused.items[i]);
+    call_progress(0, NULL);
+    render_verify(&call->output, &call->report);
+    return call->report.failures ? STATUS_FAILS : STATUS_HOLDS;
+}
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "PATH...",
+    .summary = "Does it export what it must, and will it load?",
+    .options = {verify_options, system_options},
+    .examples = "  bridgecheck verify libmine.so\n"
+                "  bridgecheck verify --manifest exports.txt --tier v1 --load libmine.so\n"
+                "  bridgecheck verify --python python3 --import --require python:rms_norm ext.so\n"
+                "  bridgecheck verify --ignore-environment --provided 'libcuda.so*' stage/lib/\n",
+    .run = run_verify,
+};

@@ -1,0 +1,37 @@
+// Says what was taken on trust, so that a pass claims no more than was checked.
+#include "judge/checks.h"
+
+#include "resolve/python.h"
+
+static void note_assumed(struct report *report, const struct closure *closure,
+                         const struct references *references, struct finding note) {
+    struct arena *arena = closure->search.arena;
+    note.severity = SEVERITY_NOTE;
+    note.code = "assumed";
+    note.file = closure->target->library.path;
+    note.symbols = binding_names(arena, references);
+    note.message =
+        arena_printf(arena, "%zu symbol%s assumed, not checked, to come from %s",
+                     note.symbols.count, note.symbols.count == 1 ? " is" : "s are", note.subject);
+    report_add(report, &note);
+}
+
+void check_assumptions(struct report *report, const struct closure *closure,
+                       const struct triage *triage) {
+    struct arena *arena = closure->search.arena;
+    struct strings provided = closure_provided(closure);
+    if (provided.count)
+        note_assumed(report, closure, &triage->provided,
+                     (struct finding){.cause = "provided",
+                                      .subject = strings_join(arena, &provided, ", "),
+                                      .hint = "verify again on the host that supplies it"});
+    const struct interpreter *python = closure->system->python;
+    const char *hint = !python ? "pass --python EXE to check them"
+                       : python->program.object
+                           ? "pass an interpreter for the file's machine to --python"
+                           : "--python names a script, which is not run; pass its sys.executable";
+    if (triage->python.count)
+        note_assumed(
+            report, closure, &triage->python,
+            (struct finding){.cause = "python", .subject = "the interpreter", .hint = hint});
+}

@@ -1,0 +1,159 @@
+// The file against the manifest: what must be exported, what must not, and the tier reached.
+#include "judge/checks.h"
+
+#include "judge/miss.h"
+#include "names/demangle.h"
+#include "names/match.h"
+#include "read/symbol.h"
+
+// As in a version script, a name outranks a glob, and a glob outranks a lone *.
+enum rank {
+    RANK_NONE,
+    RANK_EVERYTHING,
+    RANK_GLOB,
+    RANK_NAME
+};
+
+enum outcome {
+    OUTCOME_MET,
+    OUTCOME_FAILED,
+    OUTCOME_UNCHECKED
+};
+
+struct audit {
+    struct report *report; // NULL above the tier that is asked for
+    struct arena *arena;
+    struct library file;
+    const struct map *attributes;
+    unsigned char *listed; // for each symbol, the rank of the best entry that wants it
+    size_t misses;
+};
+
+static enum rank rank_of(const struct entry *entry) {
+    if (!entry_is_glob(entry))
+        return RANK_NAME;
+    return string_equal(entry->name, "*") ? RANK_EVERYTHING : RANK_GLOB;
+}
+
+static void report_export(const struct audit *audit, const struct entry *entry,
+                          struct finding finding) {
+    finding.code = entry->forbidden ? "unexpected-export" : "missing-export";
+    finding.file = audit->file.path;
+    report_add(audit->report, &finding);
+}
+
+static enum outcome audit_attribute(const struct audit *audit, const struct entry *entry) {
+    if (!audit->attributes)
+        return OUTCOME_UNCHECKED;
+    if ((map_get(audit->attributes, entry->attribute) != NULL) != entry->forbidden)
+        return OUTCOME_MET;
+    const char *name = arena_printf(audit->arena, "python:%s", entry->attribute);
+    const char *reason = entry->forbidden ? "the imported module has such an attribute"
+                                          : "the imported module has no such attribute";
+    if (audit->report)
+        report_export(
+            audit, entry,
+            (struct finding){.cause = entry->forbidden ? "forbidden" : "absent",
+                             .subject = name,
+                             .message = arena_printf(audit->arena, "%s: %s", name, reason),
+                             .hint = "change the module's bindings, or the manifest",
+                             .wanted = name,
+                             .reason = reason});
+    return OUTCOME_FAILED;
+}
+
+static enum outcome audit_forbidden(const struct audit *audit, const struct entry *entry) {
+    struct matches found = match_exports(audit->arena, audit->file.object, entry);
+    enum outcome outcome = OUTCOME_MET;
+    const char *reason = arena_printf(audit->arena, "the entry %s forbids it", entry->text);
+    for (size_t i = 0; i < found.count; i++) {
+        if (rank_of(entry) != RANK_NAME && audit->listed[found.items[i]] >= rank_of(entry))
+            continue;
+        outcome = OUTCOME_FAILED;
+        if (!audit->report)
+            break;
+        const char *name = symbol_name(audit->file.object, found.items[i]);
+        const char *readable = demangle(audit->arena, name);
+        report_export(
+            audit, entry,
+            (struct finding){
+                .cause = "forbidden",
+                .subject = name,
+                .message = arena_printf(audit->arena, "%s is exported, but %s", readable, reason),
+                .hint = "make it static or hidden, or link with a version script",
+                .wanted = readable,
+                .reason = reason});
+    }
+    return outcome;
+}
+
+static enum outcome audit_entry(struct audit *audit, const struct entry *entry, bool exported) {
+    if (entry->attribute && (audit->attributes || entry->kind == ENTRY_ATTRIBUTE))
+        return audit_attribute(audit, entry);
+    if (entry->forbidden)
+        return audit_forbidden(audit, entry);
+    if (!exported && audit->report) {
+        struct libraries alone = {&audit->file, 1, 1};
+        struct near_miss miss = miss_explain_export(audit->arena, entry, &alone,
+                                                    audit->misses++ < MISS_MAX_SUGGESTIONS);
+        report_export(audit, entry, miss_finding(audit->arena, entry, "is not exported", &miss));
+    }
+    return exported ? OUTCOME_MET : OUTCOME_FAILED;
+}
+
+// Returns, for each entry, whether it is wanted and exported.
+static const bool *find_listed(struct audit *audit, const struct manifest *manifest) {
+    bool *exported = ARENA_NEW(audit->arena, bool, manifest->entries.count);
+    audit->listed = ARENA_NEW(audit->arena, unsigned char, audit->file.object->symbol_count);
+    for (size_t i = 0; i < manifest->entries.count; i++) {
+        const struct entry *entry = &manifest->entries.items[i].entry;
+        if (entry->forbidden || entry->kind == ENTRY_ATTRIBUTE)
+            continue;
+        struct matches found = match_exports(audit->arena, audit->file.object, entry);
+        exported[i] = found.count > 0;
+        for (size_t m = 0; m < found.count; m++)
+            if (audit->listed[found.items[m]] < rank_of(entry))
+                audit->listed[found.items[m]] = (unsigned char)rank_of(entry);
+        if (entry->kind == ENTRY_SYMBOL) // with its older versions
+            for (uint32_t s = 0; (s = symbol_next_named(audit->file.object, entry->name, s));)
+                audit->listed[s] = RANK_NAME;
+    }
+    return exported;
+}
+
+static void report_unchecked(struct report *report, struct library file, size_t count) {
+    report_add(report,
+               &(struct finding){
+                   .severity = SEVERITY_WARNING,
+                   .code = "skipped",
+                   .cause = "attributes",
+                   .file = file.path,
+                   .subject = "python:",
+                   .message = arena_printf(report->arena,
+                                           "%zu python: %s not checked, as the "
+                                           "module was not imported",
+                                           count, count == 1 ? "entry was" : "entries were"),
+                   .hint = "pass --import, on a host where it can be imported",
+               });
+}
+
+const char *check_exports(struct report *report, struct library file, const struct demands *demands,
+                          const struct map *attributes) {
+    const struct manifest *manifest = demands->manifest;
+    struct arena arena = {0};
+    struct audit audit = {.arena = &arena, .file = file, .attributes = attributes};
+    const bool *exported = find_listed(&audit, manifest);
+    size_t unreached = manifest->tiers.count + 1, unchecked = 0;
+    for (size_t i = 0; i < manifest->entries.count; i++) {
+        const struct manifest_entry *item = &manifest->entries.items[i];
+        audit.report = item->tier <= demands->tier ? report : NULL;
+        enum outcome outcome = audit_entry(&audit, &item->entry, exported[i]);
+        unchecked += audit.report && outcome == OUTCOME_UNCHECKED;
+        if (outcome != OUTCOME_MET && item->tier < unreached)
+            unreached = item->tier;
+    }
+    if (unchecked)
+        report_unchecked(report, file, unchecked);
+    arena_release(&arena);
+    return unreached > 1 ? manifest->tiers.items[unreached - 2] : NULL;
+}

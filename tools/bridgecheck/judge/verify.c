@@ -1,0 +1,46 @@
+#include "judge/verify.h"
+
+#include "judge/checks.h"
+
+static void run_checks(struct report *report, const struct closure *closure,
+                       const struct demands *demands, struct file_result *result) {
+    struct library file = closure->target->library;
+    struct binding binding = binding_resolve(closure);
+    struct triage triage = triage_references(closure, &binding);
+    result->libraries = closure_needs(closure).count;
+    result->bound = binding.bound;
+    result->assumed = triage.provided.count + triage.python.count;
+    result->torch = closure->torch;
+
+    check_libraries(report, closure, &triage.blocked);
+    check_versions(report, closure, &binding);
+    check_symbols(report, closure, &binding, &triage.undefined);
+    check_assumptions(report, closure, &triage);
+    check_tls(report, closure, &binding);
+    check_module(report, closure, demands->import);
+    check_run_paths(report, closure, &demands->forbidden_folders);
+    check_flags(report, closure);
+    result->architectures = check_device(report, file, &demands->architectures);
+
+    struct map attributes = {0};
+    if (demands->load)
+        result->load = check_load(report, closure, demands, &triage);
+    if (demands->import)
+        result->import = check_import(report, closure, demands, &attributes);
+    bool imported = string_equal(result->import, "passed");
+    result->tier = check_exports(report, file, demands, imported ? &attributes : NULL);
+}
+
+void verify_file(struct report *report, struct system *system, const struct demands *demands,
+                 struct library file) {
+    struct file_result result = {.path = file.path};
+    size_t failures = report->failures;
+    struct arena arena = {0};
+    if (file.object->defect.cause)
+        report_defect(report, SEVERITY_ERROR, file, (struct strings){0});
+    else
+        run_checks(report, closure_build(&arena, system, file), demands, &result);
+    arena_release(&arena);
+    result.ok = report->failures == failures;
+    LIST_PUSH(report->arena, &report->files, result);
+}

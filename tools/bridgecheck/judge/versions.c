@@ -1,0 +1,78 @@
+// Symbol versions that an object needs and its library does not define.
+#include "judge/checks.h"
+
+#include "common/path.h"
+#include "read/symbol.h"
+#include "read/version.h"
+
+// The latest version of the same family: GLIBC_2.31 where GLIBC_2.34 is wanted.
+static const char *latest_like(const struct object *object, const char *wanted) {
+    size_t family = strcspn(wanted, "0123456789");
+    const char *latest = NULL;
+    for (size_t i = 0; i < object->version_count; i++) {
+        const char *name = object->versions[i].name;
+        if (name && !object->versions[i].file && strcspn(name, "0123456789") == family &&
+            strncmp(name, wanted, family) == 0 && (!latest || strverscmp(name, latest) > 0))
+            latest = name;
+    }
+    return latest;
+}
+
+static struct strings symbols_of_version(struct arena *arena, const struct references *references,
+                                         const struct loaded *by, const struct version *version) {
+    struct strings names = {0};
+    for (size_t i = 0; i < references->count; i++) {
+        const struct reference *reference = &references->items[i];
+        if (reference->by == by && symbol_version(by->library.object, reference->symbol) == version)
+            strings_add(arena, &names, symbol_name(by->library.object, reference->symbol));
+    }
+    return names;
+}
+
+static void check_version(struct report *report, const struct closure *closure,
+                          const struct binding *binding, const struct loaded *by,
+                          const struct version *version) {
+    struct arena *arena = closure->search.arena;
+    const struct loaded *library = closure_find(closure, version->file);
+    if (!library || version_is_defined(library->library.object, version->name))
+        return;
+    const struct object *object = library->library.object;
+    // The loader lets a library without version definitions pass, but aborts if a versioned
+    // reference then binds to it and it has no version table at all.
+    struct strings symbols = symbols_of_version(
+        arena, object->defines_versions ? &binding->unbound : &binding->versionless, by, version);
+    if (version->weak && object->defines_versions)
+        return;
+    const char *latest = latest_like(object, version->name), *path = library->library.path;
+    const char *has = latest                     ? arena_printf(arena, "goes up to %s", latest)
+                      : object->defines_versions ? "does not define it"
+                                                 : "has no versions at all";
+    report_add(report,
+               &(struct finding){
+                   .severity = object->defines_versions || symbols.count ? SEVERITY_ERROR
+                                                                         : SEVERITY_WARNING,
+                   .code = "missing-version",
+                   .cause = object->defines_versions ? "absent" : "unversioned",
+                   .file = by->library.path,
+                   .subject = version->name,
+                   .message = arena_printf(arena, "%s needs version %s, but %s %s",
+                                           path_name(by->library.path), version->name, path, has),
+                   .hint = arena_printf(arena,
+                                        "load the %s that it was linked against or a "
+                                        "newer one, or build it against this one",
+                                        path_name(version->file)),
+                   .library = path,
+                   .symbols = symbols,
+               });
+}
+
+void check_versions(struct report *report, const struct closure *closure,
+                    const struct binding *binding) {
+    for (size_t i = 0; i < closure->objects.count; i++) {
+        const struct loaded *by = closure->objects.items[i];
+        const struct object *object = by->library.object;
+        for (size_t v = 0; v < object->version_count; v++)
+            if (object->versions[v].file)
+                check_version(report, closure, binding, by, &object->versions[v]);
+    }
+}

@@ -1,0 +1,38 @@
+# Defines bridgecheck_libelf. pkg-config is a hint only: it describes this host in a cross build.
+
+set(hints "")
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(BRIDGECHECK_PC QUIET libelf)
+    set(hints ${BRIDGECHECK_PC_INCLUDE_DIRS} ${BRIDGECHECK_PC_LIBRARY_DIRS})
+  endif()
+endif()
+
+find_path(LIBELF_INCLUDE_DIR gelf.h HINTS ${hints})
+if(BRIDGECHECK_STATIC)
+  find_library(LIBELF_STATIC_LIBRARY libelf.a HINTS ${hints})
+  find_library(LIBELF_STATIC_ZLIB libz.a HINTS ${hints})
+  find_library(LIBELF_STATIC_ZSTD libzstd.a HINTS ${hints})
+  set(libelf "${LIBELF_STATIC_LIBRARY}")
+  set(packages "libelf-dev and zlib1g-dev (Debian, Ubuntu), which hold libelf.a and libz.a")
+else()
+  find_library(LIBELF_LIBRARY elf HINTS ${hints})
+  set(libelf "${LIBELF_LIBRARY}")
+  set(packages "libelf-dev (Debian, Ubuntu) or elfutils-libelf-devel (Fedora, Kylin)")
+endif()
+if(NOT LIBELF_INCLUDE_DIR OR NOT libelf OR (BRIDGECHECK_STATIC AND NOT LIBELF_STATIC_ZLIB))
+  message(FATAL_ERROR "bridgecheck needs libelf, which was not found. Install ${packages}, "
+                      "or set IXBRIDGE_BRIDGECHECK to a ready bridgecheck.")
+endif()
+
+add_library(bridgecheck_libelf INTERFACE)
+target_include_directories(bridgecheck_libelf SYSTEM INTERFACE "${LIBELF_INCLUDE_DIR}")
+target_link_libraries(bridgecheck_libelf INTERFACE "${libelf}")
+if(BRIDGECHECK_STATIC)
+  target_link_libraries(bridgecheck_libelf INTERFACE "${LIBELF_STATIC_ZLIB}")
+  # From elfutils 0.189 on, libelf.a may need it.
+  if(LIBELF_STATIC_ZSTD)
+    target_link_libraries(bridgecheck_libelf INTERFACE "${LIBELF_STATIC_ZSTD}")
+  endif()
+endif()

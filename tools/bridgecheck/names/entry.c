@@ -1,0 +1,105 @@
+#include "names/entry.h"
+
+#include "names/tokens.h"
+
+static bool is_plain_name(const char *text, const char *also) {
+    const char *at = text;
+    while (token_character(*at) || (*at && strchr(also, *at)))
+        at++;
+    return at > text && !*at;
+}
+
+// In C++, a star inside brackets, after "operator" or before the function's name is no wildcard.
+static bool has_wildcard(struct arena *arena, const char *text) {
+    if (!strpbrk(text, "(< "))
+        return !strstr(text, "operator") && strpbrk(text, "*?[") && !strstr(text, "[abi:");
+    struct strings tokens = tokens_split(arena, text);
+    int depth = 0;
+    bool wildcard = false;
+    for (size_t i = 0; i < tokens.count; i++) {
+        const char *token = tokens.items[i],
+                   *next = i + 1 < tokens.count ? tokens.items[i + 1] : "";
+        bool pointer = i && token_is_word(next) && !string_equal(tokens.items[i - 1], "::") &&
+                       (strstr(text, "* ") || strstr(text, " *"));
+        wildcard |= !depth && (*token == '?' || (*token == '*' && !pointer && *next != '*'));
+        depth += token_nesting(token);
+    }
+    return wildcard && !string_starts(text, "typeinfo ");
+}
+
+static const char *split_attribute(struct arena *arena, char *text, struct entry *entry) {
+    char *marker = strstr(text, "python:");
+    if (!marker || marker[7] == ':')
+        return NULL;
+    char *before = marker;
+    while (before > text && before[-1] == ' ')
+        before--;
+    if (marker != text && (before == text || *--before != '|'))
+        return NULL;
+    entry->attribute = string_trim(arena, marker + 7);
+    *before = '\0';
+    return is_plain_name(entry->attribute, ".") ? NULL : "no attribute name follows python:";
+}
+
+static const char *split_version(char *text, struct entry *entry) {
+    char *at = strchr(text, '@');
+    if (!at)
+        return NULL;
+    entry->version = at + (at[1] == '@' ? 2 : 1);
+    *at = '\0';
+    return is_plain_name(entry->version, ".-+") ? NULL : "no version name follows @";
+}
+
+static const char *classify(struct arena *arena, const char *name, struct entry *entry) {
+    entry->name = name;
+    if (is_plain_name(name, ".")) {
+        entry->kind = ENTRY_SYMBOL;
+    } else if (has_wildcard(arena, name)) {
+        entry->kind = strstr(name, "::") || strpbrk(name, "(< ") ? ENTRY_CXX_GLOB : ENTRY_GLOB;
+        entry->name += string_starts(name, "::") ? 2 : 0;
+    } else {
+        entry->kind = ENTRY_CXX;
+        entry->signatures[0] = signature_parse(arena, name, (struct dialect){true, false});
+        entry->signatures[1] = signature_parse(arena, name, (struct dialect){true, true});
+        return entry->signatures[1].flaw;
+    }
+    return NULL;
+}
+
+const char *entry_parse(struct arena *arena, const char *text, struct entry *entry) {
+    if (strnlen(text, ENTRY_MAX_LENGTH + 1) > ENTRY_MAX_LENGTH)
+        return arena_printf(arena, "it is longer than the limit of %d bytes", ENTRY_MAX_LENGTH);
+    *entry = (struct entry){.text = string_trim(arena, text), .kind = ENTRY_ATTRIBUTE, .name = ""};
+    entry->forbidden = *entry->text == '!';
+    char *rest = string_trim(arena, entry->text + entry->forbidden);
+    if (!*rest)
+        return "it is empty";
+    const char *flaw = split_attribute(arena, rest, entry);
+    if (flaw || !*rest)
+        return flaw;
+    rest = string_trim(arena, rest);
+    flaw = split_version(rest, entry);
+    return flaw ? flaw : classify(arena, rest, entry);
+}
+
+struct entry entry_of_symbol(const char *name, const char *version) {
+    return (struct entry){.text = name, .kind = ENTRY_SYMBOL, .name = name, .version = version};
+}
+
+const char *entry_from_message(struct arena *arena, const char *text) {
+    static const char *const leads[] = {"undefined symbol: ", "undefined reference to "};
+    for (size_t i = 0; i < COUNT_OF(leads); i++) {
+        const char *lead = strstr(text, leads[i]);
+        if (!lead)
+            continue;
+        const char *name = lead + strlen(leads[i]);
+        name += strspn(name, " `'");
+        name = arena_copy(arena, name, strcspn(name, "'\t\n"));
+        return string_replace(arena, name, ", version ", "@");
+    }
+    return text;
+}
+
+bool entry_is_glob(const struct entry *entry) {
+    return entry->kind == ENTRY_GLOB || entry->kind == ENTRY_CXX_GLOB;
+}

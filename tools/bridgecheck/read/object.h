@@ -1,0 +1,82 @@
+// An ELF file as the loader sees it: through its program headers, never its section headers.
+// Tables are given in host byte order and in their 64-bit form, whatever the file holds.
+#ifndef READ_OBJECT_H
+#define READ_OBJECT_H
+
+#include "common/text.h"
+#include "read/machine.h"
+
+#include <libelf.h>
+
+enum {
+    OBJECT_MAX_SYMBOLS = 8 << 20,
+    OBJECT_MAX_NAME = 64 << 10,
+    OBJECT_MAX_NEEDED = 16384,
+    OBJECT_MAX_CHAIN = 16384,
+};
+
+// Why a file cannot be loaded.
+struct defect {
+    const char *cause; // of a bad-file finding; NULL if the file is sound
+    const char *detail;
+};
+
+struct version {
+    const char *name;
+    const char *file; // the library that must define it; NULL if this object defines it
+    bool weak, hidden;
+};
+
+struct hash_table {
+    bool gnu;
+    uint32_t bucket_count; // 0: the loader finds no symbol in this object
+    const uint32_t *buckets;
+    const uint32_t *chain; // entry 0 belongs to symbol `first`
+    uint32_t first, end;
+    const uint64_t *bloom;
+    uint32_t bloom_count, bloom_shift;
+};
+
+struct relocation_table {
+    const unsigned char *bytes;
+    size_t count, entry_size;
+};
+
+struct object {
+    struct arena *arena;
+    const unsigned char *bytes;
+    size_t size;
+    struct defect defect; // if set, only `machine` and `has_header` may be used
+
+    bool has_header;
+    struct machine machine;
+    uint16_t type;
+    const Elf64_Phdr *segments;
+    size_t segment_count;
+    bool is_program, has_interpreter, executable_stack;
+    uint64_t tls_size, tls_alignment;
+
+    const char *strings;
+    size_t strings_size;
+    const char *soname, *rpath, *runpath; // rpath is NULL if there is a runpath, which voids it
+    struct strings needed;
+    struct strings filtees; // DT_FILTER: needed too, and searched ahead of this object
+    uint64_t flags, flags_1;
+
+    const Elf64_Sym *symbols;
+    uint32_t symbol_count;
+    struct hash_table hash;
+    const uint16_t *symbol_versions; // NULL if it has none
+    struct version *versions;        // by index; unused ones have no name
+    size_t version_count;
+    bool defines_versions;
+    struct relocation_table relocations[3];
+
+    struct name_index *name_indexes[2]; // built on demand by names/index.c
+};
+
+// Never fails: a bad file comes back with a defect. The bytes must outlive the object.
+struct object *object_parse(struct arena *arena, const void *bytes, size_t size);
+bool object_is_library(const struct object *object);
+
+#endif

@@ -1,0 +1,15 @@
+// Walks an object's relocations, which say what the loader must look up.
+#ifndef READ_RELOCATION_H
+#define READ_RELOCATION_H
+
+#include "read/object.h"
+
+// Starts as {0}. `symbol` is as the file gives it, and may lie outside the symbol table.
+struct relocation {
+    uint32_t symbol, type;
+    size_t table, position;
+};
+
+bool relocation_next(const struct object *object, struct relocation *relocation);
+
+#endif

@@ -1,0 +1,24 @@
+// Finds the libraries in files and folders: each real file once, however many links reach it.
+#ifndef READ_SCAN_H
+#define READ_SCAN_H
+
+#include "read/store.h"
+
+// Starts as {.store = ...}.
+struct scan {
+    struct store *store;
+    void (*progress)(size_t libraries, const char *folder); // may be NULL
+
+    struct libraries sound;    // libraries, and programs that were named
+    struct libraries refused;  // named files that have a defect
+    struct libraries damaged;  // files in folders that are named as libraries and are broken
+    struct strings unreadable; // what a folder holds that could not be opened
+
+    struct map seen;
+};
+
+// False, with errno, if the path itself cannot be opened.
+bool scan_add(struct scan *scan, const char *path);
+bool scan_name_is_library(const char *name);
+
+#endif

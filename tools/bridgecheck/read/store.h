@@ -1,0 +1,43 @@
+// Opens files, each real one once, and keeps paths under a sysroot inside it.
+#ifndef READ_STORE_H
+#define READ_STORE_H
+
+#include "common/map.h"
+#include "read/object.h"
+
+// Starts as {.arena = ...}. Every path is a path of this host, the sysroot's prefix included.
+struct store {
+    struct arena *arena;
+    const char *sysroot; // NULL, or absolute with its links followed
+    struct map by_identity;
+    struct {
+        LIST_OF(struct object *);
+    } mapped;
+};
+
+// A file of some object.
+struct library {
+    const char *path;
+    struct object *object;
+};
+
+struct libraries {
+    LIST_OF(struct library);
+};
+
+// NULL, with errno, if nothing can be opened there. What is no sound ELF file has a defect.
+struct object *store_open(struct store *store, const char *path);
+// Where an absolute path of the target system lies on this host.
+const char *store_rooted(const struct store *store, const char *path);
+// The path to hand to the kernel: under the sysroot, links are followed as if it were "/".
+// NULL, with errno, on a link loop.
+const char *store_confine(const struct store *store, const char *path);
+// With every link followed; NULL if there is no such file.
+const char *store_real_path(const struct store *store, const char *path);
+bool store_is_folder(const struct store *store, const char *path);
+// The sorted names in a folder; none if it cannot be read.
+struct strings store_list(const struct store *store, const char *folder);
+// Unmaps every file. Call it before the arena is released.
+void store_close(struct store *store);
+
+#endif

@@ -1,0 +1,92 @@
+#include "render/answers.h"
+
+#include "common/lines.h"
+#include "common/path.h"
+#include "render/contrast.h"
+
+enum {
+    SHOWN_CHANGES = 40
+};
+
+static void write_export_json(struct json *json, const char *key, const struct export *export) {
+    json_begin_object(json, key);
+    json_string(json, "library", export->library);
+    json_string(json, "name", export->name);
+    json_string(json, "demangled", export->demangled);
+    json_string(json, "version", export->version);
+    json_end_object(json);
+}
+
+static void write_change_json(struct json *json, const struct change *change) {
+    if (!change->cause) {
+        write_export_json(json, NULL, change->old.name ? &change->old : &change->new);
+        return;
+    }
+    json_begin_object(json, NULL);
+    json_string(json, "cause", change->cause);
+    write_export_json(json, "old", &change->old);
+    write_export_json(json, "new", &change->new);
+    json_end_object(json);
+}
+
+static const char *with_version(struct arena *arena, const struct export *export) {
+    return export->version ? arena_printf(arena, "%s@%s", export->demangled, export->version)
+                           : export->demangled;
+}
+
+static void write_change_text(struct arena *arena, const struct terminal *terminal,
+                              const char *kind, const struct change *change) {
+    const struct export *export = change->new.name ? &change->new : &change->old;
+    enum style style = change->cause ? STYLE_YELLOW : change->new.name ? STYLE_GREEN : STYLE_RED;
+    terminal_printf(terminal, style, "%s: ", kind);
+    if (string_equal(change->cause, "moved"))
+        terminal_printf(terminal, STYLE_PLAIN, "%s to ", path_name(change->old.library));
+    if (!string_equal(kind, "changed")) {
+        terminal_printf(terminal, STYLE_PLAIN, "%s: %s\n", path_name(export->library),
+                        with_version(arena, export));
+        return;
+    }
+    terminal_printf(terminal, STYLE_PLAIN, "%s (%s)\n", path_name(export->library), change->cause);
+    contrast_write(terminal, "old", with_version(arena, &change->old), "new",
+                   with_version(arena, &change->new));
+}
+
+static void write_changes(struct arena *arena, struct output *output, const char *kind,
+                          const struct changes *changes) {
+    bool cut = output->format == FORMAT_TEXT && !output->all && changes->count > SHOWN_CHANGES;
+    if (output->format == FORMAT_JSON)
+        json_begin_array(&output->json, kind);
+    for (size_t i = 0; i < (cut ? SHOWN_CHANGES : changes->count); i++) {
+        const struct change *change = &changes->items[i];
+        if (output->format == FORMAT_JSON)
+            write_change_json(&output->json, change);
+        else if (output->format == FORMAT_LINES)
+            LINES_RECORD(output->terminal.out, kind, change->old.library, change->old.name,
+                         change->new.library, change->new.name, change->cause);
+        else
+            write_change_text(arena, &output->terminal, kind, change);
+    }
+    if (output->format == FORMAT_JSON)
+        json_end_array(&output->json);
+    if (cut)
+        terminal_printf(&output->terminal, STYLE_DIM,
+                        "and %zu more %s (--all lists them, -e picks some)\n",
+                        changes->count - SHOWN_CHANGES, kind);
+}
+
+void render_difference(struct output *output, const struct report *report, bool ok,
+                       const struct difference *difference) {
+    output_begin(output, ok);
+    write_changes(report->arena, output, "removed", &difference->removed);
+    write_changes(report->arena, output, "changed", &difference->changed);
+    write_changes(report->arena, output, "moved", &difference->moved);
+    write_changes(report->arena, output, "added", &difference->added);
+    if (output->format == FORMAT_JSON)
+        json_integer(&output->json, "unchanged", (long long)difference->unchanged);
+    if (output->format == FORMAT_TEXT && !report->failures)
+        terminal_printf(&output->terminal, STYLE_BOLD,
+                        "%zu removed, %zu changed, %zu moved, %zu added, %zu unchanged\n",
+                        difference->removed.count, difference->changed.count,
+                        difference->moved.count, difference->added.count, difference->unchanged);
+    output_end(output, report);
+}

@@ -1,0 +1,86 @@
+// Every object that is in memory once a file has been opened, found as glibc finds them.
+#ifndef RESOLVE_CLOSURE_H
+#define RESOLVE_CLOSURE_H
+
+#include "resolve/search.h"
+
+// One DT_NEEDED entry, and what became of it.
+struct need {
+    const char *name;
+    const struct loaded *by;
+    struct loaded *found; // NULL if it is missing, provided or refused
+    struct sighting sighting;
+    const char *refusal; // why the sighted file cannot be loaded, or NULL
+};
+
+struct loaded {
+    struct library library;
+    size_t index;       // in the closure
+    const char *origin; // $ORIGIN
+    struct place place; // where it was found
+    const struct loaded *loader;
+    const struct stage *stage;
+    struct places inherited; // its RPATH and its loaders'
+    struct places places;    // where its own needs are looked for
+    struct {
+        LIST_OF(struct need);
+    } needs;
+    bool global;                  // in the scope of all that is opened later
+    const struct stage *in_scope; // the latest stage that has it in its scope
+};
+
+struct scope {
+    LIST_OF(struct loaded *);
+};
+
+enum stage_kind {
+    STAGE_HOST,    // libc, or the interpreter, with LD_PRELOAD: what the process starts with
+    STAGE_PRELOAD, // --preload
+    STAGE_TORCH,   // import torch
+    STAGE_TARGET,
+};
+
+// The start of the program, or one dlopen.
+struct stage {
+    enum stage_kind kind;
+    struct scope own;    // the opened file and all that it needs, breadth first
+    struct scope lookup; // the global scope at that time, then `own`
+};
+
+struct closure {
+    struct search search;
+    struct system *system;
+    struct scope objects; // in load order
+    struct {
+        LIST_OF(struct stage *);
+    } stages; // the target's is the last
+    struct loaded *target;
+    const struct loaded *program; // NULL unless the interpreter or the target is one
+    const char *torch;            // the package that is imported first, or NULL
+    struct {
+        LIST_OF(struct need);
+    } failed_preloads;
+
+    struct places environment;
+    struct scope global;
+    struct map by_name, by_object;
+};
+
+// The target must have no defect. A library is taken to be opened with dlopen(RTLD_NOW).
+struct closure *closure_build(struct arena *arena, struct system *system, struct library target);
+// The object that answers to a name of DT_NEEDED or of a version need; NULL if none does.
+struct loaded *closure_find(const struct closure *closure, const char *name);
+// The object and all that it needs, directly or not.
+struct scope closure_below(const struct closure *closure, const struct loaded *root);
+// Whether the target itself needs it, directly or not.
+bool closure_serves_target(const struct closure *closure, const struct loaded *loaded);
+// The names of the libraries that are absent here and left to the target host.
+struct strings closure_provided(const struct closure *closure);
+
+// The first need for each library that the target asks for, in load order.
+struct needs {
+    LIST_OF(const struct need *);
+};
+struct needs closure_needs(const struct closure *closure);
+
+#endif

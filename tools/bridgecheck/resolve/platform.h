@@ -1,0 +1,22 @@
+// What the target system's loader has built in, learnt from that system's files.
+#ifndef RESOLVE_PLATFORM_H
+#define RESOLVE_PLATFORM_H
+
+#include "read/store.h"
+
+struct platform {
+    struct machine machine;
+    int glibc_minor;                // 36 for glibc 2.36; 0 if unknown
+    const char *lib;                // $LIB
+    const char *name;               // $PLATFORM
+    struct strings default_folders; // as paths of this host
+    struct strings subfolders;      // the hwcaps subfolders that are searched first, best first
+    struct map cache;               // see ld_cache.h
+    struct map folders;             // what search.c knows of each folder
+};
+
+struct platform *platform_learn(struct store *store, struct machine machine);
+// Whether the path lies in or below a default folder.
+bool platform_is_system_path(const struct platform *platform, const char *path);
+
+#endif

@@ -1,0 +1,13 @@
+// The folders that an interpreter imports packages from, worked out from the files around it.
+#ifndef RESOLVE_SITE_H
+#define RESOLVE_SITE_H
+
+#include "resolve/system.h"
+
+// PYTHONPATH, then the site folders of system->python and what their .pth files add. Where no
+// interpreter is known, the folders above `module` take the place of the site folders.
+struct strings site_folders(const struct system *system, const char *module);
+// The minor version that a virtual environment's pyvenv.cfg states; 0 if there is none.
+int site_environment_minor(const struct store *store, const char *program);
+
+#endif

@@ -1,0 +1,28 @@
+#include "resolve/system.h"
+
+#include "common/path.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+struct platform *system_platform(struct system *system, struct machine machine) {
+    for (size_t i = 0; i < system->platforms.count; i++)
+        if (machine_equal(system->platforms.items[i]->machine, machine))
+            return system->platforms.items[i];
+    struct platform *platform = platform_learn(system->store, machine);
+    LIST_PUSH(system->store->arena, &system->platforms, platform);
+    return platform;
+}
+
+const char *system_variable(const struct system *system, const char *name) {
+    const char *value = system->ignore_environment ? NULL : getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool system_provides(const struct system *system, const char *library) {
+    for (size_t i = 0; i < system->provided.count; i++)
+        if (fnmatch(system->provided.items[i], library, 0) == 0 ||
+            fnmatch(system->provided.items[i], path_name(library), 0) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,26 @@
+// The system that files are resolved against: its root, its environment, and what runs first.
+#ifndef RESOLVE_SYSTEM_H
+#define RESOLVE_SYSTEM_H
+
+#include "resolve/platform.h"
+
+// Starts as {.store = ...}; all else is optional.
+struct system {
+    struct store *store;
+    struct strings library_folders; // -L: searched like LD_LIBRARY_PATH, and ahead of it
+    struct strings preloads;        // opened first, with RTLD_GLOBAL
+    struct strings provided;        // globs of libraries that the target host supplies
+    bool ignore_environment;
+    const struct interpreter *python;
+
+    struct {
+        LIST_OF(struct platform *);
+    } platforms;
+};
+
+struct platform *system_platform(struct system *system, struct machine machine);
+// NULL if it is unset or empty, or if the environment is ignored.
+const char *system_variable(const struct system *system, const char *name);
+bool system_provides(const struct system *system, const char *library);
+
+#endif
