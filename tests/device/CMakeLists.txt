@@ -18,7 +18,7 @@ endif()
 
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE "${bridge}" "${bridge}/device/*.cu")
-list(TRANSFORM kernels REPLACE ".+" "#include \"\\0\" // NOLINT(bugprone-suspicious-include)\n")
+list(TRANSFORM kernels REPLACE ".+" "#include \"\\0\"\n")
 string(REPLACE ";" "" kernels "${kernels}")
 file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" CONTENT "${kernels}")
 file(GLOB host CONFIGURE_DEPENDS "${bridge}/host/*.c")

@@ -105,7 +105,7 @@ def test_a_chosen_compiler_that_cannot_serve_is_an_error(tmp_path, compiler, wor
 def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
     host.need_program("ninja")
     source = tmp_path / "source"
-    for name in ("bridge", "cmake", "packaging", "tools"):
+    for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
         shutil.copytree(host.SOURCE / name, source / name)
     shutil.copy(host.SOURCE / "CMakeLists.txt", source)
     root = toolkits.sdk(tmp_path / "sdk", 3)
