@@ -42,7 +42,8 @@ add_custom_command(
   VERBATIM)
 
 add_library(ixbridge_device STATIC entries.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.o")
-set_target_properties(ixbridge_device PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set_target_properties(ixbridge_device PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                                 C_VISIBILITY_PRESET hidden)
 target_include_directories(ixbridge_device PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(ixbridge_device PRIVATE ixbridge_internal ${IXB_DEVICE_LIBRARIES} -pthread m)
 target_link_libraries(ixbridge PRIVATE ixbridge_device)

@@ -14,8 +14,9 @@ template <class P> struct RotaryCell {
     bool is_neox, table_is_fp32;
 
     __device__ Floats<WIDTH> from_table(int64_t position, int pack) const {
-        return table_is_fp32 ? table.load<Pack<float, WIDTH>>(position, pack)
-                             : table.load<P>(position, pack);
+        if (table_is_fp32)
+            return table.load<Pack<float, WIDTH>>(position, pack);
+        return table.load<P>(position, pack);
     }
 
     __device__ static void turn(float &a, float &b, float cosine, float sine) {

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import torch
 
-sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks import host as work
 from support import capi

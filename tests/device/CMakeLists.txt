@@ -29,11 +29,12 @@ foreach(instructions IN ITEMS baseline avx2 avx512)
   endif()
 endforeach()
 
-add_library(device_under_test STATIC compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
+add_library(device_under_test STATIC
+            compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
             "${bridge}/device/entries.c" "${bridge}/core/error.c" "${bridge}/core/scratch.c")
 target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
-target_compile_definitions(device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16
-                           IXB_DEVICE_MAX_GRID_AXIS=64)
+target_compile_definitions(device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS
+                           IXB_DEVICE_BF16 IXB_DEVICE_MAX_GRID_AXIS=64)
 target_compile_features(device_under_test PRIVATE cxx_std_14)
 target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m)
 ixbridge_sanitize(device_under_test)

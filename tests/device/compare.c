@@ -122,10 +122,8 @@ static void hide_device_memory(const struct op_call *call, bool hidden) {
     for (int at = 0; at < span_count; at++) {
         if (call->op == OP_group_gemm && counts->on_host && spans[at].data == counts->data)
             continue;
-        if (hidden)
-            ASAN_POISON_MEMORY_REGION(spans[at].data, bytes_of(&spans[at]));
-        else
-            ASAN_UNPOISON_MEMORY_REGION(spans[at].data, bytes_of(&spans[at]));
+        (hidden ? __asan_poison_memory_region
+                : __asan_unpoison_memory_region)(spans[at].data, bytes_of(&spans[at]));
     }
 }
 

@@ -75,7 +75,7 @@ static bool agree(const struct thread *group, unsigned count, unsigned step) {
 }
 
 static bool exchange(struct thread *warp, unsigned size) {
-    uint64_t every_lane = UINT64_MAX >> (64 - size);
+    uint64_t every_lane = size < 64 ? ((uint64_t)1 << size) - 1 : UINT64_MAX;
     for (unsigned lane = 0; lane < size; lane++) {
         unsigned partner = lane ^ warp[lane].lane_mask;
         if (partner >= size || (warp[lane].lanes & every_lane) != every_lane) {

@@ -122,7 +122,7 @@ static void a_graph_defers_work_and_forbids_waiting(void **state) {
 
 static void halves_convert_as_the_host_provider_does(void **state) {
     (void)state;
-    for (uint16_t bits = 0; bits <= F16_INFINITY; bits++) {
+    for (int bits = 0; bits <= F16_INFINITY; bits++) {
         float value = __half2float((__half){bits});
         assert_int_equal(bits_of(value), bits_of(from_f16(bits)));
         float tie = bits < F16_INFINITY - 1 ? (value + from_f16(bits + 1)) / 2 : 65520.0f;

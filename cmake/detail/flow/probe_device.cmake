@@ -1,4 +1,4 @@
-# Whether the project's own kernels can be compiled and linked, and how. docs/device.md has the rules.
+# Whether the project's own kernels can be compiled and linked, and how. See docs/device.md.
 #
 #   IXB_DEVICE_REASON        empty if they can; else why not, and what to do
 #   IXB_DEVICE_MEMORY        whose tensors they take: cuda, or cpu in a build for a stand-in SDK
@@ -87,9 +87,9 @@ function(_ixbridge_device_probe_gemm)
   set(libraries "${libraries}" PARENT_SCOPE)
 endfunction()
 
-# A toolchain's function sets `reason`; or else `command`, `architectures`, `host_prefix` (which aims
-# a flag at the host's code alone), `toolkit` (the prefix of its library targets), `runtime_dirs`
-# and `inputs`.
+# A toolchain's function sets `reason`; or else `command`, `architectures`, `runtime_dirs`,
+# `inputs`, `toolkit` (the prefix of its library targets) and `host_prefix` (which aims the next
+# flag at the host's code alone).
 function(_ixbridge_probe_device)
   foreach(name IN ITEMS reason command architectures runtime_dirs inputs features libraries)
     set(${name} "")

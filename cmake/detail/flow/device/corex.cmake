@@ -36,7 +36,8 @@ function(_ixbridge_device_corex compiler)
   _ixbridge_device_try(language failure COMPILER "${compiler}" OPTIONS ${flags}
                        VARIANT ivcore OPTIONS -x ivcore VARIANT cuda OPTIONS -x cuda)
   if(language STREQUAL "")
-    set(reason "${compiler} ${failure} Check IXBRIDGE_ARCH, and that g++ is installed." PARENT_SCOPE)
+    set(reason "${compiler} ${failure} Check IXBRIDGE_ARCH, and that g++ is installed."
+        PARENT_SCOPE)
     return()
   endif()
 

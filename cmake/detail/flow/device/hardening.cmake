@@ -4,7 +4,8 @@ include_guard(GLOBAL)
 
 function(_ixbridge_device_wanted_flags out)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${CMAKE_CXX_FLAGS}")
+  separate_arguments(flags UNIX_COMMAND
+                     "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${CMAKE_CXX_FLAGS}")
   list(TRANSFORM flags REPLACE "^-Wp,(.*),(.*)$" "\\1;\\2")
   list(TRANSFORM flags REPLACE "^-Wp," "")
   set(kinds "-fstack-protector.*" -fstack-clash-protection "-fcf-protection.*"
@@ -17,8 +18,9 @@ function(_ixbridge_device_wanted_flags out)
 endfunction()
 
 function(_ixbridge_device_takes out command)
-  check_bridge_variants(taken QUIET EXTENSION .cu COMPILER ${command} VARIANT flags OPTIONS ${ARGN}
-                        CODE "#include <string.h>\n__global__ void kernel(int *one) { *one = 1; }\n")
+  check_bridge_variants(
+    taken QUIET EXTENSION .cu COMPILER ${command} VARIANT flags OPTIONS ${ARGN}
+    CODE "#include <string.h>\n__global__ void kernel(int *one) { *one = 1; }\n")
   set(${out} "${taken}" PARENT_SCOPE)
 endfunction()
 
