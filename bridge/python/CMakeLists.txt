@@ -1,0 +1,87 @@
+# The ixbridge package: in python/ of the build folder, and as the install component `python`.
+
+set(package_files __init__.py _native.pyi _torch_ops.py py.typed)
+set(earlier_names ix_full_bridge ix_full_bridge_v2 ix_moe_bridge)
+
+add_library(
+  ixbridge_binding OBJECT
+  argument.cpp
+  dense_operators.cpp
+  errors.cpp
+  expert_operators.cpp
+  function.cpp
+  head_mapping.cpp
+  module.cpp
+  operands.cpp)
+set_target_properties(
+  ixbridge_binding
+  PROPERTIES POSITION_INDEPENDENT_CODE ON
+             CXX_VISIBILITY_PRESET hidden
+             VISIBILITY_INLINES_HIDDEN ON
+             UNITY_BUILD ON
+             UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(ixbridge_binding PRIVATE ixbridge_internal BridgeTorch::python)
+if(IXB_HAVE_TORCH_CUDA)
+  target_include_directories(ixbridge_binding SYSTEM PRIVATE "${IXB_TORCH_CUDA_INCLUDE_DIR}")
+endif()
+
+set(built "${PROJECT_BINARY_DIR}/python")
+add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")
+target_link_libraries(ixbridge_python PRIVATE ixbridge BridgeTorch::python)
+target_link_options(ixbridge_python PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(
+  ixbridge_python
+  PROPERTIES OUTPUT_NAME _native
+             PREFIX ""
+             SUFFIX "${BridgeTorch_PYTHON_EXT_SUFFIX}"
+             LINKER_LANGUAGE CXX
+             LIBRARY_OUTPUT_DIRECTORY "$<1:${built}/ixbridge>")
+
+foreach(file IN LISTS package_files)
+  configure_file("package/ixbridge/${file}" "${built}/ixbridge/${file}" COPYONLY)
+endforeach()
+foreach(name IN LISTS earlier_names)
+  configure_file(package/earlier_name.py "${built}/${name}.py" COPYONLY)
+endforeach()
+
+if(SKBUILD)
+  # A wheel carries its own libixbridge, beside the module.
+  set(site ".")
+  set(run_path "$ORIGIN")
+  get_target_property(major ixbridge SOVERSION)
+  install(PROGRAMS "$<TARGET_FILE:ixbridge>" DESTINATION ixbridge RENAME "libixbridge.so.${major}"
+          COMPONENT python)
+  set(build_only LIBRARY_DIRECTORIES "$<TARGET_FILE_DIR:ixbridge>")
+else()
+  set(IXBRIDGE_INSTALL_PYTHONDIR ""
+      CACHE STRING "Where the Python package goes; <libdir>/python3.X/site-packages if empty")
+  set(site "${IXBRIDGE_INSTALL_PYTHONDIR}")
+  if(site STREQUAL "")
+    string(REGEX MATCH "^[0-9]+[.][0-9]+" release "${BridgeTorch_PYTHON_VERSION}")
+    set(site "${CMAKE_INSTALL_LIBDIR}/python${release}/site-packages")
+  endif()
+  get_filename_component(full_site "${site}" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}")
+  file(RELATIVE_PATH to_library "${full_site}/ixbridge" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  string(REGEX REPLACE "/$" "" to_library "${to_library}")
+  # One file serves the build folder and the install. Were CMake to rewrite the run path, it would
+  # pad the first one with an empty entry, which means the current folder.
+  set(run_path "$ORIGIN/../../lib" "$ORIGIN/${to_library}")
+  set(build_only "")
+endif()
+list(APPEND run_path ${IXB_RUNTIME_DIRS})
+set_target_properties(ixbridge_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                                 INSTALL_RPATH "${run_path}")
+
+if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
+  set(checks MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}
+             PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
+  bridge_verify(ixbridge_python ${checks} ${build_only})
+  bridge_verify(ixbridge_python ${checks} INSTALL_DESTINATION "${site}/ixbridge" COMPONENT python)
+endif()
+
+install(TARGETS ixbridge_python LIBRARY DESTINATION "${site}/ixbridge" COMPONENT python)
+list(TRANSFORM package_files PREPEND package/ixbridge/)
+install(FILES ${package_files} DESTINATION "${site}/ixbridge" COMPONENT python)
+foreach(name IN LISTS earlier_names)
+  install(FILES package/earlier_name.py DESTINATION "${site}" RENAME "${name}.py" COMPONENT python)
+endforeach()

@@ -1,0 +1,35 @@
+// One argument of a call from Python. Each reading of it names it if it has the wrong type.
+#ifndef IXB_PYTHON_ARGUMENT_H
+#define IXB_PYTHON_ARGUMENT_H
+
+#include "python/errors.h"
+
+#include <ATen/core/Tensor.h>
+
+namespace ixb::python {
+
+struct Argument {
+    const char *name;
+    PyObject *value; // borrowed
+
+    bool is_none() const {
+        return value == Py_None;
+    }
+    const at::Tensor &tensor() const;
+    // The size of an axis, counted from the end if negative.
+    int64_t size(int64_t axis) const;
+    int64_t integer() const;
+    int64_t integer_within(int64_t least, int64_t most) const;
+    double real() const;
+    bool flag() const;
+    const char *text() const;
+};
+
+// These return a new reference, and never NULL.
+PyObject *to_python(const at::Tensor &tensor);
+PyObject *to_python(const char *text); // None for NULL
+PyObject *checked(PyObject *result);
+
+} // namespace ixb::python
+
+#endif

@@ -1,0 +1,113 @@
+// The operators of a decoder layer that have no experts.
+#include "python/operators.h"
+
+#include <ATen/ops/empty.h>
+
+#include <cinttypes>
+
+#include "python/head_mapping.h"
+#include "python/operands.h"
+
+namespace ixb::python {
+
+at::Tensor new_rows(const Argument &model, int64_t width, at::ScalarType type) {
+    const at::Tensor &tensor = model.tensor();
+    if (tensor.dim() == 0)
+        refuse(PyExc_ValueError, "%s has no axes", model.name);
+    at::DimVector sizes(tensor.sizes().begin(), tensor.sizes().end());
+    sizes.back() = width;
+    return at::empty(sizes, tensor.options().dtype(type));
+}
+
+PyObject *silu_and_mul(const Arguments &arguments) {
+    const auto [input] = arguments.first<1>();
+    Operands operands;
+    const ixb_tensor *halves = operands.read(input);
+    if (input.size(-1) % 2 != 0)
+        refuse(PyExc_ValueError, "input has an odd last axis, %" PRId64, input.size(-1));
+    const at::Tensor output = new_rows(input, input.size(-1) / 2, input.tensor().scalar_type());
+    operands.run(ixb_silu_and_mul, operands.result(output), halves);
+    return to_python(output);
+}
+
+PyObject *rms_norm(const Arguments &arguments) {
+    const auto [output, input, weight, eps] = arguments.first<4>();
+    Operands operands;
+    operands.run(ixb_rms_norm, operands.update(output), operands.read(input), operands.read(weight),
+                 eps.real());
+    Py_RETURN_NONE;
+}
+
+PyObject *fused_add_rms_norm(const Arguments &arguments) {
+    const auto [input, residual, weight, eps] = arguments.first<4>();
+    Operands operands;
+    operands.run(ixb_fused_add_rms_norm, operands.update(input), operands.update(residual),
+                 operands.read(weight), eps.real());
+    Py_RETURN_NONE;
+}
+
+PyObject *linear(const Arguments &arguments) {
+    const auto [input, weight, bias] = arguments.first<3>();
+    Operands operands;
+    const ixb_tensor *rows = operands.read(input);
+    if (weight.size(-2) == 0)
+        refuse(PyExc_ValueError, "weight has no rows");
+    const at::Tensor output = new_rows(input, weight.size(-2), input.tensor().scalar_type());
+    operands.run(ixb_linear, operands.result(output), rows, operands.read(weight),
+                 bias.is_none() ? nullptr : operands.read(bias));
+    return to_python(output);
+}
+
+// A token's heads are one axis or two.
+static const ixb_tensor *update_heads(Operands &operands, const Argument &heads,
+                                      const Argument &positions) {
+    const bool split = heads.tensor().dim() == positions.tensor().dim() + 2;
+    return operands.update(heads, split ? form::matrices : form::rows);
+}
+
+PyObject *rotary_embedding(const Arguments &arguments) {
+    const auto [positions, query, key, head_size, cos_sin_cache, is_neox] = arguments.first<6>();
+    Operands operands;
+    operands.run(ixb_rotary_embedding, operands.read_as(at::kLong, positions, form::dense),
+                 update_heads(operands, query, positions),
+                 key.is_none() ? nullptr : update_heads(operands, key, positions),
+                 head_size.integer(), operands.read(cos_sin_cache), is_neox.flag());
+    Py_RETURN_NONE;
+}
+
+PyObject *reshape_and_cache(const Arguments &arguments) {
+    const auto [key, value, key_cache, value_cache, slot_mapping] = arguments.first<5>();
+    Operands operands;
+    operands.run(ixb_reshape_and_cache, operands.read(key, form::merged_matrices),
+                 operands.read(value, form::merged_matrices), operands.update_cache(key_cache),
+                 operands.update_cache(value_cache), operands.read_flat(at::kLong, slot_mapping));
+    Py_RETURN_NONE;
+}
+
+void check_repeated_size(const Argument &number, const Argument &tensor, int64_t axis) {
+    if (number.integer() != tensor.size(axis))
+        refuse(PyExc_ValueError, "%s is %" PRId64 ", but the shape of %s makes it %" PRId64,
+               number.name, number.integer(), tensor.name, tensor.size(axis));
+}
+
+PyObject *paged_attention(const Arguments &arguments) {
+    const auto [output, query, key_cache, value_cache, head_mapping, scale, block_tables,
+                context_lens, block_size, max_context_len, num_kv_heads, alibi_slopes] =
+        arguments.first<12>();
+    if (PyLong_Check(head_mapping.value))
+        throw WrongCallForm{"head_mapping must be a tensor or None; num_kv_heads now comes after "
+                            "max_context_len, and the result is in output"};
+    check_repeated_size(block_size, key_cache, -2);
+    check_repeated_size(num_kv_heads, key_cache, 1);
+    check_head_mapping(head_mapping, query.size(-2), num_kv_heads.integer());
+    Operands operands;
+    operands.run(ixb_paged_attention, operands.update(output, form::merged_matrices),
+                 operands.read(query, form::merged_matrices), operands.read_cache(key_cache),
+                 operands.read_cache(value_cache), scale.real(),
+                 operands.read_as(at::kInt, block_tables, form::merged_rows),
+                 operands.read_flat(at::kInt, context_lens), max_context_len.integer(),
+                 alibi_slopes.is_none() ? nullptr : operands.read_flat(at::kFloat, alibi_slopes));
+    Py_RETURN_NONE;
+}
+
+} // namespace ixb::python

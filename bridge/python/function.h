@@ -1,0 +1,46 @@
+// A function of the module. Its signature is written once, as Python writes one, and gives the
+// keywords, the defaults and what inspect.signature and help show.
+#ifndef IXB_PYTHON_FUNCTION_H
+#define IXB_PYTHON_FUNCTION_H
+
+#include "python/argument.h"
+
+#include <array>
+
+namespace ixb::python {
+
+constexpr size_t max_parameters = 12;
+constexpr size_t max_renamings = 3;
+
+// A call's arguments in the order of the signature, with the defaults filled in.
+class Arguments {
+  public:
+    // For a structured binding.
+    template <size_t count> std::array<Argument, count> first() const {
+        std::array<Argument, count> result;
+        std::copy_n(all.begin(), count, result.begin());
+        return result;
+    }
+
+    std::array<Argument, max_parameters> all;
+};
+
+struct Function {
+    PyObject *(*body)(const Arguments &arguments); // returns a new reference, or throws
+    const char *name;
+    const char *parameters; // such as "input, eps=1e-06"
+    const char *doc;
+    Renaming renamings[max_renamings + 1] = {};
+};
+
+// The function must outlive the module.
+void add_function(PyObject *module, const Function &function);
+
+// Refuses a call with a message that shows the right form.
+struct WrongCallForm {
+    std::string problem;
+};
+
+} // namespace ixb::python
+
+#endif

@@ -1,0 +1,130 @@
+// ixbridge._native: the signature and the docstring of each function.
+#include "python/operators.h"
+
+namespace ixb::python {
+
+static PyObject *serving_candidate(const Arguments &arguments) {
+    const auto [op, on_cuda, index] = arguments.first<3>();
+    return to_python(ixb_serving_candidate(op.text(),
+                                           on_cuda.flag() ? IXB_DEVICE_CUDA : IXB_DEVICE_CPU,
+                                           index.integer_within(0, INT32_MAX)));
+}
+
+static PyObject *last_candidate(const Arguments & /*arguments*/) {
+    return to_python(ixb_last_candidate());
+}
+
+static PyObject *choose_provider(const Arguments &arguments) {
+    const auto [op, name] = arguments.first<2>();
+    if (ixb_choose_provider(op.text(), name.is_none() ? nullptr : name.text()) != IXB_OK)
+        throw LibraryFailure{IXB_INVALID_ARGUMENT};
+    Py_RETURN_NONE;
+}
+
+static PyObject *version(const Arguments & /*arguments*/) {
+    return to_python(ixb_version());
+}
+
+static const Function functions[] = {
+    {silu_and_mul, "silu_and_mul", "input",
+     "Returns silu(input[..., :d]) * input[..., d:] for input [..., 2 * d]."},
+    {rms_norm, "rms_norm", "output, input, weight, eps=1e-06",
+     "Writes input / sqrt(mean(input ** 2) + eps) * weight to output.\n\n"
+     "output and input are [..., H], and may be the same tensor; weight is [H]."},
+    {fused_add_rms_norm, "fused_add_rms_norm", "input, residual, weight, eps=1e-06",
+     "In place: residual becomes input + residual, and input the RMS norm of that sum."},
+    {linear, "linear", "input, weight, bias=None",
+     "Returns input [..., k] times the transpose of weight [n, k], plus bias [n]."},
+    {rotary_embedding, "rotary_embedding",
+     "positions, query, key, head_size, cos_sin_cache, is_neox=True",
+     "Rotates query and key in place.\n\n"
+     "Each is [..., heads * head_size] or [..., heads, head_size], with positions [...];\n"
+     "key may be None. A row of cos_sin_cache [max_position, width] holds cosines, then\n"
+     "sines. is_neox pairs element i with i + width / 2, and otherwise 2i with 2i + 1."},
+    {reshape_and_cache, "reshape_and_cache", "key, value, key_cache, value_cache, slot_mapping",
+     "Writes each token of key and value [..., kv_heads, D] to its slot of the caches.\n\n"
+     "A negative slot is skipped. The caches are both [blocks, kv_heads, B, D], or\n"
+     "[blocks, kv_heads, D / x, B, x] and [blocks, kv_heads, D, B], x = 16 / element size."},
+    {paged_attention, "paged_attention",
+     "output, query, key_cache, value_cache, head_mapping, scale, block_tables, context_lens, "
+     "block_size, max_context_len, num_kv_heads, alibi_slopes=None",
+     "Writes one decode step of attention to output.\n\n"
+     "output and query are [seqs, heads, D], block_tables [seqs, max_blocks], context_lens\n"
+     "[seqs] and alibi_slopes [heads]. head_mapping is None, or the table that sends query\n"
+     "head h to KV head h // (heads // num_kv_heads). An empty context gives zeros."},
+    {topk_softmax, "topk_softmax", "gating_output, topk, renormalize=True",
+     "Returns (weights, ids, token_expert_indices), each [..., topk].\n\n"
+     "weights (float32) are the largest of the softmax of gating_output [..., E], in\n"
+     "descending order, and ids (int32) are their experts. The third is int32 zeros."},
+    {moe_gen_idx,
+     "moe_gen_idx",
+     "expert_id, expert_num",
+     "Sorts the entries of expert_id by expert. Returns [src_dst, dst_src, sizes, cumsum].\n\n"
+     "src_dst is each entry's sorted row and dst_src its inverse; sizes counts the rows of\n"
+     "each expert. These are int32; cumsum, the running sum of sizes, is int64.",
+     {{"expert_ids", "expert_id"}, {"expert_sizes", "expert_num"}}},
+    {moe_expand_input,
+     "moe_expand_input",
+     "input, gather_index, combine_idx, topk",
+     "Returns [N * topk, H], whose row d is row combine_idx[d] // topk of input [..., H].\n\n"
+     "gather_index (or None) and combine_idx are src_dst and dst_src from moe_gen_idx.",
+     {{"src_dst", "gather_index"}, {"dst_src", "combine_idx"}}},
+    {group_gemm,
+     "group_gemm",
+     "inputs, weights, tokens_per_experts, output_n, dst_to_src=None",
+     "Multiplies each expert's run of inputs [rows, k] by its weights [E, output_n, k].\n\n"
+     "Returns [rows, output_n]. With dst_to_src, result row d goes to row dst_to_src[d]:\n"
+     "pass dst_src to the last product, since moe_combine_result needs source order.",
+     {{"input", "inputs"}, {"tokens_per_expert", "tokens_per_experts"}, {"dst_src", "dst_to_src"}}},
+    {moe_combine_result,
+     "moe_combine_result",
+     "input, weight",
+     "Returns [..., H]: each token's K rows of input [N * K, H], summed by weight [..., K].\n\n"
+     "The rows are in source order, not sorted by expert.",
+     {{"topk_weights", "weight"}}},
+    {fused_moe_forward, "fused_moe_forward",
+     "hidden_states, router_logits, w13, w2, topk, num_experts, renormalize=True",
+     "Returns a whole MoE layer's output for hidden_states [..., H].\n\n"
+     "router_logits is [..., E]; w13 is [E, 2 * I, H], gate half first; w2 is [E, H, I]."},
+
+    {serving_candidate, "serving_candidate", "op, on_cuda, index",
+     "The candidate that a call tries at this index, or None past the last."},
+    {last_candidate, "last_candidate", "",
+     "The candidate that ran this thread's last call, such as 'host/rms_norm', or None."},
+    {choose_provider, "choose_provider", "op, name",
+     "Sends every later call of op, in all threads, to one provider or candidate.\n\n"
+     "A call that it does not take then fails instead of falling back. None ends the choice."},
+    {version, "version", "", "The version of libixbridge."},
+};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    "ixbridge._native",
+    nullptr,
+    -1,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+};
+
+} // namespace ixb::python
+
+extern "C" IXB_API PyObject *PyInit__native() {
+    using namespace ixb::python;
+    PyObject *module = nullptr;
+    try {
+        // torch.Tensor exists only once torch is imported.
+        Py_DECREF(checked(PyImport_ImportModule("torch")));
+        module = checked(PyModule_Create(&definition));
+        for (const Function &function : functions)
+            add_function(module, function);
+        return module;
+    } catch (...) {
+        Py_XDECREF(module);
+        const Renaming none{};
+        raise_current_exception("ixbridge", &none);
+        return nullptr;
+    }
+}

@@ -1,0 +1,22 @@
+// The bodies of the 13 operators. module.cpp has their signatures.
+#ifndef IXB_PYTHON_OPERATORS_H
+#define IXB_PYTHON_OPERATORS_H
+
+#include "python/function.h"
+
+#include "core/call.h"
+
+namespace ixb::python {
+
+#define IXB_PYTHON_OPERATOR(name) PyObject *name(const Arguments &arguments);
+IXB_OPERATORS(IXB_PYTHON_OPERATOR)
+
+// A new tensor like `model`, with another last axis.
+at::Tensor new_rows(const Argument &model, int64_t width, at::ScalarType type);
+
+// Some numbers only repeat the size of an axis, and must agree with it.
+void check_repeated_size(const Argument &number, const Argument &tensor, int64_t axis);
+
+} // namespace ixb::python
+
+#endif

@@ -1,0 +1,87 @@
+"""Thirteen LLM inference operators on torch tensors, each run by the best provider of this build.
+
+They record no gradients. Under torch.compile, call them as torch.ops.ixbridge.<name>.
+"""
+
+from __future__ import annotations
+
+# First, since torch loads its libraries in the order that they need.
+import torch
+
+from . import _native, _torch_ops
+from ._native import (
+    choose_provider,
+    fused_add_rms_norm,
+    fused_moe_forward,
+    group_gemm,
+    last_candidate,
+    linear,
+    moe_combine_result,
+    moe_expand_input,
+    moe_gen_idx,
+    paged_attention,
+    reshape_and_cache,
+    rms_norm,
+    rotary_embedding,
+    silu_and_mul,
+    topk_softmax,
+)
+
+__all__ = [
+    "candidates",
+    "choose_provider",
+    "fused_add_rms_norm",
+    "fused_moe_forward",
+    "group_gemm",
+    "ix_linear",
+    "last_candidate",
+    "linear",
+    "moe_combine_result",
+    "moe_expand_input",
+    "moe_gen_idx",
+    "paged_attention",
+    "providers",
+    "reshape_and_cache",
+    "rms_norm",
+    "rotary_embedding",
+    "silu_and_mul",
+    "topk_softmax",
+]
+__version__ = _native.version()
+
+ix_linear = linear
+
+
+def _is_cuda(device: str | torch.device | None) -> bool:
+    if device is None:
+        return torch.cuda.is_available()
+    kind = str(device).partition(":")[0]
+    if kind not in ("cpu", "cuda"):
+        raise ValueError(f"device is {device!r}; it must be cpu or cuda")
+    return kind == "cuda"
+
+
+def candidates(op: str, device: str | torch.device | None = None) -> list[str]:
+    """The implementations that a call of `op` tries, in order, each as "provider/source".
+
+    `device` defaults to cuda where torch has a card, and to cpu elsewhere.
+    """
+    if op not in _torch_ops.OPERATORS:
+        raise ValueError(f"op is {op!r}; it must be one of {', '.join(_torch_ops.OPERATORS)}")
+    on_cuda = _is_cuda(device)
+    names: list[str] = []
+    while name := _native.serving_candidate(op, on_cuda, len(names)):
+        names.append(name)
+    return names
+
+
+def providers(device: str | torch.device | None = None) -> dict[str, str | None]:
+    """Each operator's first provider on `device`, or None where nothing serves it.
+
+    A call that this provider declines goes on to the next of candidates(op, device).
+    """
+    serving = {op: candidates(op, device) for op in _torch_ops.OPERATORS}
+    return {op: names[0].partition("/")[0] if names else None for op, names in serving.items()}
+
+
+_torch_ops.register()

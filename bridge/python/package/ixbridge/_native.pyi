@@ -1,0 +1,61 @@
+from torch import Tensor
+
+def silu_and_mul(input: Tensor) -> Tensor: ...
+def rms_norm(output: Tensor, input: Tensor, weight: Tensor, eps: float = 1e-06) -> None: ...
+def fused_add_rms_norm(
+    input: Tensor, residual: Tensor, weight: Tensor, eps: float = 1e-06
+) -> None: ...
+def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor: ...
+def rotary_embedding(
+    positions: Tensor,
+    query: Tensor,
+    key: Tensor | None,
+    head_size: int,
+    cos_sin_cache: Tensor,
+    is_neox: bool = True,
+) -> None: ...
+def reshape_and_cache(
+    key: Tensor, value: Tensor, key_cache: Tensor, value_cache: Tensor, slot_mapping: Tensor
+) -> None: ...
+def paged_attention(
+    output: Tensor,
+    query: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    head_mapping: Tensor | None,
+    scale: float,
+    block_tables: Tensor,
+    context_lens: Tensor,
+    block_size: int,
+    max_context_len: int,
+    num_kv_heads: int,
+    alibi_slopes: Tensor | None = None,
+) -> None: ...
+def topk_softmax(
+    gating_output: Tensor, topk: int, renormalize: bool = True
+) -> tuple[Tensor, Tensor, Tensor]: ...
+def moe_gen_idx(expert_id: Tensor, expert_num: int) -> list[Tensor]: ...
+def moe_expand_input(
+    input: Tensor, gather_index: Tensor | None, combine_idx: Tensor, topk: int
+) -> Tensor: ...
+def group_gemm(
+    inputs: Tensor,
+    weights: Tensor,
+    tokens_per_experts: Tensor,
+    output_n: int,
+    dst_to_src: Tensor | None = None,
+) -> Tensor: ...
+def moe_combine_result(input: Tensor, weight: Tensor) -> Tensor: ...
+def fused_moe_forward(
+    hidden_states: Tensor,
+    router_logits: Tensor,
+    w13: Tensor,
+    w2: Tensor,
+    topk: int,
+    num_experts: int,
+    renormalize: bool = True,
+) -> Tensor: ...
+def serving_candidate(op: str, on_cuda: bool, index: int) -> str | None: ...
+def last_candidate() -> str | None: ...
+def choose_provider(op: str, name: str | None) -> None: ...
+def version() -> str: ...
