@@ -165,6 +165,8 @@ def report_torch_build(package: str) -> str:
             say("torch_include_dir", folder)
     standard = first_group(rb"#\s*error.*?C\+\+(\d\d)", read(include, "ATen/ATen.h"))
     say("torch_cxx_standard", str(max(int(standard or 0), OLDEST_CXX_STANDARD)))
+    own_optional = first_group(rb"^class (optional)\b", read(include, "c10/util/Optional.h"))
+    say("torch_optional", "c10::optional" if own_optional else "std::optional")
     abi = torch_abi(package)
     say("torch_cxx11_abi", abi)
     if not abi:

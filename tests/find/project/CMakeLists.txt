@@ -1,0 +1,36 @@
+# Calls find_package() with each request in REQUESTS, and writes what came of it to results.txt.
+cmake_minimum_required(VERSION 3.16...4.0)
+project(finder LANGUAGES ${LANGUAGES})
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/../../../cmake")
+
+# A line for every variable, every environment variable and the enabled languages.
+function(write_state file)
+  get_cmake_property(names VARIABLES)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  list(FILTER names EXCLUDE REGEX "^(ARG.*|file)$")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E environment OUTPUT_VARIABLE environment)
+  string(REGEX REPLACE "([^\n]*\n)" "ENV:\\1" state "${environment}")
+  string(APPEND state "enabled_languages=${languages}\n")
+  foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES
+      LINK_DIRECTORIES LINK_OPTIONS)
+    get_directory_property(value ${property})
+    string(APPEND state "DIRECTORY:${property}=${value}\n")
+  endforeach()
+  foreach(name IN LISTS names)
+    string(REPLACE "\n" " " value "${${name}}")
+    string(APPEND state "${name}=${value}\n")
+  endforeach()
+  file(WRITE "${CMAKE_BINARY_DIR}/${file}" "${state}")
+endfunction()
+
+write_state(before.txt)
+foreach(request IN LISTS REQUESTS)
+  separate_arguments(request)
+  find_package(${request})
+endforeach()
+write_state(results.txt)
+
+if(LINK)
+  add_library(user SHARED user.c)
+  target_link_libraries(user PRIVATE -Wl,--no-as-needed ${LINK})
+endif()

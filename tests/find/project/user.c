@@ -1,0 +1,5 @@
+int user(void);
+
+int user(void) {
+    return 0;
+}
