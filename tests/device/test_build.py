@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from support import bridges, host, projects, standins
 
 from device import toolkits
-from support import bridges, host, projects, standins
 
 MOE = ("topk_softmax", "moe_gen_idx", "moe_expand_input", "group_gemm", "moe_combine_result")
 

@@ -8,9 +8,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import bridges, host
 
 from device import toolkits
-from support import bridges, host
 
 PYTHON = os.environ.get("IXBRIDGE_TEST_GPU_PYTHON", "python3")
 NVIDIA, ILUVATAR = (any(Path("/dev").glob(f"{name}[0-9]*")) for name in ("nvidia", "iluvatar"))

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from support import bridges, projects
 
 from device import toolkits
-from support import bridges, projects
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 NVCC = [*bridges.BARE, *toolkits.PLAIN_HOST, "-DIXBRIDGE_DEVICE_COMPILER=nvcc"]

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from support import emulation, host
 
 BRIDGE = host.SOURCE / "bridge"
