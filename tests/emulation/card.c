@@ -58,6 +58,12 @@ void **__cudaRegisterFatBinary(void *image) {
     return &newest;
 }
 
+/* For probes to find. Sources reach emulation_queue instead, through a macro of this name. */
+cudaError_t cudaLaunchKernel(void);
+cudaError_t cudaLaunchKernel(void) {
+    return card_result(cudaErrorInvalidDeviceFunction);
+}
+
 cudaError_t cudaRuntimeGetVersion(int *version) {
     *version = CUDART_VERSION;
     return cudaSuccess;

@@ -6,8 +6,9 @@ include_guard(GLOBAL)
 
 # The first error that ALLOW_UNDEFINED does not excuse, as its code and a sentence.
 function(_ixbridge_probe_load_problem out_code out_problem library)
-  _ixbridge_repeat_flag(ARGN --provided ${arg_PROVIDED})
-  execute_process(COMMAND "${checker}" verify --lines ${ARGN} "${library}" RESULT_VARIABLE status
+  set(flags ${ARGN})
+  _ixbridge_repeat_flag(flags --provided ${arg_PROVIDED})
+  execute_process(COMMAND "${checker}" verify --lines ${flags} "${library}" RESULT_VARIABLE status
                   OUTPUT_VARIABLE output ERROR_VARIABLE errors)
   set(${out_code} "" PARENT_SCOPE)
   _ixbridge_records(findings "${output}" "finding\terror")

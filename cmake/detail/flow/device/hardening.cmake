@@ -7,7 +7,7 @@ function(_ixbridge_device_wanted_flags out)
   separate_arguments(flags UNIX_COMMAND
                      "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${CMAKE_CXX_FLAGS}")
   list(TRANSFORM flags REPLACE "^-Wp,(.*),(.*)$" "\\1;\\2")
-  list(TRANSFORM flags REPLACE "^-Wp," "")
+  list(TRANSFORM flags REPLACE "^-Wp,(.*)$" "\\1")
   set(kinds "-fstack-protector.*" -fstack-clash-protection "-fcf-protection.*"
             "-mbranch-protection=.*" "-[DU]_FORTIFY_SOURCE.*" -D_GLIBCXX_ASSERTIONS
             -fno-omit-frame-pointer "-f(file|debug|macro)-prefix-map=.*" "-g[1-3]?")

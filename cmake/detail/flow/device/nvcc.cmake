@@ -7,7 +7,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/../../find/remember.cmake")
 # is PTX that the driver compiles for whichever card it finds.
 function(_ixbridge_nvcc_architectures out_names out_flags)
   string(REGEX MATCHALL "[^;, ]+" names "${IXBRIDGE_ARCH}")
-  list(TRANSFORM names REPLACE "^([0-9])" "sm_\\1")
+  list(TRANSFORM names REPLACE "^([0-9].*)$" "sm_\\1")
   set(flags "")
   foreach(name IN LISTS names)
     string(REPLACE sm_ compute_ virtual "${name}")
