@@ -12,7 +12,7 @@ namespace ixb::python {
            Py_TYPE(argument.value)->tp_name);
 }
 
-const at::Tensor &Argument::tensor() const {
+const at::Tensor &Argument::unpack() const {
     if (!PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject *>(THPVariableClass)))
         refuse_type(*this, "a torch.Tensor");
     const at::Tensor &result = THPVariable_Unpack(value);
@@ -21,7 +21,8 @@ const at::Tensor &Argument::tensor() const {
                "%s is a %s, whose memory cannot be read; torch.ops.ixbridge can "
                "be traced",
                name, Py_TYPE(value)->tp_name);
-    if (!result.has_storage() || result.is_nested() || result.layout() != at::kStrided)
+    if (!result.key_set().has(c10::DispatchKey::Dense) ||
+        !result.unsafeGetTensorImpl()->unsafe_storage())
         refuse_type(*this, "a dense tensor with memory of its own");
     if (!result.is_cpu() && !result.is_cuda())
         refuse(PyExc_ValueError, "%s is on %s; it must be on cpu or cuda", name,

@@ -11,11 +11,14 @@ namespace ixb::python {
 struct Argument {
     const char *name;
     PyObject *value; // borrowed
+    mutable const at::Tensor *unpacked = nullptr;
 
     bool is_none() const {
         return value == Py_None;
     }
-    const at::Tensor &tensor() const;
+    const at::Tensor &tensor() const {
+        return *(unpacked ? unpacked : unpacked = &unpack());
+    }
     // The size of an axis, counted from the end if negative.
     int64_t size(int64_t axis) const;
     int64_t integer() const;
@@ -23,6 +26,9 @@ struct Argument {
     double real() const;
     bool flag() const;
     const char *text() const;
+
+  private:
+    const at::Tensor &unpack() const;
 };
 
 // These return a new reference, and never NULL.

@@ -1,7 +1,5 @@
 #include "python/function.h"
 
-#include <c10/core/impl/LocalDispatchKeySet.h>
-
 #include <vector>
 
 namespace ixb::python {
@@ -58,7 +56,7 @@ static Arguments match_arguments(const std::vector<Parameter> &parameters, PyObj
                                  size_t positional, PyObject *keywords) {
     if (positional > parameters.size())
         throw WrongCallForm{std::to_string(positional) + " arguments are too many"};
-    Arguments arguments{};
+    Arguments arguments;
     for (size_t index = 0; index < parameters.size(); index++)
         arguments.all[index] = {parameters[index].name.c_str(),
                                 index < positional ? values[index] : nullptr};
@@ -102,9 +100,6 @@ static PyObject *call_function(PyObject *self, PyObject *const *values, Py_ssize
     const auto &binding = *binding_of(self);
     const Function &function = binding.function;
     try {
-        // Copies and conversions record no gradient.
-        const c10::impl::ExcludeDispatchKeyGuard no_autograd(
-            c10::autograd_dispatch_keyset_with_ADInplaceOrView);
         return function.body(match_arguments(binding.parameters, values, positional, keywords));
     } catch (const WrongCallForm &wrong) {
         PyErr_Format(PyExc_TypeError, "%s: %s. The call is %s(%s)", function.name,

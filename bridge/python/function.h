@@ -6,6 +6,7 @@
 #include "python/argument.h"
 
 #include <array>
+#include <utility>
 
 namespace ixb::python {
 
@@ -17,12 +18,15 @@ class Arguments {
   public:
     // For a structured binding.
     template <size_t count> std::array<Argument, count> first() const {
-        std::array<Argument, count> result;
-        std::copy_n(all.begin(), count, result.begin());
-        return result;
+        return pick(std::make_index_sequence<count>());
     }
 
     std::array<Argument, max_parameters> all;
+
+  private:
+    template <size_t... index> auto pick(std::index_sequence<index...> /*indices*/) const {
+        return std::array<Argument, sizeof...(index)>{all[index]...};
+    }
 };
 
 struct Function {

@@ -1,5 +1,8 @@
 #include "python/operands.h"
 
+#include <c10/core/impl/LocalDispatchKeySet.h>
+#include <c10/util/accumulate.h>
+
 #include "core/config.h"
 
 #if IXB_HAVE_TORCH_CUDA
@@ -183,6 +186,12 @@ bool Operands::is_long() const {
     return cuda_device_ >= 0 || elements_ > few_microseconds;
 }
 
+static void copy_without_autograd(const at::Tensor &target, const at::Tensor &source) {
+    const c10::impl::ExcludeDispatchKeyGuard guard(
+        c10::autograd_dispatch_keyset_with_ADInplaceOrView);
+    target.copy_(source);
+}
+
 void Operands::finish(ixb_status status) {
     if (status != IXB_OK)
         throw LibraryFailure{status};
@@ -191,7 +200,7 @@ void Operands::finish(ixb_status status) {
         if (operand.updated == nullptr)
             continue;
         if (operand.copy.defined())
-            operand.updated->copy_(operand.copy);
+            copy_without_autograd(*operand.updated, operand.copy);
         // So that autograd notices if it had saved the old values.
         if (!operand.updated->is_inference())
             operand.updated->unsafeGetTensorImpl()->bump_version();

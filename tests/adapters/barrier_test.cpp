@@ -4,9 +4,11 @@
 #include <csetjmp>
 #include <cstdarg>
 
-#include "core/scratch.h"
-#include "torch/barrier.h"
-#include "torch/tensors.h"
+// One unit, as in the library, since torch's headers are most of the cost.
+#include "torch/barrier.cpp"
+#include "torch/scratch.cpp"
+#include "torch/stream_cuda.cpp"
+#include "torch/tensors.cpp"
 
 extern "C" {
 #include <cmocka.h>

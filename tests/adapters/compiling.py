@@ -4,18 +4,14 @@ import os
 import shlex
 from pathlib import Path
 
-import pytest
 from support import host
-
-GLUE = ["torch/barrier.cpp", "torch/cache_write.cpp", "torch/tensors.cpp"]
-CUDA_GLUE = ["torch/scratch.cpp", "torch/stream_cuda.cpp"]
 
 
 def cuda_flags():
     """A CPU torch ships the headers of c10/cuda too, all but one that its build would write."""
     folder = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
     if not (folder / "cuda_runtime_api.h").exists():
-        pytest.skip("needs a CUDA toolkit's headers; set CUDA_HOME")
+        folder = Path(__file__).with_name("no_toolkit")
     return [f"-isystem{folder}", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
 
 

@@ -9,8 +9,7 @@ from support.sdk_files import write
 
 
 def test_the_barrier_and_the_stream_guard_on_a_pretend_card(tmp_path):
-    sources = [Path(__file__).with_name("barrier_test.cpp"), *compiling.GLUE, *compiling.CUDA_GLUE]
-    unit = write(tmp_path / "unit.cpp", "".join(f'#include "{source}"\n' for source in sources))
+    unit = Path(__file__).with_name("barrier_test.cpp")
     program, libraries = tmp_path / "barrier_test", compiling.torch_folder() / "lib"
     sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     # No cudart: the bridge must import nothing from it.

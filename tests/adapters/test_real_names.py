@@ -11,6 +11,7 @@ from adapters import compiling
 from support import host
 from support.sdk_files import SYMBOLS, real_names, write
 
+GLUE = ["torch/barrier.cpp", "torch/cache_write.cpp", "torch/tensors.cpp"]
 ROW = re.compile(r"^ +(ixformer/\S+) \| (\S+) \| ([\w:]+)::(\w+\(.*\))", re.MULTILINE)
 ROWS = ROW.findall((host.SOURCE / "bridge/candidates.txt").read_text())
 
@@ -28,7 +29,7 @@ def imports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("old-abi")
     prototypes = [f"namespace {space} {{ {result} {rest}; }}\n" for _, result, space, rest in ROWS]
     write(folder / "ixformer/prototypes.h", "#pragma once\n" + "".join(prototypes))
-    sources = [*compiling.GLUE, *(row[0] for row in ROWS)]
+    sources = [*GLUE, *(row[0] for row in ROWS)]
     unit = write(folder / "unit.cpp", "".join(f'#include "{source}"\n' for source in sources))
     output = folder / "unit.o"
     compiling.with_torch("-D_GLIBCXX_USE_CXX11_ABI=0", f"-I{folder}", "-c", unit, "-o", output)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from typing import Any, Callable
 
 import torch
 from torch import Tensor
@@ -111,7 +111,7 @@ OPERATORS: dict[str, tuple[str, Callable[..., object]]] = {
     "linear": ("(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor", _linear),
 }
 
-_library: torch.library.Library | None = None
+_library: Any = None
 
 
 def register() -> None:
@@ -119,11 +119,12 @@ def register() -> None:
     global _library
     if _library is not None:
         return
-    _library = torch.library.Library("ixbridge", "DEF")
+    library: Any = torch.library  # older releases give it no types
+    _library = library.Library("ixbridge", "DEF")
     for name, (schema, shape_function) in OPERATORS.items():
         _library.define(name + schema)
         _library.impl(name, getattr(_native, name), "CompositeExplicitAutograd")
         _library.impl(name, shape_function, "Meta")
         # Results need no gradient, even where a weight is a Parameter.
-        if hasattr(torch.library, "fallthrough_kernel"):
-            _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
+        if hasattr(library, "fallthrough_kernel"):
+            _library.impl(name, library.fallthrough_kernel, "Autograd")
