@@ -1,7 +1,5 @@
 """The CoreX path, from configure to values, on stand-in SDKs."""
 
-import shutil
-
 import pytest
 from support import bridges, host, projects, standins
 
@@ -79,9 +77,8 @@ def test_a_gemm_library_that_cannot_serve_is_left_out(tmp_path):
     root = toolkits.sdk(tmp_path / "sdk", 3, gemm=["cuinfer", "cublas"])
     projects.library(root / "lib64/libcuinfer.so.7", "int cuinferCreate(void) { return 0; }")
     (root / "include/cublas_v2.h").write_text("#error too old\n")
-    build = bridges.configure(
-        tmp_path / "build", *toolkits.arguments(root), *toolkits.only("linear")
-    )
+    source = toolkits.source_with_only(tmp_path / "source", "linear")
+    build = bridges.configure(tmp_path / "build", *toolkits.arguments(root), source=source)
     assert build.providers["linear"] == "device"
     said = " ".join(build.output.split())
     assert "without cuinfer" in said
@@ -104,14 +101,11 @@ def test_a_chosen_compiler_that_cannot_serve_is_an_error(tmp_path, compiler, wor
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
 def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
     host.need_program("ninja")
-    source = tmp_path / "source"
-    for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
-        shutil.copytree(host.SOURCE / name, source / name)
-    shutil.copy(host.SOURCE / "CMakeLists.txt", source)
+    source = toolkits.source_with_only(tmp_path / "source", "silu_and_mul")
     root = toolkits.sdk(tmp_path / "sdk", 3)
     counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
-    chosen = [f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}", *toolkits.only("silu_and_mul")]
-    arguments = ["-G", generator, *toolkits.arguments(root), *chosen]
+    chosen = f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"
+    arguments = ["-G", generator, *toolkits.arguments(root), chosen]
 
     def runs_after_building():
         toolkits.build_kernels(build)
@@ -119,6 +113,7 @@ def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
 
     build = bridges.configure(tmp_path / "build", *arguments, source=source)
     assert "-x cuda" in runs_after_building()[-1]
+    assert b"device_queue_linear" not in toolkits.kernels_object(build).read_bytes()
     bridges.configure(build.folder, *arguments, source=source)
     assert runs_after_building() == []
     (source / "bridge/device/cells.cuh").touch()
@@ -132,11 +127,12 @@ def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
     root = toolkits.sdk(tmp_path / "sdk", 4)
     picky = f'case "$*" in *clash*) exit 1 ;; esac\nexec "{root}/bin/clang++" "$@"\n'
     chosen = f"-DIXBRIDGE_DEVICE_COMPILER={projects.script(tmp_path / 'picky', picky)}"
+    source = toolkits.source_with_only(tmp_path / "source", "rms_norm")
     objects = []
     for folder in (tmp_path / "one", tmp_path / "another one"):
         flags = f'-g -fstack-protector-all -fstack-clash-protection "-ffile-prefix-map={folder}=."'
-        options = [*toolkits.arguments(root), *toolkits.only("rms_norm"), chosen]
-        build = bridges.configure(folder, *options, f"-DCMAKE_C_FLAGS={flags}")
+        options = [*toolkits.arguments(root), chosen, f"-DCMAKE_C_FLAGS={flags}"]
+        build = bridges.configure(folder, *options, source=source)
         assert "does not take -fstack-clash-protection" in build.output
         toolkits.build_kernels(build)
         objects.append(toolkits.kernels_object(build).read_bytes())

@@ -22,10 +22,11 @@ def test_every_kernel_compiles_without_a_warning_and_links(tmp_path):
 
 
 def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
+    source = toolkits.source_with_only(tmp_path / "source", "moe_gen_idx")
     objects = set()
     for folder in (tmp_path / "one", tmp_path / "another one"):
         flags = f'-DCMAKE_C_FLAGS=-g -fstack-protector-all "-ffile-prefix-map={folder}=."'
-        build = bridges.configure(folder, *NVCC, *toolkits.only("moe_gen_idx"), flags)
+        build = bridges.configure(folder, *NVCC, flags, source=source)
         assert build.report["host"]["architectures"] == ["ptx"]
         toolkits.build_kernels(build)
         objects.add(toolkits.kernels_object(build).read_bytes())

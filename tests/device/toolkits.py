@@ -1,5 +1,8 @@
 """Builds of the bridge that have the device provider and no torch, which makes them quick."""
 
+import re
+import shutil
+
 from support import bridges, emulation, host, sdk_files
 
 NO_TORCH = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("BridgeTorch", "Ixformer")]
@@ -18,11 +21,14 @@ def arguments(root, arch="ivcore11"):
     return [*NO_TORCH, *PLAIN_HOST, *stand_in]
 
 
-def only(*operators):
-    """Arguments that leave the other operators to the host, so that little is compiled."""
-    kernels = (host.SOURCE / "bridge/host").glob("*.c")
-    both = {path.stem for path in kernels if (path.parent / f"../device/{path.stem}.cu").exists()}
-    return [f"-DIXBRIDGE_PROVIDER_{op.upper()}=host" for op in sorted(both - set(operators))]
+def source_with_only(folder, op):
+    """A copy of the project whose table lists one device kernel, so that little is compiled."""
+    for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
+        shutil.copytree(host.SOURCE / name, folder / name)
+    shutil.copy(host.SOURCE / "CMakeLists.txt", folder)
+    table = folder / "bridge/candidates.txt"
+    table.write_text(re.sub(rf"  device/(?!{op}\.cu).*\n", "", table.read_text()))
+    return folder
 
 
 def why_not(build, op):
