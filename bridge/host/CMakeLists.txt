@@ -15,7 +15,8 @@ endif()
 set_source_files_properties(vector_maps.c PROPERTIES COMPILE_OPTIONS
                                                      "-fno-fast-math;-fno-trapping-math")
 set_source_files_properties(
-  vector_sums.c PROPERTIES COMPILE_OPTIONS "-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
+  vector_sums.c PROPERTIES COMPILE_OPTIONS
+                           "-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
 foreach(name IN LISTS instruction_sets)
   add_library(ixbridge_${name} OBJECT vector_maps.c vector_sums.c)
   set_target_properties(ixbridge_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON

@@ -104,6 +104,7 @@ endif()
 if(NOT aten IN_LIST IXB_PROVIDERS)
   set(IXB_HAVE_TORCH_CUDA 0)
 endif()
-configure_file("${PROJECT_SOURCE_DIR}/bridge/core/config.h.in" "${IXB_GENERATED}/core/config.h" @ONLY)
+configure_file("${PROJECT_SOURCE_DIR}/bridge/core/config.h.in"
+               "${IXB_GENERATED}/core/config.h" @ONLY)
 _ixbridge_generate_candidates()
 _ixbridge_generate_prototypes()
