@@ -1,7 +1,7 @@
 // The operators of a decoder layer that have no experts.
 #include "python/operators.h"
 
-#include <ATen/ops/empty.h>
+#include <ATen/ops/empty_ops.h>
 
 #include <cinttypes>
 
@@ -10,13 +10,23 @@
 
 namespace ixb::python {
 
+// Straight from the device's backend: that is quicker than at::empty, and no dispatch mode of the
+// caller's can answer with a tensor that has no memory.
+at::Tensor new_tensor(const Argument &model, at::IntArrayRef sizes, at::ScalarType type) {
+    const c10::Device device = model.tensor().device();
+    const c10::DispatchKeySet backend(device.is_cuda() ? c10::DispatchKey::CUDA
+                                                       : c10::DispatchKey::CPU);
+    return at::_ops::empty_memory_format::redispatch(
+        backend, c10::fromIntArrayRefKnownNonNegative(sizes), type, at::kStrided, device, {}, {});
+}
+
 at::Tensor new_rows(const Argument &model, int64_t width, at::ScalarType type) {
     const at::Tensor &tensor = model.tensor();
     if (tensor.dim() == 0)
         refuse(PyExc_ValueError, "%s has no axes", model.name);
     at::DimVector sizes(tensor.sizes().begin(), tensor.sizes().end());
     sizes.back() = width;
-    return at::empty(sizes, tensor.options().dtype(type));
+    return new_tensor(model, sizes, type);
 }
 
 PyObject *silu_and_mul(const Arguments &arguments) {

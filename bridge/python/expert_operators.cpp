@@ -1,8 +1,6 @@
 // The operators of a mixture-of-experts layer.
 #include "python/operators.h"
 
-#include <ATen/ops/empty.h>
-
 #include "python/operands.h"
 
 namespace ixb::python {
@@ -40,10 +38,10 @@ PyObject *topk_softmax(const Arguments &arguments) {
 
 PyObject *moe_gen_idx(const Arguments &arguments) {
     const auto [expert_id, expert_num] = arguments.first<2>();
-    const at::TensorOptions indices = expert_id.tensor().options().dtype(at::kInt);
-    const at::Tensor src_dst = at::empty({expert_id.tensor().numel()}, indices);
-    const at::Tensor dst_src = at::empty(src_dst.sizes(), indices);
-    const at::Tensor sizes = at::empty({expert_num.integer_within(1, INT32_MAX)}, indices);
+    const at::Tensor src_dst = new_tensor(expert_id, {expert_id.tensor().numel()}, at::kInt);
+    const at::Tensor dst_src = new_tensor(expert_id, src_dst.sizes(), at::kInt);
+    const at::Tensor sizes =
+        new_tensor(expert_id, {expert_num.integer_within(1, INT32_MAX)}, at::kInt);
     Operands operands;
     operands.run(ixb_moe_gen_idx, operands.result(src_dst), operands.result(dst_src),
                  operands.result(sizes), operands.read_flat(at::kInt, expert_id));
@@ -60,7 +58,7 @@ PyObject *moe_expand_input(const Arguments &arguments) {
     const int64_t token_count = c10::multiply_integers(sizes.begin(), sizes.end() - 1);
     if (rows % copies != 0 || rows / copies != token_count)
         refuse(PyExc_ValueError, "combine_idx must have topk entries for each row of input");
-    const at::Tensor output = at::empty({rows, width}, input.tensor().options());
+    const at::Tensor output = new_tensor(input, {rows, width}, input.tensor().scalar_type());
     operands.run(ixb_moe_expand_input, operands.result(output), tokens,
                  gather_index.is_none() ? nullptr : operands.read_flat(at::kInt, gather_index),
                  operands.read_flat(at::kInt, combine_idx), copies);

@@ -11,6 +11,9 @@ namespace ixb::python {
 #define IXB_PYTHON_OPERATOR(name) PyObject *name(const Arguments &arguments);
 IXB_OPERATORS(IXB_PYTHON_OPERATOR)
 
+// A new tensor on the device of `model`.
+at::Tensor new_tensor(const Argument &model, at::IntArrayRef sizes, at::ScalarType type);
+
 // A new tensor like `model`, with another last axis.
 at::Tensor new_rows(const Argument &model, int64_t width, at::ScalarType type);
 
