@@ -13,7 +13,7 @@ if(NOT IXB_TOP_LEVEL)
   include("${IXB_FLOW}/subproject.cmake")
 endif()
 
-if(NOT IXBRIDGE_BRIDGECHECK AND EXISTS "${PROJECT_SOURCE_DIR}/tools/bridgecheck/CMakeLists.txt")
+if(NOT IXBRIDGE_BRIDGECHECK)
   add_subdirectory(tools/bridgecheck)
 endif()
 

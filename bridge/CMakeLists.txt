@@ -20,7 +20,8 @@ add_library(
   core/scratch.c
   "${IXB_GENERATED}/core/candidates.c")
 add_library(ixbridge::bridge ALIAS ixbridge)
-target_include_directories(ixbridge INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_include_directories(ixbridge
+                           INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads)
 
 # DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
@@ -54,11 +55,9 @@ else()
   endforeach()
 endif()
 
-if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
-  bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
-  bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
-                INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
-endif()
+bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
+bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
+              INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
 
 if(IXBRIDGE_PYTHON AND aten IN_LIST IXB_PROVIDERS AND TARGET BridgeTorch::python
    AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt")
