@@ -150,8 +150,15 @@ def option_wins_over_the_environment(m):
 @layout
 def named_root_never_falls_back(m):
     m.sdk(link=True)
-    m.options["CoreX_ROOT"] = m.local / "typo"
-    return no_sdk("typo is not a folder. CoreX_ROOT names it")
+    m.env["COREX_HOME"] = m.local / "typo"
+    return no_sdk("typo is not a folder. COREX_HOME names it")
+
+
+@layout
+def option_never_falls_back(m):
+    m.sdk(link=True)
+    m.options["CoreX_ROOT"] = m.nvidia()
+    return no_sdk("names it, so no other was tried")
 
 
 @layout
@@ -217,7 +224,7 @@ def arch_that_corex_rejects(m):
 
 @layout
 def ixsmi_fails(m):
-    expected = architectures(["BI-V100"], "", "ixsmi failed (127)")(m)
+    expected = architectures(["BI-V100"], "", "ixsmi failed")(m)
     (m.link / "lib64/libixml.so").unlink()
     return expected
 
@@ -337,7 +344,7 @@ def folder_above_the_package_in_the_environment(m):
 def named_package_never_falls_back(m):
     m.torch()
     m.new_ixformer()
-    m.options["Ixformer_ROOT"] = m.local
+    m.env["Ixformer_ROOT"] = m.local
     return no_ixformer("holds no shared library. Ixformer_ROOT names it")
 
 
@@ -379,12 +386,6 @@ def blanks_and_chinese_in_paths(m):
     m.torch(root / SDK_PACKAGES)
     package = m.old_ixformer(root / SDK_PACKAGES)
     return {**sdk_is(root, CoreX_ARCHITECTURES="ivcore10"), **ixformer_is(package, "torch_ext")}
-
-
-@layout
-def no_python(m):
-    m.options["Python3_EXECUTABLE"] = m.folder / "absent/python"
-    return no_ixformer("which is no program")
 
 
 @layout

@@ -211,3 +211,9 @@ def test_real_torches_are_reported_as_they_report_themselves(m):
         assert values["BridgeTorch_FOUND"] == "TRUE"
         assert values["BridgeTorch_VERSION"] == re.match(r"[\d.]+", version)[0]
         assert values["BridgeTorch_CXX11_ABI"] == abi
+
+
+def test_a_named_python_that_is_absent_is_not_replaced(m):
+    m.torch()
+    values = m.configure(Python3_EXECUTABLE=m.folder / "absent/python").values
+    assert "absent/python, which is no program" in values["BridgeTorch_REASON"]

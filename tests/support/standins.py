@@ -154,17 +154,21 @@ def _kept(name, key, make):
 def _compile_vendor(generation, python, folder):
     torch = json.loads(host.run(python, "-c", ASK_TORCH).stdout)
     write(folder / "torch.json", json.dumps(torch))
-    api = ["api_torch_ext"] if generation == 3 else ["moe", "api_infer"]
-    # One unit, since torch's headers are nearly all of the cost.
-    unit = [f"-include{name}.cpp" for name in ("dense", "attention", *api)] + ["calls.cpp"]
     launcher = shlex.split(os.environ.get("CMAKE_CXX_COMPILER_LAUNCHER", ""))
     flags = ["-c", "-fPIC", "-fvisibility=hidden", "-Wall", "-Wextra", "-Werror"]
     torch_flags = [f"-isystem{torch['folder']}/include", f"-D_GLIBCXX_USE_CXX11_ABI={torch['abi']}"]
     cxx = [*launcher, "c++", "-std=c++17", *flags, *torch_flags]
-    host.run(*cxx, *unit, "-o", folder / "vendor.o", cwd=SOURCES / "vendor")
+    host.run(
+        *cxx,
+        f"-DGENERATION={generation}",
+        "unit.cpp",
+        "-o",
+        folder / "vendor.o",
+        cwd=SOURCES / "vendor",
+    )
     for module in ("_C", "_ixformer_torch"):
         options = [f"-isystem{torch['include']}", f"-DMODULE={module}", "module.c"]
-        host.run("cc", *flags, *options, "-o", folder / f"{module}.o", cwd=SOURCES / "vendor")
+        host.run("cc", *flags, *options, "-o", folder / f"{module}.o", cwd=SOURCES / "extension")
 
 
 def _functions(objects):
@@ -253,7 +257,11 @@ def _build_sdk(standin, compiler, cards):
 def _stand_in(generation, version, python, revision, remove, change, compiler, cards):
     host.need_torch(python)
     host.need_program("c++")
-    vendor_key = _digest(_sources("tests/standin/vendor/*"), python, python.stat().st_mtime)
+    vendor_key = _digest(
+        _sources("tests/standin/vendor/*", "tests/standin/extension/*"),
+        python,
+        python.stat().st_mtime,
+    )
     compile_vendor = functools.partial(_compile_vendor, generation, python)
     objects = _kept(f"standin{generation}-objects", vendor_key, compile_vendor)
 

@@ -24,7 +24,7 @@ endif()
 
 # Each folder is one translation unit, which compiles several times faster than its files would.
 set(objects "")
-foreach(layer read names resolve judge render cli)
+foreach(layer read names resolve judge render doctor cli)
   file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.c")
   add_library(bridgecheck_${layer} OBJECT ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)
@@ -38,6 +38,10 @@ foreach(layer read names resolve judge render cli)
   endif()
   list(APPEND objects "$<TARGET_OBJECTS:bridgecheck_${layer}>")
 endforeach()
+
+include(doctor/embed.cmake)
+_ixbridge_doctor_embed(embedded)
+target_sources(bridgecheck_doctor PRIVATE "${embedded}")
 
 # What code that uses the checker's headers needs.
 add_library(bridgecheck_interface INTERFACE)

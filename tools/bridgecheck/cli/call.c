@@ -4,6 +4,7 @@
 #include "resolve/python.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,6 +57,15 @@ enum status call_refuse(struct call *call, const char *cause, const char *format
         output_strings(&call->output, "files", &(struct strings){0});
     output_end(&call->output, &refusal);
     return STATUS_USAGE;
+}
+
+bool call_read_timeout(struct call *call, double *seconds) {
+    const char *given = call_value(call, "timeout");
+    char *end = NULL;
+    *seconds = given ? strtod(given, &end) : 0;
+    return !given || (!*end && *seconds > 0) ||
+           !call_refuse(call, "arguments", "--timeout needs a number of seconds above 0, not '%s'",
+                        given);
 }
 
 // A path into the sysroot must start as the store spells the sysroot, or links would lead out.

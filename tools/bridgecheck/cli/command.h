@@ -40,7 +40,7 @@ struct command {
 };
 
 extern const struct command verify_command, symbols_command, probe_command, deps_command,
-    diff_command;
+    diff_command, doctor_command;
 // -L, --preload, --provided, --sysroot, --ignore-environment and --python.
 extern const struct option_spec system_options[];
 
@@ -51,7 +51,8 @@ const char *call_value(const struct call *call, const char *option);
 // Says that the call is wrong, on standard error and in the output's format.
 enum status call_refuse(struct call *call, const char *cause, const char *format, ...)
     PRINTF_LIKE(3, 4);
-// These two return false after call_refuse.
+// These three return false after call_refuse. Without --timeout, the seconds are 0.
+bool call_read_timeout(struct call *call, double *seconds);
 bool call_set_up_system(struct call *call);
 // Bad files go into the report: named ones as errors, those in folders with `in_folder`.
 bool call_scan(struct call *call, const struct strings *paths, enum severity in_folder,

@@ -3,8 +3,6 @@
 #include "judge/verify.h"
 #include "render/answers.h"
 
-#include <stdlib.h>
-
 static const struct option_spec verify_options[] = {
     {"manifest", 'm', "FILE", "what it must export: a manifest or a linker version script"},
     {"tier", 0, "NAME", "the tier of the manifest that it must reach (default: the last)"},
@@ -55,15 +53,6 @@ static bool choose_tier(struct call *call, struct demands *demands) {
     return true;
 }
 
-static bool read_timeout(struct call *call, double *seconds) {
-    const char *given = call_value(call, "timeout");
-    char *end = NULL;
-    *seconds = given ? strtod(given, &end) : 0;
-    return !given || (!*end && *seconds > 0) ||
-           !call_refuse(call, "arguments", "--timeout needs a number of seconds above 0, not '%s'",
-                        given);
-}
-
 static struct strings wanted_architectures(const struct call *call) {
     struct strings values = call_values(call, "arch"), wanted = {0};
     struct strings names =
@@ -88,7 +77,7 @@ static enum status run_verify(struct call *call) {
     };
     struct scan scan;
     call->report.strict = call_value(call, "strict");
-    if (!read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
+    if (!call_read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
         !choose_tier(call, &demands) || !call_set_up_system(call) ||
         !call_scan(call, &call->operands, SEVERITY_ERROR, &scan))
         return STATUS_USAGE;

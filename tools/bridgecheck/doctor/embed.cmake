@@ -1,0 +1,16 @@
+# _ixbridge_doctor_embed(<out source>): writes the C file that embedded.h declares.
+function(_ixbridge_doctor_embed out)
+  get_filename_component(top "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
+  set(code "#include \"doctor/embedded.h\"\n")
+  foreach(file IN ITEMS bridge/candidates.txt cmake/detail/find/search_rules.txt
+      cmake/detail/find/inspect_python.py tools/bridgecheck/doctor/try_imports.py)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${top}/${file}")
+    get_filename_component(name "${file}" NAME_WE)
+    file(READ "${top}/${file}" bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND code "const char doctor_${name}[] = \"${bytes}\";\n")
+  endforeach()
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded.c")
+  file(GENERATE OUTPUT "${source}" CONTENT "${code}")
+  set(${out} "${source}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,193 @@
+#include "doctor/python.h"
+
+#include "common/path.h"
+#include "doctor/embedded.h"
+#include "doctor/rules.h"
+#include "doctor/run.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static const char *unescaped(struct arena *arena, const char *field) {
+    char *text = arena_string(arena, field), *out = text;
+    for (const char *c = field; *c; c++) {
+        if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
+            *out++ = (char)strtol((char[]){c[1], c[2], '\0'}, NULL, 16);
+            c += 2;
+        } else {
+            *out++ = *c;
+        }
+    }
+    *out = '\0';
+    return text;
+}
+
+// The values of a script's `name<tab>value` lines, the empty ones aside.
+static struct strings facts(struct arena *arena, const char *report, const char *name) {
+    struct strings values = {0};
+    const char *start = arena_printf(arena, "\n%s\t", name);
+    for (const char *at = strstr(report, start); at; at = strstr(at, start)) {
+        at += strlen(start);
+        size_t length = strcspn(at, "\n");
+        if (length > 0)
+            strings_add(arena, &values, unescaped(arena, arena_copy(arena, at, length)));
+    }
+    return values;
+}
+
+static const char *fact(struct arena *arena, const char *report, const char *owner,
+                        const char *name) {
+    struct strings values = facts(arena, report, arena_printf(arena, "%s_%s", owner, name));
+    return values.count > 0 ? values.items[0] : NULL;
+}
+
+static const char *default_program(struct arena *arena) {
+    struct strings folders = doctor_words(arena, rule_environment("PATH"), ":");
+    struct strings names = rule_values(arena, "pythons");
+    for (size_t i = 0; i < folders.count; i++) {
+        for (size_t j = 0; j < names.count; j++) {
+            const char *program = path_join(arena, folders.items[i], names.items[j]);
+            if (path_of_program(arena, program))
+                return program;
+        }
+    }
+    return NULL;
+}
+
+static struct child_result run_script(struct arena *arena, const char *program, const char *script,
+                                      const struct strings *arguments, double seconds) {
+    return doctor_run(arena, (const char *[]){program, "-B", "-c", script, NULL}, arguments,
+                      seconds);
+}
+
+static void add_setting(struct arena *arena, struct strings *list, const char *name,
+                        const char *value) {
+    if (value)
+        strings_add(arena, list, arena_printf(arena, "%s=%s", name, value));
+}
+
+static struct strings inspection_arguments(struct arena *arena, const char *ixformer,
+                                           const struct sdk *sdk) {
+    struct strings arguments = {0}, folders = rule_values(arena, "python_folders");
+    for (size_t i = 0; i < folders.count && sdk->root; i++)
+        add_setting(arena, &arguments, "sdk", path_join(arena, sdk->root, folders.items[i]));
+    struct named_folder named =
+        rule_named_folder(arena, "ixformer_variables", "--ixformer", ixformer);
+    add_setting(arena, &arguments, "ixformer", named.path);
+    add_setting(arena, &arguments, "named_by", named.source);
+    return arguments;
+}
+
+static struct package read_package(struct arena *arena, const char *report, const char *name) {
+    return (struct package){
+        .root = fact(arena, report, name, "root"),
+        .version = fact(arena, report, name, "version"),
+        .full_version = fact(arena, report, name, "full_version"),
+        .corex_version = fact(arena, report, name, "corex"),
+        .needs_path = fact(arena, report, name, "needs_path"),
+        .problem = fact(arena, report, name, "problem"),
+    };
+}
+
+static void read_inspection(struct arena *arena, struct python *python, const char *report) {
+    python->executable = fact(arena, report, "python", "executable");
+    python->version = fact(arena, report, "python", "version");
+    python->include_dir = fact(arena, report, "python", "include_dir");
+    python->library = fact(arena, report, "python", "library");
+    python->torch = read_package(arena, report, "torch");
+    python->torch_abi = fact(arena, report, "torch", "cxx11_abi");
+    python->torch_standard = fact(arena, report, "torch", "cxx_standard");
+    python->torch_optional = fact(arena, report, "torch", "optional");
+    python->torch_has_cuda = fact(arena, report, "torch_library", "c10_cuda") != NULL;
+    static const char *const linked[] = {"c10", "torch_cpu", "torch_python"};
+    for (size_t i = 0; i < COUNT_OF(linked); i++) {
+        const char *library = fact(arena, report, "torch_library", linked[i]);
+        if (library)
+            strings_add(arena, &python->torch.libraries, library);
+    }
+    python->ixformer = read_package(arena, report, "ixformer");
+    python->ixformer.libraries = facts(arena, report, "ixformer_library");
+}
+
+static struct python no_python(const char *problem) {
+    return (struct python){
+        .problem = problem, .torch.problem = problem, .ixformer.problem = problem};
+}
+
+struct python python_inspect(struct arena *arena, const struct doctor_request *request,
+                             const struct sdk *sdk) {
+    const char *named = request->python;
+    struct python python = {.program =
+                                named ? path_of_program(arena, named) : default_program(arena)};
+    if (!python.program)
+        return no_python(
+            "No Python is on PATH. Set Python3_EXECUTABLE to the interpreter that has torch.");
+
+    struct strings arguments = inspection_arguments(arena, request->ixformer, sdk);
+    struct child_result result =
+        run_script(arena, python.program, doctor_inspect_python, &arguments, request->seconds);
+    read_inspection(arena, &python, text_string(&result.output));
+    if (child_succeeded(&result) && python.version)
+        return python;
+    return no_python(arena_printf(arena,
+                                  "%s did not run as Python 3.6 or newer (it %s: %s). Set "
+                                  "Python3_EXECUTABLE to one that does.",
+                                  python.program, child_describe(arena, &result),
+                                  child_last_line(arena, &result.errors)));
+}
+
+static const char *import_advice(struct arena *arena, const char *error, const char *sysroot,
+                                 const struct sdk *sdk) {
+    const char *library = doctor_capture(arena, "([^ /]+): cannot open shared object", error);
+    const char *user = doctor_capture(arena, "(/[^:]+): undefined symbol", error);
+    if (user)
+        return arena_printf(arena, "`bridgecheck verify '%s'` tells why", user);
+    if (!library)
+        return "reinstall the package, or choose another Python with --python";
+    struct strings folders = rule_paths(arena, "other_library_folders", sysroot);
+    if (sdk->library_dir)
+        strings_add(arena, &folders, sdk->library_dir);
+    for (size_t i = 0; i < folders.count; i++) {
+        if (rule_is_file(path_join(arena, folders.items[i], library)))
+            return arena_printf(arena, "add %s to LD_LIBRARY_PATH", folders.items[i]);
+    }
+    return arena_printf(arena, "install %s, and add its folder to LD_LIBRARY_PATH", library);
+}
+
+// An import that was begun and never ended is what took the child down.
+static const char *import_failure(struct arena *arena, const struct child_result *result,
+                                  const char *name) {
+    const char *reply = text_string(&result->reply);
+    const char *error = fact(arena, reply, name, "error");
+    if (error || fact(arena, reply, name, "imported") || !fact(arena, reply, name, "begun"))
+        return error;
+    const char *last = child_last_line(arena, &result->errors);
+    return arena_printf(arena, "Python %s%s%s", child_describe(arena, result), *last ? ": " : "",
+                        last);
+}
+
+void python_try_imports(struct arena *arena, struct python *python,
+                        const struct doctor_request *request, const struct sdk *sdk) {
+    if (!python->torch.root && !python->ixformer.root)
+        return;
+    struct strings arguments = {0};
+    add_setting(arena, &arguments, "torch", python->torch.root);
+    add_setting(arena, &arguments, "ixformer", python->ixformer.root);
+    for (size_t i = 0; i < request->patterns.count; i++)
+        add_setting(arena, &arguments, "pattern", request->patterns.items[i]);
+    struct child_result result =
+        run_script(arena, python->program, doctor_try_imports, &arguments, request->seconds);
+    const char *reply = text_string(&result.reply);
+
+    struct package *packages[] = {&python->torch, &python->ixformer};
+    static const char *const names[] = {"torch", "ixformer"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *error = import_failure(arena, &result, names[i]);
+        packages[i]->imports = fact(arena, reply, names[i], "imported") != NULL;
+        packages[i]->import_error = error;
+        if (error)
+            packages[i]->import_advice = import_advice(arena, error, request->sysroot, sdk);
+    }
+    python->functions = facts(arena, reply, python->ixformer.imports ? "function" : "definition");
+    python->torch_ops = facts(arena, reply, "torch_op");
+}
