@@ -51,7 +51,7 @@ function(check_bridge_symbols)
   # A type may hold brackets or semicolons, so it is taken from ARGV<n> and never from a list.
   set(keywords QUIET LANGUAGE PRELUDE ${lists})
   set(candidates "")
-  foreach(at RANGE ${ARGC})
+  foreach(at RANGE 0 ${ARGC} 1)
     if(at LESS ARGC AND ARGV${at} STREQUAL "SYMBOL")
       math(EXPR variable "${at} + 1")
       math(EXPR name "${at} + 2")

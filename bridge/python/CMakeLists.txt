@@ -71,6 +71,10 @@ endif()
 list(APPEND run_path ${IXB_RUNTIME_DIRS})
 set_target_properties(ixbridge_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON
                                                  INSTALL_RPATH "${run_path}")
+if(IXB_PREBUILT_MODULE)
+  set_target_properties(ixbridge_binding PROPERTIES EXCLUDE_FROM_ALL ON)
+  _ixbridge_use_prebuilt(ixbridge_python "${IXB_PREBUILT_MODULE}")
+endif()
 
 if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
   set(checks MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}

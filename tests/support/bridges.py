@@ -8,6 +8,7 @@ from support import host
 
 NO_VENDOR = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CoreX", "Ixformer")]
 BARE = [*NO_VENDOR, "-DCMAKE_DISABLE_FIND_PACKAGE_BridgeTorch=ON"]
+QUICK_BARE = [*BARE, "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_INSTALL_LIBDIR=lib"]
 
 
 @dataclass(frozen=True)

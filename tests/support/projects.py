@@ -4,6 +4,7 @@ CC, CXX and CMAKE_GENERATOR in the environment pick the tools; tests/matrix/cmak
 """
 
 import os
+import re
 import textwrap
 from pathlib import Path
 
@@ -114,3 +115,31 @@ class CountingCompiler:
         runs = self.log.read_text().splitlines()
         self.log.write_text("")
         return runs
+
+
+CONSUMER = SOURCE / "tests/downstream/consumer"
+
+
+def computes_right_values(*command, **options):
+    """Runs a build of examples/moe_layer.c, which checks the bridge against plain loops."""
+    return "24 of 24 values right" in run(*command, **options).stdout
+
+
+def make_with_pkg_config(prefix, folder):
+    folder.mkdir()
+    search = {"PKG_CONFIG_PATH": next(prefix.glob("**/pkgconfig"))}
+    run("make", "-f", CONSUMER / "Makefile", cwd=folder, env=search)
+    return folder / "moe_layer"
+
+
+def programs_started(*command, scratch, env=None):
+    """The names of all programs that a command starts, as the dynamic loader logs them."""
+    scratch.mkdir()
+    run(*command, env={**(env or {}), "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": scratch / "log"})
+    logs = "".join(path.read_text(errors="replace") for path in scratch.iterdir())
+    return {Path(name).name for name in re.findall(r"initialize program: (.*)", logs)}
+
+
+def compilers_and_interpreters(programs):
+    pattern = r"python|clang|gcc|g\+\+|^(cc|c\+\+|cc1.*|as|ld.*|nvcc)$"
+    return sorted(name for name in programs if re.search(pattern, name))

@@ -59,7 +59,8 @@ function(_ixbridge_use_prebuilt target file)
   _ixbridge_write_file("${empty}" "typedef int prebuilt_${stamp};\n")
   set_target_properties(${target} PROPERTIES SOURCES "${empty}" LINK_OPTIONS "" LINKER_LANGUAGE C)
   add_custom_command(TARGET ${target} POST_BUILD
-                     COMMAND cp -- "${file}" "$<TARGET_FILE:${target}>" VERBATIM)
+                     COMMAND cp -- "${file}" "$<TARGET_FILE:${target}>"
+                     COMMENT "Reusing a prebuilt ${target}" VERBATIM)
 endfunction()
 
 set(IXB_PREBUILT_LIBRARY "")

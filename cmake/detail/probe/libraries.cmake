@@ -7,8 +7,8 @@ function(_ixbridge_probe_search_path out link)
   string(REPLACE ";-L;" ";-L" folders "${link}")
   list(FILTER folders INCLUDE REGEX "^(-Wl,)?-L")
   list(TRANSFORM folders REPLACE "^(-Wl,)?-L,?" "")
-  string(REPLACE ":" ";" environment "$ENV{LIBRARY_PATH}")
-  set(${out} ${folders} ${CMAKE_${arg_LANGUAGE}_IMPLICIT_LINK_DIRECTORIES} ${environment}
+  string(REPLACE ":" ";" user_folders "$ENV{LIBRARY_PATH}")
+  set(${out} ${folders} ${CMAKE_${arg_LANGUAGE}_IMPLICIT_LINK_DIRECTORIES} ${user_folders}
       PARENT_SCOPE)
 endfunction()
 

@@ -25,7 +25,8 @@ function(_ixbridge_verify_after_link target request checker manifest)
   # Naming the checker in the command makes the target wait for it.
   add_custom_command(TARGET ${target} POST_BUILD
                      COMMAND "${CMAKE_COMMAND}" "-Dchecker=${checker}" -P "${script}"
-                     WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" VERBATIM)
+                     WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                     COMMENT "Verifying ${target}" VERBATIM)
 
   if(NOT EXISTS "${folder}/libraries-changed")
     file(WRITE "${folder}/libraries-changed" "")

@@ -1,0 +1,5 @@
+file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "test_*.py")
+foreach(scenario IN LISTS scenarios)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "cmake.\\1" name "${scenario}")
+  ixbridge_pytest(${name} ${scenario})
+endforeach()

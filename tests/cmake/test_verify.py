@@ -1,0 +1,99 @@
+"""bridge_verify() after the link."""
+
+import os
+
+from support.projects import Project, library, said, write
+
+
+def plugin(folder, arguments="", more=""):
+    body = f"""
+        add_library(plugin SHARED plugin.c)
+        set_target_properties(plugin PROPERTIES VERSION 1.0 SOVERSION 1)
+        {more}
+        bridge_verify(plugin MANIFEST exports.txt {arguments})
+        install(TARGETS plugin DESTINATION lib)
+    """
+    project = Project(folder, body)
+    write(project.source / "plugin.c", "void first(void) {}\n")
+    write(project.source / "exports.txt", "first\n")
+    return project
+
+
+def test_a_failure_fails_every_build_and_the_install_until_it_is_mended(tmp_path):
+    project = plugin(tmp_path / "有 空格")
+    project.configure()
+    project.build()
+    assert "Linking" not in said(project.build())
+
+    write(project.source / "exports.txt", "first\nsecond\n")
+    for _ in range(2):
+        done = project.build(check=False)
+        assert done.returncode != 0
+        assert "second" in said(done)
+    assert project.install(tmp_path / "prefix", check=False).returncode != 0
+    assert not list(tmp_path.glob("prefix/lib/*.so.1.0"))
+    assert (project.folder / "libplugin.so.1.0.rejected").exists()
+
+    write(project.source / "plugin.c", "void first(void) {} void second(void) {}\n")
+    project.build()
+    project.install(tmp_path / "prefix")
+    assert not list(project.folder.glob("*.rejected"))
+
+    # An older manifest, as an unpacked archive would bring.
+    os.utime(write(project.source / "exports.txt", "third\n"), (10**9, 10**9))
+    assert project.build(check=False).returncode != 0
+
+
+def test_changed_arguments_verify_again(tmp_path):
+    project = plugin(tmp_path, "TIER ${TIER}")
+    write(project.source / "exports.txt", "[v1]\nfirst\n[v2]\nsecond\n")
+    project.configure("-DTIER=v1")
+    project.build()
+    project.configure("-DTIER=v2")
+    assert "second" in said(project.build(check=False))
+
+
+def test_a_downgrade_of_an_indirect_library_verifies_again(tmp_path):
+    below = library(tmp_path / "libbelow.so", "void deep(void) {}")
+    vendor = library(tmp_path / "libv.so", "void deep(void); void f(void) { deep(); }", below)
+    project = plugin(tmp_path, more=f"target_link_libraries(plugin {vendor})")
+    write(project.source / "plugin.c", "void f(void); void first(void) { f(); }\n")
+    project.configure()
+    project.build()
+    os.utime(library(below, "void other(void) {}"), (10**9, 10**9))
+    done = project.build(check=False)
+    assert done.returncode != 0
+    assert "deep" in said(done)
+
+
+def test_load_runs_the_constructors_and_provided_excuses_the_driver(tmp_path):
+    driver = library(
+        tmp_path / "stub/libdriver.so", "void go(void) {}", "-Wl,-soname,libdriver.so.1"
+    )
+    link = f"target_link_libraries(plugin -L{driver.parent} driver)"
+    project = plugin(tmp_path, "${EXTRA}", link)
+    crash = "__attribute__((constructor)) static void start(void) { __builtin_trap(); }"
+    write(project.source / "plugin.c", f"void go(void); void first(void) {{ go(); }} {crash}\n")
+    project.configure()
+    assert "libdriver.so.1" in said(project.build(check=False))
+    project.configure("-DEXTRA=PROVIDED;libdriver.so*")
+    project.build()
+    project.configure(f"-DEXTRA=PRELOAD;{driver}")
+    project.build()
+    project.configure(f"-DEXTRA=PRELOAD;{driver};LOAD")
+    assert project.build(check=False).returncode != 0
+
+
+def test_a_wrong_call_names_its_mistake(tmp_path):
+    project = Project(
+        tmp_path, "add_library(a STATIC a.c)\nadd_library(s SHARED a.c)\nbridge_verify(${CALL})"
+    )
+    write(project.source / "a.c", "")
+    for call, mistake in {
+        "nothing": "is not a target",
+        "a": "not a shared library",
+        "s;MANIFEST": "MANIFEST needs a value",
+        "s;MANIFESTO;x": "unknown arguments",
+        "s;COMPONENT;x": "needs INSTALL_DESTINATION",
+    }.items():
+        assert mistake in said(project.configure(f"-DCALL={call}", check=False))
