@@ -23,8 +23,9 @@ def build(standin):
 def test_the_suite(standin, build, tmp_path):
     log = tmp_path / "vendor-calls"
     env = {**NO_SEARCH_PATH, "PYTHONPATH": build.folder / "python", **standins.behaviour(log=log)}
-    suite = Path(__file__).with_name("inside")
-    host.run(standin.python, "-m", "pytest", "--tb=short", "--show-capture=no", suite, env=env)
+    inside = Path(__file__).with_name("inside")
+    suite = [*inside.glob("test_*.py"), inside / f"on_corex{standin.generation}.py"]
+    host.run(standin.python, "-m", "pytest", "--tb=short", "--show-capture=no", *suite, env=env)
     # The vendor's functions ran, and not only their fallbacks.
     picked = [op for op, provider in build.providers.items() if provider == "ixformer"]
     assert len(set(log.read_text().split())) >= len(picked) >= 4

@@ -1,7 +1,7 @@
 """Any tensor that torch can make is either taken for its values or refused by name."""
 
 import re
-import sys
+import weakref
 
 import ixbridge
 import pytest
@@ -174,9 +174,7 @@ def test_autograd_notices_a_write():
 @pytest.mark.parametrize("op", OPERATORS)
 def test_no_reference_is_kept(op):
     arguments = sample(op)
-    tensors = [arguments[name] for name in tensor_names(arguments)]
-    before = [(sys.getrefcount(each), each._use_count()) for each in tensors]
-    results = [torch.ones(1), *call(op, arguments)]
-    del results[len(results) - len(WRITTEN[op]) :]
-    assert before == [(sys.getrefcount(each), each._use_count()) for each in tensors]
-    assert len({sys.getrefcount(each) for each in results}) == 1
+    tensors = [*call(op, arguments), *map(arguments.get, tensor_names(arguments))]
+    references = list(map(weakref.ref, tensors))
+    del arguments, tensors
+    assert [reference() for reference in references] == [None] * len(references)

@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -159,3 +160,12 @@ def test_a_long_call_lets_other_threads_run():
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+def test_the_examples_of_the_manual():
+    manual = (Path(__file__).resolve().parents[3] / "docs/python.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^```python\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    assert examples
+    exec("".join(examples), {})
+    for op, signature in SIGNATURES.items():
+        assert f"`{op}{signature}`" in manual

@@ -145,3 +145,12 @@ def test_skipped_slots_leave_block_0_as_it_was(slots, layout, provider):
         check(
             "reshape_and_cache", torch.float16, {**arguments, "slot_mapping": torch.tensor(slots)}
         )
+
+
+def test_aten_attends_to_a_batch_that_it_must_split():
+    longest = 2**19  # two such contexts fill its budget
+    arguments = sample("paged_attention", lead=(3,))
+    tables = torch.nn.functional.pad(arguments["block_tables"], (0, longest // BLOCK_SIZE))
+    arguments.update(block_tables=tables, max_context_len=longest)
+    with served_by("aten"):
+        check("paged_attention", torch.float32, arguments)

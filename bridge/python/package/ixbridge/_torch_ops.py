@@ -128,3 +128,5 @@ def register() -> None:
         # Results need no gradient, even where a weight is a Parameter.
         if hasattr(library, "fallthrough_kernel"):
             _library.impl(name, library.fallthrough_kernel, "Autograd")
+        else:  # torch 1.13 has no way past autograd for a meta tensor
+            _library.impl(name, shape_function, "AutogradMeta")

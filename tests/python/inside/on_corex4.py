@@ -1,0 +1,51 @@
+"""Which calls the adapters of ixformer 0.6 take, on its stand-in."""
+
+import ixbridge
+import pytest
+import torch
+from python.inside.samples import HEAD_SIZE, OPERATORS, sample
+from python.inside.test_arguments import sliced
+from python.inside.test_operators import check
+
+BASIC = [op for op in OPERATORS if op != "fused_moe_forward"]
+CACHE_PAIR = ["reshape_and_cache", "paged_attention"]
+TAKE_FP32 = {
+    *("silu_and_mul", "rms_norm", "fused_add_rms_norm", "rotary_embedding"),
+    *("topk_softmax", "moe_gen_idx"),
+}
+
+
+def vendor_serves(op, dtype=torch.float16, layout="hnd", **changes):
+    """The values must be right, whoever serves."""
+    arguments = sample(op, dtype, layout=layout)
+    arguments.update({name: change(arguments[name]) for name, change in changes.items()})
+    check(op, dtype, arguments)
+    return ixbridge.last_candidate().startswith("ixformer/")
+
+
+@pytest.mark.parametrize("op", BASIC)
+def test_types(op):
+    assert vendor_serves(op, torch.float16)
+    assert vendor_serves(op, torch.bfloat16)
+    assert vendor_serves(op, torch.float32) == (op in TAKE_FP32)
+
+
+@pytest.mark.parametrize("op", CACHE_PAIR)
+def test_writer_and_reader_decline_the_same_caches(op):
+    assert not vendor_serves(op, layout="std")
+    assert not vendor_serves(op, key_cache=sliced)
+    assert not vendor_serves(op, value_cache=sliced)
+
+
+def test_rows_are_copied_but_weights_are_not():
+    assert vendor_serves("linear", input=sliced)
+    assert not vendor_serves("linear", weight=sliced)
+    assert vendor_serves("group_gemm", inputs=sliced)
+    assert not vendor_serves("group_gemm", weights=sliced)
+
+
+def test_rotary_tables_that_are_declined():
+    assert not vendor_serves("rotary_embedding", cos_sin_cache=torch.Tensor.float)
+    assert not vendor_serves(
+        "rotary_embedding", cos_sin_cache=lambda table: table[:, : HEAD_SIZE // 2].contiguous()
+    )
