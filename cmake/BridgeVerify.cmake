@@ -20,7 +20,7 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/checker.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/sysroot.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/toolchain.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/verify/rules.cmake")
 
 function(bridge_verify target)

@@ -33,6 +33,7 @@ def test_each_linker_with_flags_that_fool_other_checks(tmp_path, linker):
     write(tmp_path / "libscript.so", f"/* GROUP ( x ) */\nGROUP ( {tmp_path}/libreal.so.1 -lm )\n")
     kinds = {"shared": shared, "archive": archive, "script": tmp_path / "libscript.so"}
     body = "".join(probe(case, path, ASK.format(case)) for case, path in kinds.items())
+    body += probe("m", "m", 'SYMBOL R_cos cos "double(double)"')
     body += probe("broken", broken, ASK.format("broken"))
     body += probe("excused", broken, "ALLOW_UNDEFINED go?e*", ASK.format("excused"))
     link = f"{linker_flags(linker, tmp_path)} -Wl,--as-needed -Wl,--gc-sections"
@@ -42,6 +43,7 @@ def test_each_linker_with_flags_that_fool_other_checks(tmp_path, linker):
     )
     for case in kinds:
         assert answers(results, case) == ["TRUE", "TRUE", "FALSE"], results
+    assert results["cos"] == "TRUE"
     assert results["archive_f_LIBRARY"] == str(archive)
     assert results["script_f_LIBRARY"] == str(tmp_path / "libreal.so.1")
     assert answers(results, "broken") == ["TRUE", "FALSE", "FALSE"]

@@ -59,11 +59,11 @@ endfunction()
 
 function(_ixbridge_probe_check_library out_cause out_reason library companions)
   set(folders ${arg_RUNTIME_DIRECTORIES})
+  _ixbridge_compiler_library_folders(own_folders ${arg_LANGUAGE})
   foreach(file IN LISTS companions)
     # CMake puts the folders of the other linked libraries in a run path, but for the compiler's.
     get_filename_component(folder "${file}" DIRECTORY)
-    if(NOT folder MATCHES "/stubs$"
-       AND NOT folder IN_LIST CMAKE_${arg_LANGUAGE}_IMPLICIT_LINK_DIRECTORIES)
+    if(NOT folder MATCHES "/stubs$" AND NOT folder IN_LIST own_folders)
       list(APPEND folders "${folder}")
     endif()
   endforeach()

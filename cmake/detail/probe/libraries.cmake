@@ -1,6 +1,7 @@
 # From link items to files: which libraries are on the link line, and which of them were named.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/../toolchain.cmake")
 
 # The folders that a link command searches, in order.
 function(_ixbridge_probe_search_path out link)
@@ -8,8 +9,8 @@ function(_ixbridge_probe_search_path out link)
   list(FILTER folders INCLUDE REGEX "^(-Wl,)?-L")
   list(TRANSFORM folders REPLACE "^(-Wl,)?-L,?" "")
   string(REPLACE ":" ";" user_folders "$ENV{LIBRARY_PATH}")
-  set(${out} ${folders} ${CMAKE_${arg_LANGUAGE}_IMPLICIT_LINK_DIRECTORIES} ${user_folders}
-      PARENT_SCOPE)
+  _ixbridge_compiler_library_folders(own_folders ${arg_LANGUAGE})
+  set(${out} ${folders} ${own_folders} ${user_folders} PARENT_SCOPE)
 endfunction()
 
 function(_ixbridge_probe_locate out item folders)

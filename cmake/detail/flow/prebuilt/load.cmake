@@ -1,7 +1,7 @@
 # What bridgecheck says of a prebuilt on this host.
 
 include("${IXB_FLOW}/../find/remember.cmake")
-include("${IXB_FLOW}/../sysroot.cmake")
+include("${IXB_FLOW}/../toolchain.cmake")
 
 function(_ixbridge_prebuilt_check out_output out_status)
   _ixbridge_checker(checker)

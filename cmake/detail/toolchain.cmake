@@ -1,0 +1,57 @@
+# Where the compiler keeps the target's libraries.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.16...4.0)
+include("${CMAKE_CURRENT_LIST_DIR}/find/remember.cmake")
+
+# _ixbridge_compiler_library_folders(<out> <language>)
+#
+# CMake learns them from a link, so it has none under CMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY.
+function(_ixbridge_compiler_library_folders out language)
+  set(folders "${CMAKE_${language}_IMPLICIT_LINK_DIRECTORIES}")
+  if(folders STREQUAL "" AND CMAKE_${language}_COMPILER_LOADED)
+    separate_arguments(flags UNIX_COMMAND
+                       "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS}")
+    if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
+      list(APPEND flags "--target=${CMAKE_${language}_COMPILER_TARGET}")
+    endif()
+    if(CMAKE_SYSROOT)
+      list(APPEND flags "--sysroot=${CMAKE_SYSROOT}")
+    endif()
+    set(command "${CMAKE_${language}_COMPILER}" ${flags} -print-search-dirs)
+    _ixbridge_recall(listing "${command}")
+    if(listing STREQUAL "")
+      execute_process(COMMAND "${CMAKE_COMMAND}" -E env LC_ALL=C ${command}
+                      OUTPUT_VARIABLE listing ERROR_QUIET)
+      _ixbridge_remember("${command}" "${listing}" "${CMAKE_${language}_COMPILER}")
+    endif()
+    string(REGEX MATCH "\nlibraries: =?([^\n]*)" listing "${listing}")
+    string(REPLACE ":" ";" entries "${CMAKE_MATCH_1}")
+    foreach(entry IN LISTS entries)
+      get_filename_component(entry "${entry}" ABSOLUTE)
+      list(APPEND folders "${entry}")
+    endforeach()
+  endif()
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+# _ixbridge_sysroot(<out>): the folder that stands for the target's root, or "" in a native build.
+function(_ixbridge_sysroot out)
+  set(root "")
+  if(CMAKE_CROSSCOMPILING AND CMAKE_SYSROOT_LINK)
+    set(root "${CMAKE_SYSROOT_LINK}")
+  elseif(CMAKE_CROSSCOMPILING AND CMAKE_SYSROOT)
+    set(root "${CMAKE_SYSROOT}")
+  elseif(CMAKE_CROSSCOMPILING)
+    # Debian's cross compilers have no sysroot, and keep the C library in /usr/<triplet>/lib.
+    _ixbridge_compiler_library_folders(c_folders C)
+    _ixbridge_compiler_library_folders(cxx_folders CXX)
+    foreach(folder IN LISTS c_folders cxx_folders)
+      if(EXISTS "${folder}/libc.so.6" AND folder MATCHES "^(.*)/lib(64)?(/[^/]+-linux-[^/]+)?$")
+        set(root "${CMAKE_MATCH_1}")
+        break()
+      endif()
+    endforeach()
+  endif()
+  set(${out} "${root}" PARENT_SCOPE)
+endfunction()
