@@ -131,10 +131,13 @@ def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
     objects = []
     for folder in (tmp_path / "one", tmp_path / "another one"):
         flags = f'-g -fstack-protector-all -fstack-clash-protection "-ffile-prefix-map={folder}=."'
+        flags += " -flto -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=2"
         options = [*toolkits.arguments(root), chosen, f"-DCMAKE_C_FLAGS={flags}"]
         build = bridges.configure(folder, *options, source=source)
         assert "does not take -fstack-clash-protection" in build.output
-        toolkits.build_kernels(build)
+        command = next(x for x in toolkits.build_kernels(build).splitlines() if "kernels.cu" in x)
+        assert "-Xarch_host -D_FORTIFY_SOURCE=2" in command
+        assert "-flto" not in command
         objects.append(toolkits.kernels_object(build).read_bytes())
     assert b"__stack_chk_fail" in objects[0]
     assert b".debug_line" in objects[0]

@@ -16,7 +16,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/device/hardening.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/device/nvcc.cmake")
 
 # No part of the C++ runtime is needed, so a bridge without torch stays a C library.
-set(IXB_DEVICE_HOST_FLAGS -fPIC -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics)
+set(IXB_DEVICE_HOST_FLAGS -fPIC -fno-exceptions -fno-threadsafe-statics)
 set(IXB_DEVICE_INCLUDES "${PROJECT_SOURCE_DIR}/bridge" "${PROJECT_SOURCE_DIR}/bridge/include")
 
 # _ixbridge_device_try(<out name> <out reason> <variant arguments>...): the first variant that

@@ -26,6 +26,8 @@ function(_ixbridge_device_corex compiler)
   list(TRANSFORM CoreX_ARCHITECTURES PREPEND --cuda-gpu-arch= OUTPUT_VARIABLE flags)
   list(APPEND flags "--cuda-path=${CoreX_ROOT_DIR}" --no-cuda-version-check -std=c++17 -O3
        ${IXB_DEVICE_HOST_FLAGS})
+  # The runtime finds kernels in the device image by name, so nothing there is hidden.
+  list(APPEND flags -Xarch_host -fvisibility=hidden)
   if(CMAKE_CROSSCOMPILING)
     list(APPEND flags "--target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
     if(CMAKE_SYSROOT)
