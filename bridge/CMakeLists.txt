@@ -16,13 +16,17 @@ add_library(
   core/ops_dense.c
   core/ops_moe.c
   core/overlap.c
+  core/profile.c
+  core/profile_binding.c
+  core/profile_text.c
   core/route.c
   core/scratch.c
-  "${IXB_GENERATED}/core/candidates.c")
+  "${IXB_GENERATED}/core/candidates.c"
+  "${IXB_GENERATED}/core/profile_settings.c")
 add_library(ixbridge::bridge ALIAS ixbridge)
 target_include_directories(ixbridge
                            INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads)
+target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAKE_DL_LIBS})
 
 # DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
 set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/ixbridge.map")

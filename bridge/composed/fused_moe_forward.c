@@ -11,6 +11,14 @@ struct stages {
     struct view gate_up, activated;
 };
 
+static _Thread_local void (*stage_watcher)(void *context, const char *op);
+static _Thread_local void *stage_context;
+
+void ixb_watch_stages(void (*queued)(void *context, const char *op), void *context) {
+    stage_watcher = queued;
+    stage_context = context;
+}
+
 static struct view flat(const struct view *matrix) {
     return (struct view){
         matrix->data, matrix->type, 1, matrix->on_host, {matrix->shape[0] * matrix->shape[1]}, {1}};
@@ -84,6 +92,8 @@ static ixb_status run_steps(const struct op_call *call, const struct stages *sta
         ixb_status status = dispatch(&steps[i]);
         if (status != IXB_OK)
             return call_fail(call, status, "%s", ixb_last_error());
+        if (stage_watcher)
+            stage_watcher(stage_context, ixb_operator_name(steps[i].op));
     }
     return IXB_OK;
 }

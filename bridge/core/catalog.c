@@ -1,4 +1,5 @@
 /* The public functions that list operators and candidates, and choose among them. */
+#include "core/profile.h"
 #include "core/route.h"
 
 #include <stdio.h>
@@ -56,13 +57,28 @@ const char *ixb_candidate_fact(const char *op, const char *candidate, const char
     return found->device_type == IXB_DEVICE_CPU ? "cpu" : "cuda";
 }
 
+static const char *step_name(enum operator_id op, int case_index, size_t index) {
+    struct route spare;
+    const struct route *route = route_find(op, case_index, &spare);
+    return index < route->count ? route->steps[index]->name : NULL;
+}
+
 const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index) {
     enum operator_id id = find_operator(op);
     if (id == OPERATOR_COUNT || (device_type != IXB_DEVICE_CPU && device_type != IXB_DEVICE_CUDA))
         return NULL;
-    struct route spare;
-    const struct route *route = route_find(id, device_type, &spare);
-    return index < route->count ? route->steps[index].candidate->name : NULL;
+    enum element_type type = id == OP_moe_gen_idx ? ELEMENT_F32 : ELEMENT_F16;
+    int plain = case_of(device_type, type, KV_NONE);
+    int cached = case_of(device_type, type, usual_layout);
+    return step_name(id, case_applies(id, plain) ? plain : cached, index);
+}
+
+const char *ixb_case_candidate(const char *op, const char *name, size_t index) {
+    enum operator_id id = find_operator(op);
+    for (int each = 0; name && id != OPERATOR_COUNT && each < CASE_COUNT; each++)
+        if (strcmp(name, case_name(each)) == 0)
+            return step_name(id, each, index);
+    return NULL;
 }
 
 static ixb_status fail_unknown_name(enum operator_id op, const char *name) {

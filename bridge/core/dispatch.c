@@ -14,11 +14,8 @@ struct reasons {
     char text[1536];
 };
 
-static const char *refusal(const struct route_step *step, const struct op_call *call) {
-    if (!(step->cases & route_case(call->type, call->layout)))
-        return "the trial did not prove it for this type and layout";
-    const struct op_kernel *kernel = step->candidate->kernel;
-    return kernel->declines ? kernel->declines(call) : NULL;
+static const char *refusal(const struct candidate *candidate, const struct op_call *call) {
+    return candidate->kernel->declines ? candidate->kernel->declines(call) : NULL;
 }
 
 static void add_reason(struct reasons *reasons, const char *who, const char *why) {
@@ -32,22 +29,43 @@ static struct reasons reasons_for(const struct route *route, size_t passed,
                                   const struct op_call *call) {
     struct reasons reasons = {""};
     for (size_t i = 0; i < passed; i++)
-        add_reason(&reasons, route->steps[i].candidate->name, refusal(&route->steps[i], call));
+        add_reason(&reasons, route->steps[i]->name, refusal(route->steps[i], call));
+    for (size_t i = 0; i < route->wrong_count; i++)
+        add_reason(&reasons, route->wrong[i]->name, "the trial found it wrong");
     if (route->chosen)
         add_reason(&reasons, "",
-                   passed ? "ixb_choose_provider allows no other"
-                          : "the one chosen with ixb_choose_provider takes other memory");
+                   passed || route->wrong_count
+                       ? "ixb_choose_provider allows no other"
+                       : "the one chosen with ixb_choose_provider takes other memory");
+    else if (route->blocked)
+        add_reason(&reasons, "", "that provider was forced at configure time");
+    else if (route->profiled)
+        add_reason(&reasons, "", "the trial's profile sets this order");
     else if (*rejection_reasons[call->op])
         add_reason(&reasons, "", rejection_reasons[call->op]);
     return reasons;
 }
 
-static ixb_status admit_aten(const struct route *route, size_t index, const struct op_call *call) {
+static bool is_strict(void) {
     const char *setting = getenv("IXBRIDGE_STRICT");
-    bool strict = setting && *setting && strcmp(setting, "0") != 0;
+    return setting && *setting && strcmp(setting, "0") != 0;
+}
+
+/* A profile may put aten first for its speed alone. A strict call then goes to the next. */
+static bool gives_way(const struct route *route, size_t index, const struct op_call *call) {
+    if (!route->profiled || route->steps[index]->role == ROLE_FORCED || !is_strict())
+        return false;
+    while (++index < route->count)
+        if (!refusal(route->steps[index], call))
+            return true;
+    return false;
+}
+
+static ixb_status admit_aten(const struct route *route, size_t index, const struct op_call *call) {
+    bool strict = is_strict();
     if (!strict && atomic_exchange(&aten_was_logged[call->op], true))
         return IXB_OK;
-    struct reasons reasons = route->steps[index].candidate->role == ROLE_FORCED
+    struct reasons reasons = route->steps[index]->role == ROLE_FORCED
                                  ? (struct reasons){"it was forced at configure time"}
                                  : reasons_for(route, index, call);
     if (strict)
@@ -60,12 +78,15 @@ static ixb_status admit_aten(const struct route *route, size_t index, const stru
 
 ixb_status dispatch(const struct op_call *call) {
     struct route spare;
-    const struct route *route = route_find(call->op, call->device.device_type, &spare);
+    int case_index = case_of(call->device.device_type, call->type, call->layout);
+    const struct route *route = route_find(call->op, case_index, &spare);
     for (size_t i = 0; i < route->count; i++) {
-        if (refusal(&route->steps[i], call))
+        const struct candidate *candidate = route->steps[i];
+        if (refusal(candidate, call))
             continue;
-        const struct candidate *candidate = route->steps[i].candidate;
         if (!route->chosen && strcmp(candidate->provider, "aten") == 0) {
+            if (gives_way(route, i, call))
+                continue;
             ixb_status admitted = admit_aten(route, i, call);
             if (admitted != IXB_OK)
                 return admitted;

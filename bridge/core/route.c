@@ -1,62 +1,150 @@
 #include "core/route.h"
 
+#include "core/profile.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
-/* Written once, and only read after that. */
-static struct route host_routes[OPERATOR_COUNT];
-static struct route card_routes[OPERATOR_COUNT];
-static pthread_once_t routes_once = PTHREAD_ONCE_INIT;
+/* Written once for each memory, and only read after that. */
+static struct route routes[CASE_COUNT][OPERATOR_COUNT];
+static pthread_once_t host_routes_once = PTHREAD_ONCE_INIT;
+static pthread_once_t card_routes_once = PTHREAD_ONCE_INIT;
 
 /* 0, or twice (the candidate's index + 1), plus 1 for its whole provider: one word, so that a
  * call never sees half a choice. */
 static atomic_size_t choices[OPERATOR_COUNT];
 
+#define FOR_EACH_CANDIDATE(each, operator_id)                                                      \
+    for (const struct candidate *(each) = candidates; (each) < candidates + candidate_count;       \
+         (each)++)                                                                                 \
+        if ((each)->op == (operator_id))
+
+static bool is_among(const struct candidate *const *list, size_t count,
+                     const struct candidate *candidate) {
+    for (size_t i = 0; i < count; i++)
+        if (list[i] == candidate)
+            return true;
+    return false;
+}
+
 static void append(struct route *route, const struct candidate *candidate, int32_t device_type) {
-    if (candidate->device_type == ANY_DEVICE || candidate->device_type == device_type)
-        route->steps[route->count++] = (struct route_step){candidate, ALL_CASES};
+    if ((candidate->device_type == ANY_DEVICE || candidate->device_type == device_type) &&
+        !is_among(route->steps, route->count, candidate) &&
+        !is_among(route->wrong, route->wrong_count, candidate))
+        route->steps[route->count++] = candidate;
 }
 
-static bool yields_to_host(const struct candidate *candidate) {
-    return candidate->role != ROLE_FORCED && strcmp(candidate->provider, "aten") == 0;
-}
-
-static void build_routes(void) {
-    const struct candidate *end = candidates + candidate_count;
-    for (const struct candidate *each = candidates; each < end; each++) {
-        if (each->role == ROLE_HELD_BACK)
-            continue;
-        append(&card_routes[each->op], each, IXB_DEVICE_CUDA);
-        if (!yields_to_host(each))
-            append(&host_routes[each->op], each, IXB_DEVICE_CPU);
+static void append_default(struct route *route, enum operator_id op, int32_t device_type) {
+    FOR_EACH_CANDIDATE(each, op) {
+        bool yields_to_host = device_type == IXB_DEVICE_CPU && strcmp(each->provider, "aten") == 0;
+        if (each->role == ROLE_FORCED || (each->role == ROLE_SERVES && !yields_to_host))
+            append(route, each, device_type);
     }
-    for (const struct candidate *each = candidates; each < end; each++)
-        if (each->role != ROLE_HELD_BACK && yields_to_host(each))
-            append(&host_routes[each->op], each, IXB_DEVICE_CPU);
+    FOR_EACH_CANDIDATE(each, op) {
+        if (each->role == ROLE_SERVES)
+            append(route, each, device_type);
+    }
+}
+
+/* Appends the candidates that `names` lists; with a provider, only its own. */
+static void append_named(struct route *route, enum operator_id op, const char *names,
+                         const char *provider, int32_t device_type) {
+    for (const char *name = names; name; name = strchr(name, ' ')) {
+        name += *name == ' ';
+        FOR_EACH_CANDIDATE(each, op) {
+            if (profile_skip(name, each->name) &&
+                (!provider || strcmp(provider, each->provider) == 0))
+                append(route, each, device_type);
+        }
+    }
+}
+
+static bool has_reading_of(const struct route *route, const struct candidate *candidate) {
+    for (size_t i = 0; i < route->count; i++)
+        if (route->steps[i]->kernel == candidate->kernel)
+            return true;
+    return false;
+}
+
+/* A forced provider goes first, with the reading that passed. Nothing replaces a wrong one. */
+static void append_profiled(struct route *route, enum operator_id op, const char *order,
+                            int32_t device_type) {
+    route->profiled = true;
+    FOR_EACH_CANDIDATE(each, op) {
+        if (each->role != ROLE_FORCED)
+            continue;
+        append_named(route, op, order, each->provider, device_type);
+        if (has_reading_of(route, each))
+            continue;
+        route->blocked |= is_among(route->wrong, route->wrong_count, each);
+        append(route, each, device_type);
+    }
+    append_named(route, op, order, NULL, device_type);
+    if (route->blocked)
+        route->count = 0;
+}
+
+static void build_route(enum operator_id op, int case_index, const struct profile *profile) {
+    struct route *route = &routes[case_index][op];
+    const char *name = ixb_operator_name(op);
+    const char *order =
+        profile ? profile_find(profile, NULL, "order %s %s", name, case_name(case_index)) : NULL;
+    if (!order) {
+        append_default(route, op, case_device(case_index));
+        return;
+    }
+    FOR_EACH_CANDIDATE(each, op) {
+        if (profile_find(profile, NULL, "result %s %s %s wrong", name, case_name(case_index),
+                         each->name))
+            route->wrong[route->wrong_count++] = each;
+    }
+    append_profiled(route, op, order, case_device(case_index));
+}
+
+static void build_routes(int32_t device_type) {
+    const struct profile *profile = profile_in_force(device_type);
+    for (int index = 0; index < CASE_COUNT; index++)
+        for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
+            if (case_device(index) == device_type && case_applies(op, index))
+                build_route(op, index, profile);
+}
+
+static void build_host_routes(void) {
+    build_routes(IXB_DEVICE_CPU);
+}
+
+static void build_card_routes(void) {
+    build_routes(IXB_DEVICE_CUDA);
 }
 
 /* The provider's steps of the usual route; failing those, its first reading of each source. */
 static void route_to_provider(struct route *route, const struct route *usual,
                               const struct candidate *member, int32_t device_type) {
     for (size_t i = 0; i < usual->count; i++)
-        if (strcmp(usual->steps[i].candidate->provider, member->provider) == 0)
+        if (strcmp(usual->steps[i]->provider, member->provider) == 0)
             route->steps[route->count++] = usual->steps[i];
     if (route->count > 0)
         return;
-    for (const struct candidate *each = candidates; each < candidates + candidate_count; each++)
-        if (each->op == member->op && each->reading == 0 &&
-            strcmp(each->provider, member->provider) == 0)
+    FOR_EACH_CANDIDATE(each, member->op) {
+        if (each->reading == 0 && strcmp(each->provider, member->provider) == 0)
             append(route, each, device_type);
+    }
 }
 
-const struct route *route_find(enum operator_id op, int32_t device_type, struct route *spare) {
-    pthread_once(&routes_once, build_routes);
-    const struct route *usual = device_type == IXB_DEVICE_CPU ? &host_routes[op] : &card_routes[op];
+const struct route *route_find(enum operator_id op, int case_index, struct route *spare) {
+    int32_t device_type = case_device(case_index);
+    if (device_type == IXB_DEVICE_CPU)
+        pthread_once(&host_routes_once, build_host_routes);
+    else
+        pthread_once(&card_routes_once, build_card_routes);
+    const struct route *usual = &routes[case_index][op];
     size_t choice = atomic_load_explicit(&choices[op], memory_order_relaxed);
     if (choice == 0)
         return usual;
+    *spare = *usual;
     spare->count = 0;
+    spare->blocked = false;
     spare->chosen = true;
     const struct candidate *chosen = &candidates[choice / 2 - 1];
     if (choice % 2)

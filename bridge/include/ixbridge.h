@@ -182,14 +182,27 @@ IXB_API const char *ixb_candidate_name(const char *op, size_t index);
  * memory that it takes: "cpu", "cuda" or "any"). */
 IXB_API const char *ixb_candidate_fact(const char *op, const char *candidate, const char *key);
 
-/* The candidate that a call on `device_type` tries at `index`, or NULL past the last. */
+/* The candidate that a call on `device_type` tries at `index`, or NULL past the last. Where a
+ * trial's profile tells them apart, this is the order for fp16 and the vendor's KV layout. */
 IXB_API const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index);
+
+/* The same for one case, named as in a profile: "cpu/fp32" or "cuda/bf16/hnd". */
+IXB_API const char *ixb_case_candidate(const char *op, const char *name, size_t index);
+
+/* A fact about the trial's profile, or NULL: key is "source" (where the one in force came from) or
+ * "install-path" (its place in the configuration folder). */
+IXB_API const char *ixb_profile_fact(const char *key);
+
+/* Makes this thread's calls of ixb_fused_moe_forward call `queued` after each stage, with the
+ * stage's operator. On a device, the stage's work may still be running. NULL ends that. */
+IXB_API void ixb_watch_stages(void (*queued)(void *context, const char *op), void *context);
 
 /* The candidate that ran this thread's last call, or NULL if none did. */
 IXB_API const char *ixb_last_candidate(void);
 
 /* Sends every later call of `op`, in all threads, to one provider or candidate, unproven or not.
- * A call that it does not take then fails instead of falling back. NULL ends the choice. */
+ * A call that it does not take, or that the profile found it wrong for, then fails instead of
+ * falling back. NULL ends the choice. */
 IXB_API IXB_MUST_USE ixb_status ixb_choose_provider(const char *op, const char *name);
 
 #ifdef __cplusplus

@@ -121,6 +121,7 @@ endfunction()
 
 # _ixbridge_picked_row(<out> <op>): the row that the summary and the report name.
 function(_ixbridge_picked_row out op)
+  set(${out} "" PARENT_SCOPE)
   foreach(id IN LISTS IXB_${op}_SERVING)
     if(NOT IXB_${id}_PARTIAL)
       set(${out} ${id} PARENT_SCOPE)

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Completion for ixbridge-trial.
+
+_ixbridge_trial() {
+    local word=${COMP_WORDS[COMP_CWORD]} choices
+    COMPREPLY=()
+    case ${COMP_WORDS[COMP_CWORD - 1]} in
+    --op)
+        choices="silu_and_mul rms_norm fused_add_rms_norm rotary_embedding reshape_and_cache
+            paged_attention topk_softmax moe_gen_idx moe_expand_input group_gemm
+            moe_combine_result fused_moe_forward linear"
+        ;;
+    --provider) choices="ixformer device aten host composed" ;;
+    --type) choices="fp32 fp16 bf16" ;;
+    --shape)
+        choices="tokens= hidden= intermediate= heads= kv_heads= head_size= block_size= context=
+            experts= topk="
+        compopt -o nospace 2>/dev/null
+        ;;
+    -o | --output | --library | --python | --disassembler)
+        compopt -o default 2>/dev/null
+        return 0
+        ;;
+    --seed | --timeout | --function) return 0 ;;
+    *)
+        choices="clocks --op --provider --type --shape --seed --timeout --no-timing --output
+            --install --no-profile --strict --json --verbose --library --python --listing
+            --function --disassembler --help --version"
+        ;;
+    esac
+    # In a list, only the name after the last comma is completed.
+    local last=${word##*,}
+    mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$choices" -- "$last")
+}
+
+complete -F _ixbridge_trial ixbridge-trial

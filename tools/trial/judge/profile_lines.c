@@ -1,0 +1,148 @@
+#include "judge/profile_lines.h"
+
+#include "core/profile_binding.h"
+#include "judge/order.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// A profile is ASCII, and a vendor's message may hold anything.
+static void add_plain_line(struct text *text, const char *line) {
+    for (; *line; line++)
+        text_append(text, *line >= ' ' && *line <= '~' ? line : "?", 1);
+    text_add(text, "\n");
+}
+
+static void compose_binding(struct text *text, const struct trial *trial) {
+    text_add(text, "\n# What was measured.\n");
+    for (const struct bound_fact *fact = bound_facts; fact->key; fact++) {
+        char value[RECORD_VALUE_SIZE];
+        record_value(trial->record, fact->key, value);
+        text_printf(text, "built %s %s\n", fact->key, value);
+    }
+    for (size_t i = 0; i < trial->libraries.count; i++)
+        text_printf(text, "library %s\n", trial->libraries.items[i]);
+    const char *card = trial->clocks.card ? trial->clocks.card : trial->earlier_card;
+    if (card)
+        add_plain_line(text, arena_printf(trial->arena, "card %s", card));
+
+    const struct options *options = trial->options;
+    text_printf(text, "inputs %s seed=%" PRIu64, trial->input_key, options->seed);
+    for (size_t i = 0; i < options->shapes.count; i++)
+        text_printf(text, " %s", shape_text(trial->arena, &options->shapes.items[i]));
+    text_add(text, "\n");
+    for (size_t i = 0; i < trial->earlier_inputs.count; i++)
+        if (!profile_skip(trial->earlier_inputs.items[i], trial->input_key))
+            text_printf(text, "inputs %s\n", trial->earlier_inputs.items[i]);
+}
+
+static void compose_result(struct text *text, const char *subject, const struct result *result) {
+    add_plain_line(text,
+                   arena_printf(text->arena, "result %s %s %s %s", subject,
+                                verdict_name(result->verdict), result->input_key, result->detail));
+    for (size_t shape = 0; shape < MAX_SHAPES; shape++)
+        if (result->times[shape].median > 0)
+            text_printf(text, "  time %s %zu %s\n", subject, shape + 1,
+                        spread_text(text->arena, &result->times[shape]));
+}
+
+static const char *subject_of(struct arena *arena, enum operator_id op, int case_index,
+                              const struct entry *entry) {
+    return arena_printf(arena, "%s %s %s", operator_name(op), case_name(case_index), entry->name);
+}
+
+static void compose_case(struct text *text, const struct trial *trial, enum operator_id op,
+                         int case_index) {
+    if (order_is_known(trial, op, case_index)) {
+        struct entries order = order_of(trial, op, case_index);
+        text_printf(text, "\norder %s %s", operator_name(op), case_name(case_index));
+        for (size_t i = 0; i < order.count; i++)
+            text_printf(text, " %s", order.items[i]->name);
+        text_add(text, order.count ? "\n" : " -\n");
+    }
+    for (size_t i = 0; i < trial->entries[op].count; i++) {
+        const struct entry *entry = trial->entries[op].items[i];
+        const struct result *result = entry_result(entry, case_index);
+        if (!entry->copy && result->verdict != VERDICT_UNTRIED)
+            compose_result(text, subject_of(trial->arena, op, case_index, entry), result);
+    }
+}
+
+const char *profile_compose(const struct trial *trial, enum operator_id without) {
+    struct text text = {.arena = trial->arena};
+    text_printf(&text, PROFILE_MAGIC " %d\n", PROFILE_VERSION);
+    text_add(&text, "# Written by ixbridge-trial. An edit to any line but a comment voids it.\n"
+                    "# Times are seconds: the shape's number, then median, quartiles and range.\n");
+    compose_binding(&text, trial);
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
+        for (int index = 0; op != without && index < CASE_COUNT; index++)
+            compose_case(&text, trial, op, index);
+    uint64_t checksum = 0;
+    if (!profile_checksum(text_string(&text), &checksum))
+        arena_exhausted();
+    text_printf(&text, "\nchecksum %016" PRIx64 "\n", checksum);
+    return text_string(&text);
+}
+
+// Moves `*text` past its first word, and returns that.
+static const char *take_word(struct arena *arena, const char **text) {
+    size_t length = strcspn(*text, " ");
+    const char *word = arena_copy(arena, *text, length);
+    *text += length + ((*text)[length] == ' ');
+    return word;
+}
+
+static struct result read_result(struct arena *arena, const struct profile *profile,
+                                 const char *subject) {
+    struct result result = {0};
+    const char *line = profile_find(profile, NULL, "result %s", subject);
+    if (!line)
+        return result;
+    result.verdict = verdict_named(take_word(arena, &line));
+    result.input_key = take_word(arena, &line);
+    result.detail = arena_string(arena, line);
+    while ((line = profile_find(profile, line, "time %s", subject)) != NULL) {
+        size_t shape = strtoul(take_word(arena, &line), NULL, 10) - 1;
+        if (shape < MAX_SHAPES)
+            result.times[shape] = spread_parse(line);
+    }
+    return result;
+}
+
+static const char *fingerprint_as_surveyed(const char *name, const void *context,
+                                           char fingerprint[FINGERPRINT_SIZE]) {
+    const struct strings *libraries = context;
+    for (size_t i = 0; i < libraries->count; i++) {
+        const char *found = profile_skip(libraries->items[i], name);
+        if (found) {
+            snprintf(fingerprint, FINGERPRINT_SIZE, "%s", found);
+            return name;
+        }
+    }
+    return NULL;
+}
+
+bool profile_adopt(struct trial *trial, struct profile *profile) {
+    struct arena *arena = trial->arena;
+    if (!profile_matches(profile, trial->record, fingerprint_as_surveyed, &trial->libraries))
+        return false;
+    const char *card = profile_find(profile, NULL, "card");
+    const char *present = trial->clocks.card;
+    if (card && present && !profile_skip(card, take_word(arena, &present)))
+        return profile_refuse(profile, PROFILE_STALE, "it is stale: it measured the card %.100s",
+                              card);
+    trial->earlier_card = card ? arena_string(arena, card) : NULL;
+    trial->earlier_inputs = (struct strings){0};
+    for (const char *line = NULL; (line = profile_find(profile, line, "inputs")) != NULL;)
+        strings_add(arena, &trial->earlier_inputs, arena_string(arena, line));
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
+        for (size_t i = 0; i < trial->entries[op].count; i++) {
+            struct entry *entry = trial->entries[op].items[i];
+            for (int index = 0; index < CASE_COUNT; index++)
+                if (has_case(entry->cases, index))
+                    entry->earlier[index] =
+                        read_result(arena, profile, subject_of(arena, op, index, entry));
+        }
+    return true;
+}

@@ -1,0 +1,15 @@
+// A trial as the text of a profile, and back. docs/trial.md gives the format.
+#ifndef TRIAL_JUDGE_PROFILE_LINES_H
+#define TRIAL_JUDGE_PROFILE_LINES_H
+
+#include "core/profile_text.h"
+#include "judge/trial.h"
+
+// Leaves out the operator `without`, which may be OPERATOR_COUNT.
+const char *profile_compose(const struct trial *trial, enum operator_id without);
+
+// Takes a sound profile's results as the earlier ones. False, and it becomes stale, if it measured
+// another bridge or card.
+bool profile_adopt(struct trial *trial, struct profile *profile);
+
+#endif

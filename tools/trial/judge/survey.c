@@ -1,0 +1,144 @@
+#include "judge/survey.h"
+
+#include "core/profile_text.h"
+#include "judge/launch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define FOR_EACH_ENTRY(entry, trial)                                                               \
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)                                       \
+        for (size_t at = 0, count = (trial)->entries[op].count;                                    \
+             at < count && ((entry) = (trial)->entries[op].items[at]) != NULL; at++)
+
+static void take_candidate(struct trial *trial, const struct record *record) {
+    enum operator_id op = operator_named(record->field[1]);
+    if (op == OPERATOR_COUNT)
+        return;
+    struct entry *entry = ARENA_NEW(trial->arena, struct entry, 1);
+    entry->name = record->field[2];
+    entry->provider = record->field[3];
+    entry->memory = record->field[4];
+    entry->serving = (unsigned)strtoul(record->field[5], NULL, 10);
+    entry->symbol = *record->field[6] ? record->field[6] : NULL;
+    entry->library = *record->field[7] ? record->field[7] : NULL;
+    LIST_PUSH(trial->arena, &trial->entries[op], entry);
+}
+
+// A build for a stand-in SDK loads a runtime, but all its candidates take host memory.
+static bool is_for_card(const struct trial *trial, bool has_runtime) {
+    bool stands_in = false;
+    struct entry *entry = NULL;
+    FOR_EACH_ENTRY(entry, trial) {
+        if (string_equal(entry->memory, "cuda"))
+            return true;
+        stands_in |= string_among(entry->provider, "ixformer device");
+    }
+    return has_runtime && !stands_in;
+}
+
+static unsigned possible_cases(enum operator_id op, const struct entry *entry, bool for_card) {
+    unsigned cases = 0;
+    for (int index = 0; index < CASE_COUNT; index++) {
+        bool on_host = case_device(index) == IXB_DEVICE_CPU;
+        bool fits = string_equal(entry->memory, "any")
+                        ? on_host || for_card
+                        : on_host == string_equal(entry->memory, "cpu");
+        cases |= (unsigned)(fits && case_applies(op, index)) << index;
+    }
+    return cases;
+}
+
+// moe_gen_idx has no float type, so --type does not apply to it.
+static unsigned wanted_cases(const struct options *options, enum operator_id op) {
+    if (options->operators.count && !strings_contain(&options->operators, operator_name(op)))
+        return 0;
+    unsigned cases = 0;
+    for (int index = 0; index < CASE_COUNT; index++)
+        cases |= (unsigned)(!options->types.count || op == OP_moe_gen_idx ||
+                            strings_contain(&options->types, element_name(case_type(index))))
+                 << index;
+    return cases;
+}
+
+// By its provider, its source or its whole name.
+static bool answers_to(const struct entry *entry, const char *name) {
+    return string_starts(entry->name, name) && strchr("/:", entry->name[strlen(name)]);
+}
+
+static void require_provider(const struct trial *trial, const char *name) {
+    struct strings known = {0};
+    struct entry *entry = NULL;
+    FOR_EACH_ENTRY(entry, trial) {
+        if (answers_to(entry, name))
+            return;
+        strings_add_once(trial->arena, &known, entry->provider);
+    }
+    give_up("this bridge has no provider or candidate named '%s'. Its providers: %s", name,
+            strings_join(trial->arena, &known, " "));
+}
+
+static void choose_entry(struct trial *trial, enum operator_id op, struct entry *entry) {
+    const struct strings *names = &trial->options->providers;
+    int mentions = names->count == 0;
+    for (size_t i = 0; i < names->count; i++)
+        mentions += answers_to(entry, names->items[i]);
+    entry->chosen = mentions ? entry->cases & wanted_cases(trial->options, op) : 0;
+    for (int copy = 1; copy < mentions && entry->chosen; copy++) {
+        struct entry *again = ARENA_NEW(trial->arena, struct entry, 1);
+        *again = *entry;
+        again->copy = copy;
+        LIST_PUSH(trial->arena, &trial->entries[op], again);
+    }
+}
+
+static void choose_entries(struct trial *trial, bool has_runtime) {
+    for (size_t i = 0; i < trial->options->providers.count; i++)
+        require_provider(trial, trial->options->providers.items[i]);
+    bool for_card = is_for_card(trial, has_runtime);
+    unsigned chosen = 0;
+    struct entry *entry = NULL;
+    FOR_EACH_ENTRY(entry, trial) {
+        entry->cases = possible_cases(op, entry, for_card);
+        choose_entry(trial, op, entry);
+        chosen |= entry->chosen;
+    }
+    if (!chosen)
+        give_up("none of those operators has one of those providers, so there is nothing to try");
+}
+
+static const char *make_input_key(struct arena *arena, const struct options *options) {
+    uint64_t hash = profile_hash(0, &options->seed, sizeof options->seed);
+    hash = profile_hash(hash, options->shapes.items, options->shapes.count * sizeof(struct shape));
+    return arena_printf(arena, "%08" PRIx64, hash >> 32);
+}
+
+void survey_bridge(struct trial *trial) {
+    struct job job = launch_job(trial, "describe", 0);
+    struct answer answer = launch(trial, &job, NULL);
+    if (!answer.finished)
+        give_up("%s does not load: %s. `bridgecheck verify` on it says why", trial->library,
+                answer_failure(trial->arena, &answer));
+    struct text record_text = {.arena = trial->arena};
+    bool has_runtime = false;
+    for (size_t i = 0; i < answer.records.count; i++) {
+        const struct record *record = &answer.records.items[i];
+        const char *key = record_is(record, "fact") ? record->field[1] : NULL;
+        if (record_is(record, "record"))
+            text_printf(&record_text, "%s\n", record->field[1]);
+        else if (record_is(record, "candidate"))
+            take_candidate(trial, record);
+        else if (record_is(record, "library"))
+            strings_add(trial->arena, &trial->libraries,
+                        arena_printf(trial->arena, "%s %s", record->field[1], record->field[2]));
+        else if (string_equal(key, "source"))
+            trial->profile_source = record->field[2];
+        else if (string_equal(key, "install-path"))
+            trial->install_path = record->field[2];
+        has_runtime |= string_equal(key, "runtime");
+    }
+    strings_sort(&trial->libraries);
+    trial->record = text_string(&record_text);
+    trial->input_key = make_input_key(trial->arena, trial->options);
+    choose_entries(trial, has_runtime);
+}

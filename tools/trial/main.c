@@ -1,0 +1,109 @@
+// ixbridge-trial: runs the bridge's candidates, keeps the right ones, and picks the fastest.
+#include "judge/contest.h"
+#include "judge/launch.h"
+#include "judge/store.h"
+#include "judge/survey.h"
+#include "show/show.h"
+
+#include <unistd.h>
+
+struct progress {
+    size_t done, total;
+};
+
+static size_t count_steps(const struct trial *trial) {
+    size_t steps = 0;
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
+        const struct entries *entries = &trial->entries[op];
+        for (size_t i = 0; i < entries->count; i++)
+            steps += entries->items[i]->chosen != 0;
+        steps += chosen_cases(entries) && !trial->options->no_timing;
+    }
+    return steps;
+}
+
+// Workers go by no profile, so that a candidate can be tried again. The composed operator's stages
+// go by this trial's results, as they will afterwards.
+static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
+    const char *stages = op == OP_fused_moe_forward ? store_for_stages(trial, op) : NULL;
+    const char *profile = stages ? stages : "none";
+    for (size_t i = 0; i < trial->entries[op].count; i++) {
+        struct entry *entry = trial->entries[op].items[i];
+        if (!entry->chosen)
+            continue;
+        show_progress(progress->done++, progress->total,
+                      arena_printf(trial->arena, "checking %s", entry->name));
+        contest_check(trial, op, entry, profile);
+    }
+    if (!trial->options->no_timing) {
+        show_progress(progress->done++, progress->total,
+                      arena_printf(trial->arena, "timing %s", operator_name(op)));
+        contest_time(trial, op, profile);
+    }
+    show_progress(0, 0, NULL);
+    if (stages)
+        unlink(stages);
+}
+
+// The KV cache's writer is shown with its reader, since each one's order depends on both.
+static void try_operators(struct trial *trial) {
+    struct progress progress = {0, count_steps(trial)};
+    enum operator_id shown = 0;
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
+        if (chosen_cases(&trial->entries[op]))
+            try_operator(trial, op, &progress);
+        for (; op != OP_reshape_and_cache && shown <= op; shown++)
+            if (chosen_cases(&trial->entries[shown]) && !trial->options->json)
+                show_operator(trial, shown);
+    }
+}
+
+static int run_trial(struct trial *trial) {
+    const struct options *options = trial->options;
+    survey_bridge(trial);
+    const char *path = store_locate(trial);
+    clocks_measure(trial);
+    const char *unusable = path ? store_load(trial, path) : NULL;
+    struct terminal errors = terminal_open(stderr);
+    if (unusable)
+        terminal_printf(&errors, STYLE_YELLOW, "%s will be replaced, because %s.\n", path,
+                        unusable);
+    if (!options->json)
+        show_heading(trial);
+
+    try_operators(trial);
+
+    const char *problem = path ? store_save(trial, path) : NULL;
+    bool ok = !count_serving(trial, VERDICT_WRONG) &&
+              !(options->strict && count_serving(trial, VERDICT_NOT_RUN));
+    if (options->json)
+        show_json(trial, problem ? NULL : path, ok);
+    else
+        show_summary(trial, problem ? NULL : path);
+    if (problem)
+        give_up("%s was not written: %s", path, problem);
+    return ok ? 0 : EXIT_WRONG;
+}
+
+static int run_clocks(struct trial *trial) {
+    clocks_measure(trial);
+    if (trial->options->json)
+        show_clocks_json(trial);
+    else
+        show_clocks(trial);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1 && string_equal(argv[1], WORKER_FLAG))
+        return ixbridge_trial_worker(argc - 2, argv + 2);
+    static struct arena arena;
+    static struct options options;
+    static struct trial trial = {.arena = &arena, .options = &options};
+    options = options_parse(&arena, argc, argv);
+    launch_prepare(&trial);
+    int status = options.clocks ? run_clocks(&trial) : run_trial(&trial);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        give_up("the output could not be written");
+    return status;
+}

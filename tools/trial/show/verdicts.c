@@ -1,0 +1,164 @@
+// The text report, but for the times.
+#include "judge/order.h"
+#include "show/show.h"
+#include "worker/compare.h"
+
+void show_heading(const struct trial *trial) {
+    struct terminal out = terminal_open(stdout);
+    const struct clocks *clocks = &trial->clocks;
+    const struct shapes *shapes = &trial->options->shapes;
+    terminal_printf(&out, STYLE_PLAIN, "bridge     %s\n", trial->library);
+    if (trial->profile_source)
+        terminal_printf(&out, STYLE_PLAIN, "in force   the profile %s\n", trial->profile_source);
+    terminal_printf(&out, STYLE_PLAIN, "card       %s%s\n", clocks->card ? "capability " : "none: ",
+                    clocks->card ? clocks->card : clocks->no_card);
+    printf("clock      %s", clocks->for_host);
+    if (clocks->card)
+        printf(" for host memory, %s for the card", clocks->for_card);
+    printf("\ntolerance  fp32 %.2g, fp16 %.2g, bf16 %.2g, of |value| + the output's rms\n",
+           type_tolerance(ELEMENT_F32), type_tolerance(ELEMENT_F16), type_tolerance(ELEMENT_BF16));
+    for (size_t i = 0; i < shapes->count; i++)
+        printf("shape %zu    %s\n", i + 1, shape_text(trial->arena, &shapes->items[i]));
+}
+
+static void show_verdict(const struct terminal *out, const struct entries *entries,
+                         const struct entry *entry, int case_index) {
+    static const char *const words[] = {"", "not run", "declined", "right", "WRONG"};
+    static const enum style styles[] = {STYLE_PLAIN, STYLE_YELLOW, STYLE_DIM, STYLE_GREEN,
+                                        STYLE_RED};
+    enum verdict verdict = has_case(entry->chosen, case_index)
+                               ? shown_result(entry, case_index)->verdict
+                               : VERDICT_UNTRIED;
+    if (verdict == VERDICT_WRONG && !has_case(entry->serving, case_index) &&
+        right_reading(entries, entry, case_index))
+        terminal_printf(out, STYLE_DIM, " %13s", "ruled out");
+    else
+        terminal_printf(out, styles[verdict], " %13s", words[verdict]);
+}
+
+static void show_grid(const struct trial *trial, const struct entries *entries, unsigned cases,
+                      int name_width) {
+    struct terminal out = terminal_open(stdout);
+    printf("  %-*s", name_width, "");
+    for (int index = 0; index < CASE_COUNT; index++)
+        if (has_case(cases, index))
+            printf(" %13s", case_name(index));
+    putchar('\n');
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct entry *entry = entries->items[i];
+        if (!(entry->chosen & cases))
+            continue;
+        terminal_printf(&out, STYLE_PLAIN, "  %-*s", name_width, entry_label(trial->arena, entry));
+        for (int index = 0; index < CASE_COUNT; index++)
+            if (has_case(cases, index))
+                show_verdict(&out, entries, entry, index);
+        putchar('\n');
+    }
+}
+
+// For each kind of fault, the first case that has it.
+static void show_details(const struct trial *trial, const struct entries *entries,
+                         const struct entry *entry) {
+    struct terminal out = terminal_open(stdout);
+    struct strings seen = {0};
+    for (int index = 0; index < CASE_COUNT; index++) {
+        const struct result *result = shown_result(entry, index);
+        const struct entry *other = right_reading(entries, entry, index);
+        const char *detail = result->detail;
+        if (result->verdict == VERDICT_RIGHT)
+            detail = other ? arena_printf(trial->arena, "%s is right too: the likeliest serves",
+                                          other->name)
+                           : NULL;
+        if (!has_case(entry->chosen, index) || !detail ||
+            (result->verdict == VERDICT_DECLINED && !trial->options->verbose))
+            continue;
+        const char *kind = arena_copy(trial->arena, detail, strcspn(detail, ":"));
+        if (!strings_contain(&seen, kind) || trial->options->verbose)
+            terminal_printf(&out, STYLE_PLAIN, "  * %s, %s%s: %s\n", entry->name, case_name(index),
+                            result == &entry->fresh[index] ? "" : ", in an earlier trial", detail);
+        strings_add(trial->arena, &seen, kind);
+    }
+}
+
+static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
+    if (!order_is_known(trial, op, case_index))
+        return "the default, since nothing ran";
+    struct entries order = order_of(trial, op, case_index);
+    struct strings names = {0};
+    for (size_t i = 0; i < order.count; i++) {
+        bool is_right = entry_result(order.items[i], case_index)->verdict == VERDICT_RIGHT;
+        strings_add(
+            trial->arena, &names,
+            arena_printf(trial->arena, "%s%s", order.items[i]->name, is_right ? "" : " (untried)"));
+    }
+    return order.count ? strings_join(trial->arena, &names, " > ") : "NO RIGHT CANDIDATE IS LEFT";
+}
+
+// Neighbouring cases with the same order share a line.
+static void show_orders(const struct trial *trial, enum operator_id op, unsigned cases) {
+    struct terminal out = terminal_open(stdout);
+    struct strings names = {0};
+    const char *pending = NULL;
+    for (int index = 0; index <= CASE_COUNT; index++) {
+        if (index < CASE_COUNT && !has_case(cases, index))
+            continue;
+        const char *order = index < CASE_COUNT ? order_text(trial, op, index) : NULL;
+        if (pending && !string_equal(order, pending)) {
+            terminal_printf(&out, STYLE_BOLD, "  order for %s: %s\n",
+                            strings_join(trial->arena, &names, " "), pending);
+            names.count = 0;
+        }
+        pending = order;
+        if (order)
+            strings_add(trial->arena, &names, case_name(index));
+    }
+}
+
+void show_operator(const struct trial *trial, enum operator_id op) {
+    struct terminal out = terminal_open(stdout);
+    const struct entries *entries = &trial->entries[op];
+    unsigned cases = chosen_cases(entries);
+    int name_width = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        int length = (int)strlen(entry_label(trial->arena, entries->items[i]));
+        name_width = entries->items[i]->chosen && length > name_width ? length : name_width;
+    }
+    putchar('\n');
+    terminal_printf(&out, STYLE_BOLD, "%s\n", operator_name(op));
+    for (int first = 0; first < CASE_COUNT; first += FLOAT_TYPE_COUNT) {
+        unsigned types = cases & ((1U << FLOAT_TYPE_COUNT) - 1) << first;
+        if (types)
+            show_grid(trial, entries, types, name_width);
+    }
+    for (size_t i = 0; i < entries->count; i++)
+        show_details(trial, entries, entries->items[i]);
+    bool shows_all = trial->options->verbose || trial->options->types.count || op == OP_moe_gen_idx;
+    for (int index = 0; index < CASE_COUNT; index++)
+        if (shows_all || case_type(index) == ELEMENT_F16)
+            show_times(trial, op, index, name_width);
+    show_orders(trial, op, cases);
+}
+
+void show_summary(const struct trial *trial, const char *saved) {
+    struct terminal out = terminal_open(stdout);
+    size_t wrong = count_serving(trial, VERDICT_WRONG);
+    size_t not_run = count_serving(trial, VERDICT_NOT_RUN);
+    putchar('\n');
+    if (wrong)
+        terminal_printf(&out, STYLE_RED, "WRONG: %zu candidate%s that calls can reach.\n", wrong,
+                        string_plural(wrong));
+    if (not_run)
+        terminal_printf(&out, STYLE_YELLOW,
+                        "Not run, and so not proven: %zu candidate%s that calls can reach.\n",
+                        not_run, string_plural(not_run));
+    if (!wrong && !not_run)
+        terminal_printf(&out, STYLE_GREEN, "Of those tried, none that calls can reach is wrong.\n");
+    if (!saved)
+        return;
+    terminal_printf(&out, STYLE_PLAIN, "The profile: %s\n", saved);
+    if (trial->options->install)
+        puts("Programs that load the bridge from now on go by it.");
+    else
+        puts("To go by it, configure with -DIXBRIDGE_PROFILE=<that file>, or name it in the\n"
+             "environment variable IXBRIDGE_PROFILE.");
+}

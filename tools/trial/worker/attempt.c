@@ -1,0 +1,188 @@
+#include "worker/attempt.h"
+
+#include "worker/api.h"
+#include "worker/card.h"
+#include "worker/compare.h"
+#include "worker/reply.h"
+
+static const struct outcome ALL_WELL = {NULL, NULL};
+
+#define FOR_EACH_OPERAND(each, bench)                                                              \
+    for (struct operand * (each) = (bench)->problem.operands;                                      \
+         (each) < (bench)->problem.operands + (bench)->problem.count; (each)++)                    \
+        if ((each)->name)
+
+static int32_t home_of(const struct bench *bench, const struct operand *operand) {
+    return operand->stays_on_host ? IXB_DEVICE_CPU : bench->device_type;
+}
+
+static const char *input_label(struct bench *bench) {
+    return arena_printf(&bench->problem.arena, "shape %zu, input %zu: %s", bench->shape + 1,
+                        bench->input + 1, bench->problem.variation->name);
+}
+
+static struct outcome not_run(struct bench *bench, const char *what, const char *why) {
+    return (struct outcome){"not-run", arena_printf(&bench->problem.arena, "%s: %s", what, why)};
+}
+
+static struct outcome found_wrong(struct bench *bench, const char *cause, const char *detail) {
+    return (struct outcome){"wrong", arena_printf(&bench->problem.arena, "%s%.400s, at %s", cause,
+                                                  detail, input_label(bench))};
+}
+
+// Leaves every operator to `provider`; the composed one follows its stages.
+static void choose_for_all(const char *provider) {
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
+        if (api.choose_provider(operator_name(op), op == OP_fused_moe_forward ? NULL : provider))
+            reply("fatal\t%s", api.last_error());
+}
+
+static void point_at(struct bench *bench, struct operand *operand, char *buffer,
+                     int32_t device_type) {
+    ptrdiff_t index = operand - bench->problem.operands;
+    bench->tensors[index] = operand_tensor(operand, buffer, device_type);
+    bench->arguments[index] = &bench->tensors[index];
+}
+
+static struct outcome compute_reference(struct bench *bench) {
+    size_t largest = 1;
+    FOR_EACH_OPERAND(each, bench) {
+        each->wanted = each->before;
+        if (each->use != USE_READ)
+            each->wanted = arena_copy(&bench->problem.arena, each->before, each->bytes);
+        point_at(bench, each, each->wanted, IXB_DEVICE_CPU);
+        largest = each->bytes > largest ? each->bytes : largest;
+    }
+    if (bench->device_type != IXB_DEVICE_CPU)
+        bench->download = arena_array(&bench->problem.arena, largest, 1);
+    choose_for_all("host");
+    ixb_status status = problem_call(&bench->problem, bench->arguments, NULL);
+    choose_for_all(NULL);
+    return status == IXB_OK ? ALL_WELL
+                            : not_run(bench, "the host reference failed", api.last_error());
+}
+
+struct outcome bench_open(struct bench *bench, const struct job *job, int case_index, size_t shape,
+                          size_t input) {
+    *bench = (struct bench){
+        .job = job, .shape = shape, .input = input, .device_type = case_device(case_index)};
+    limit_time(SETUP_SECONDS);
+    reply("preparing\t%d", case_index);
+    if (bench->device_type != IXB_DEVICE_CPU && card_open())
+        return not_run(bench, "no usable card", card_open());
+    problem_make(&bench->problem, job, case_index, shape, input);
+    struct outcome outcome = compute_reference(bench);
+    FOR_EACH_OPERAND(each, bench) {
+        each->live = memory_acquire(home_of(bench, each), each->bytes);
+        if (!each->live)
+            return not_run(bench, "out of memory", each->name);
+        point_at(bench, each, each->live, home_of(bench, each));
+    }
+    return outcome;
+}
+
+void bench_close(struct bench *bench) {
+    FOR_EACH_OPERAND(each, bench) {
+        memory_release(home_of(bench, each), each->live);
+    }
+    arena_release(&bench->problem.arena);
+}
+
+void watch_start(struct stopwatch *watch, int32_t device_type) {
+    memory_drain(device_type);
+    stopwatch_mark(watch, 0);
+}
+
+// An event is stamped when the stream reaches it. A host's clock must wait for that first.
+const char *watch_stop(struct stopwatch *watch, int32_t device_type) {
+    if (watch->kind == CLOCK_KIND_EVENTS)
+        stopwatch_mark(watch, 1);
+    const char *problem = memory_drain(device_type);
+    if (watch->kind != CLOCK_KIND_EVENTS)
+        stopwatch_mark(watch, 1);
+    return problem;
+}
+
+// Whether a failure speaks of the card's state, and not of the candidate.
+static bool blames_card(const char *message) {
+    static const char *const signs[] = {"out of memory", "ALLOC_FAILED", "busy or unavailable",
+                                        "no CUDA-capable device"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(message, signs[i]))
+            return true;
+    return false;
+}
+
+static struct outcome judge_status(struct bench *bench, ixb_status status, const char *card_fault) {
+    const char *message = status == IXB_OK ? card_fault : api.last_error();
+    if (!message)
+        return ALL_WELL;
+    if (status == IXB_UNSUPPORTED) {
+        // The message ends with advice for callers. The candidate's own reason comes before it.
+        const char *start = strchr(message, '(');
+        const char *reason = start && strstr(start, ": ") ? strstr(start, ": ") + 2 : message;
+        return (struct outcome){"declined",
+                                arena_copy(&bench->problem.arena, reason, strcspn(reason, ";)"))};
+    }
+    if (status == IXB_OUT_OF_MEMORY || blames_card(message))
+        return not_run(bench, "the card or host could not serve", message);
+    return found_wrong(bench, "error: ", message);
+}
+
+struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch) {
+    const struct problem *problem = &bench->problem;
+    const char *name = bench->job->contestants.items[index].name;
+    limit_time(SETUP_SECONDS);
+    if (string_starts(name, "device/") && card_has_runtime() && card_open())
+        return not_run(bench, "no usable card", card_open());
+    if (api.choose_provider(operator_name(problem->op), name) != IXB_OK)
+        return not_run(bench, "it cannot be chosen", api.last_error());
+    reply("calling\t%d\t%zu\t%s", problem->case_index, index, input_label(bench));
+    FOR_EACH_OPERAND(each, bench) {
+        const char *fault =
+            each->use == USE_READ && bench->inputs_are_loaded
+                ? NULL
+                : memory_upload(home_of(bench, each), each->live, each->before, each->bytes);
+        if (fault)
+            return not_run(bench, "the copy to the card failed", fault);
+    }
+    bench->inputs_are_loaded = true;
+
+    limit_time(bench->job->seconds);
+    watch_start(watch, bench->device_type);
+    ixb_status status = problem_call(problem, bench->arguments, memory_stream(bench->device_type));
+    const char *card_fault = watch_stop(watch, bench->device_type);
+    limit_time(SETUP_SECONDS);
+    return judge_status(bench, status, card_fault);
+}
+
+struct outcome bench_inspect(struct bench *bench) {
+    struct problem *problem = &bench->problem;
+    const char *first = NULL;
+    FOR_EACH_OPERAND(each, bench) {
+        const char *after = each->live;
+        if (home_of(bench, each) != IXB_DEVICE_CPU) {
+            const char *fault =
+                memory_download(bench->device_type, bench->download, each->live, each->bytes);
+            if (fault)
+                return found_wrong(bench, "error: ", fault);
+            after = bench->download;
+        }
+        const char *fault = operand_compare(&problem->arena, each, after,
+                                            problem->slack * type_tolerance(problem->type));
+        // A stray write explains wrong values, so it is the one to name.
+        if (fault &&
+            (!first || (string_starts(first, "values") && !string_starts(fault, "values"))))
+            first = fault;
+    }
+    bench->inputs_are_loaded = !first;
+    return first ? found_wrong(bench, "", first) : ALL_WELL;
+}
+
+void reply_verdict(size_t index, int case_index, int inputs, struct outcome outcome) {
+    reply("verdict\t%d\t%zu\t%s\t%d\t%s", case_index, index,
+          outcome.verdict ? outcome.verdict : "right", inputs,
+          outcome.detail ? outcome.detail : "");
+    if (string_equal(outcome.verdict, "wrong") && !string_starts(outcome.detail, "values"))
+        worker_exit();
+}

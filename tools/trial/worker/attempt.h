@@ -1,0 +1,44 @@
+// The one path by which every candidate is called, whether it is checked or timed.
+#ifndef TRIAL_WORKER_ATTEMPT_H
+#define TRIAL_WORKER_ATTEMPT_H
+
+#include "worker/problem.h"
+#include "worker/stopwatch.h"
+
+// `verdict` is NULL if all went well, and else "wrong", "declined" or "not-run".
+struct outcome {
+    const char *verdict, *detail;
+};
+
+// A problem with its reference computed and its buffers allocated.
+struct bench {
+    const struct job *job;
+    struct problem problem;
+    size_t shape, input;
+    int32_t device_type;
+    ixb_tensor tensors[MAX_OPERANDS];
+    const ixb_tensor *arguments[MAX_OPERANDS];
+    bool inputs_are_loaded;
+    char *download;
+};
+
+// Close it whatever this returns.
+struct outcome bench_open(struct bench *bench, const struct job *job, int case_index, size_t shape,
+                          size_t input);
+void bench_close(struct bench *bench);
+
+// Restores the operands, and calls contestant `index` between marks 0 and 1 of the watch, with the
+// stream drained at both ends.
+struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch);
+// Looks at what the last call left.
+struct outcome bench_inspect(struct bench *bench);
+
+void watch_start(struct stopwatch *watch, int32_t device_type);
+// Returns NULL, or what went wrong on the card.
+const char *watch_stop(struct stopwatch *watch, int32_t device_type);
+
+// Replies with a contestant's verdict, "right" if the outcome has none. After a wrong one, the heap
+// or the card may be spoiled: unless only values were wrong, the worker ends here.
+void reply_verdict(size_t index, int case_index, int inputs, struct outcome outcome);
+
+#endif

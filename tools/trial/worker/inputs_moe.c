@@ -1,0 +1,132 @@
+// Inputs for the mixture-of-experts layer and its steps.
+#include "worker/problem.h"
+
+// The winners' logits differ in every float type, since the order of ties is the provider's own.
+static void add_logits(struct problem *problem, const char *name) {
+    const struct shape *shape = &problem->shape;
+    struct operand *logits = problem_add(problem, name, USE_READ, problem->type, PLACE_ROWS,
+                                         AXES(shape->tokens, shape->experts));
+    operand_fill(logits, &problem->random, -3, 0);
+    int64_t sixteenths = shape->topk > 16 ? 1 : 8;
+    for (int64_t token = 0; token < shape->tokens; token++) {
+        struct arena arena = {0};
+        const int64_t *winners = random_order(&arena, &problem->random, shape->experts);
+        for (int64_t rank = 0; rank < shape->topk; rank++)
+            operand_set(logits, token * shape->experts + winners[rank],
+                        (double)((rank + 1) * sixteenths) / 16);
+        arena_release(&arena);
+    }
+    problem->flag = !problem->variation->other_options;
+}
+
+// With the other options, an expert in the middle gets no rows.
+static int64_t random_expert(struct problem *problem) {
+    int64_t expert = random_below(&problem->random, problem->shape.experts);
+    return problem->variation->other_options && expert == 1 ? 0 : expert;
+}
+
+static int64_t expanded_rows(const struct problem *problem) {
+    return problem->shape.tokens * problem->shape.topk;
+}
+
+static struct operand *add_indices(struct problem *problem, const char *name, enum use use,
+                                   int64_t count) {
+    return problem_add(problem, name, use, ELEMENT_I32, PLACE_DENSE, AXES(count));
+}
+
+// Only the experts that get a row are read.
+static void add_expert_weights(struct problem *problem, const char *name, int64_t width,
+                               int64_t depth) {
+    int64_t experts = problem->shape.experts;
+    struct operand *weights =
+        problem_add_random(problem, name, USE_READ, PLACE_WEIGHTS, 3 / sqrt((double)depth),
+                           AXES(experts, width, depth));
+    weights->share = 1 - pow(1 - 1 / (double)experts, (double)expanded_rows(problem));
+}
+
+void make_topk_softmax(struct problem *problem) {
+    const int64_t *rows = AXES(problem->shape.tokens, problem->shape.topk);
+    problem_add(problem, "topk_weights", USE_WRITE, ELEMENT_F32, PLACE_ROWS, rows);
+    problem_add(problem, "topk_ids", USE_WRITE, ELEMENT_I32, PLACE_ROWS, rows);
+    add_logits(problem, "gating_output");
+}
+
+void make_moe_gen_idx(struct problem *problem) {
+    int64_t rows = expanded_rows(problem);
+    add_indices(problem, "src_dst", USE_WRITE, rows);
+    add_indices(problem, "dst_src", USE_WRITE, rows);
+    add_indices(problem, "expert_sizes", USE_WRITE, problem->shape.experts);
+    struct operand *ids = add_indices(problem, "expert_ids", USE_READ, rows);
+    for (int64_t i = 0; i < rows; i++)
+        operand_set(ids, i, (double)random_expert(problem));
+    problem->slack = 0;
+}
+
+void make_moe_expand_input(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    int64_t rows = expanded_rows(problem);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, AXES(rows, shape->hidden));
+    problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1,
+                       AXES(shape->tokens, shape->hidden));
+    struct operand *src_dst = NULL;
+    if (problem->variation->other_options)
+        problem_leave_out(problem);
+    else
+        src_dst = add_indices(problem, "src_dst", USE_READ, rows);
+    struct operand *dst_src = add_indices(problem, "dst_src", USE_READ, rows);
+    const int64_t *order = random_order(&problem->arena, &problem->random, rows);
+    for (int64_t i = 0; i < rows; i++) {
+        operand_set(dst_src, i, (double)order[i]);
+        if (src_dst)
+            operand_set(src_dst, order[i], (double)i);
+    }
+    problem->integer = shape->topk;
+    problem->slack = 0;
+}
+
+void make_group_gemm(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    int64_t rows = expanded_rows(problem);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS,
+                AXES(rows, shape->intermediate));
+    problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, AXES(rows, shape->hidden));
+    add_expert_weights(problem, "weights", shape->intermediate, shape->hidden);
+    struct operand *counts = add_indices(problem, "tokens_per_expert", USE_READ, shape->experts);
+    counts->stays_on_host = problem->variation->awkward;
+    int64_t *tally = ARENA_NEW(&problem->arena, int64_t, (size_t)shape->experts);
+    for (int64_t i = 0; i < rows; i++)
+        tally[random_expert(problem)]++;
+    for (int64_t i = 0; i < shape->experts; i++)
+        operand_set(counts, i, (double)tally[i]);
+    if (!problem->variation->other_options) {
+        problem_leave_out(problem);
+        return;
+    }
+    struct operand *dst_src = add_indices(problem, "dst_src", USE_READ, rows);
+    const int64_t *order = random_order(&problem->arena, &problem->random, rows);
+    for (int64_t i = 0; i < rows; i++)
+        operand_set(dst_src, i, (double)order[i]);
+}
+
+void make_moe_combine_result(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS,
+                AXES(shape->tokens, shape->hidden));
+    problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1,
+                       AXES(expanded_rows(problem), shape->hidden));
+    operand_fill(problem_add(problem, "topk_weights", USE_READ, ELEMENT_F32, PLACE_ROWS,
+                             AXES(shape->tokens, shape->topk)),
+                 &problem->random, 0.1, 1);
+}
+
+void make_fused_moe_forward(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    const int64_t *rows = AXES(shape->tokens, shape->hidden);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
+    problem_add_random(problem, "hidden_states", USE_READ, PLACE_ROWS, 1, rows);
+    add_logits(problem, "router_logits");
+    add_expert_weights(problem, "w13", 2 * shape->intermediate, shape->hidden);
+    add_expert_weights(problem, "w2", shape->hidden, shape->intermediate);
+    problem->integer = shape->topk;
+    problem->slack = 2;
+}
