@@ -28,12 +28,14 @@ function(_ixbridge_torch_targets report)
   _ixbridge_torch_libraries(libraries "${report}" torch_cuda torch_cpu c10_cuda c10)
   _ixbridge_torch_libraries(bindings "${report}" torch_python)
   if(NOT TARGET BridgeTorch::headers)
+    # Older CMakes refuse a C++ feature in a project that has only C.
+    set(standard "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_${BridgeTorch_CXX_STANDARD}>")
     add_library(BridgeTorch::headers INTERFACE IMPORTED)
     set_target_properties(
       BridgeTorch::headers
       PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${BridgeTorch_INCLUDE_DIRS}"
                  INTERFACE_COMPILE_DEFINITIONS "_GLIBCXX_USE_CXX11_ABI=${BridgeTorch_CXX11_ABI}"
-                 INTERFACE_COMPILE_FEATURES "cxx_std_${BridgeTorch_CXX_STANDARD}")
+                 INTERFACE_COMPILE_FEATURES "${standard}")
     add_library(BridgeTorch::torch INTERFACE IMPORTED)
     target_link_libraries(BridgeTorch::torch INTERFACE BridgeTorch::headers ${libraries})
   endif()

@@ -1,14 +1,15 @@
 """What doctor tells beyond the Find modules, and how it bears with a host that misbehaves."""
 
 import os
+import re
 from urllib.parse import unquote
 
 import pytest
 from doctor.asking import ask_machine, ask_standin, run_doctor, words_for
 from find.layouts import LAYOUTS
-from support import standins
+from support import host, standins
 from support.machine import Machine, library
-from support.sdk_files import NVCC, write
+from support.sdk_files import NVCC, SYMBOLS, write
 
 WORKING_TORCH = "class _C:\n    _jit_get_all_schemas = list\n"
 
@@ -152,3 +153,24 @@ def test_the_three_forms_agree_and_no_control_character_is_shown(old_host):
 def test_a_wrong_call(words):
     done = run_doctor("--json", *words)
     assert done.returncode == 2 and '"usage"' in done.stdout
+
+
+def test_all_lists_every_function_of_the_api(old_host):
+    lines = (SYMBOLS / "ixformer-0.4.0-torch.txt").read_text().splitlines()
+    real = {line.split("\t")[1].split("(")[0] for line in lines if line.startswith("_Z")}
+    page = run_doctor("--all", *words_for(old_host), env=old_host.env).stdout
+    assert set(re.findall(r"(ixformer_torch_ext::\w+)\(", page)) == real
+    assert len(ask_machine(old_host)["ixformer"]["exports"]) == len(real) == 46
+
+
+def test_the_manual_shows_real_lines_and_names_every_key():
+    manual = (host.SOURCE / "docs/corex-host.md").read_text(encoding="utf-8")
+    standin = standins.corex3()
+    words = ("--corex", standin.link, "--python", standin.python)
+    page = run_doctor(*words, env=standin.env).stdout.replace(str(standin.prefix), "/usr/local")
+    shown = re.search(r"\$ bridgecheck doctor\n(.*?)```", manual, re.DOTALL)[1]
+    assert set(shown.splitlines()) <= set(page.splitlines())
+    answer = ask_standin(standin)
+    keys = {*answer, *answer["ops"]["linear"]}
+    keys.update(*(answer[part] for part in ("corex", "python", "torch", "ixformer")))
+    assert {key for key in keys if not re.search(rf"`{key}\b", manual)} == set()

@@ -42,8 +42,7 @@ def test_a_requested_version_picks_among_several(m, wanted, version):
     for each in ("3.1.1", "3.2.3", "4.4.0", "4.5.0"):
         m.sdk(f"corex-{each}", each, link=each == "3.2.3")
     if "..." in wanted and not has_ranges(m):
-        assert m.configure(f"CoreX {wanted}", check=False).returncode != 0
-        return
+        pytest.skip("version ranges came with CMake 3.19")
     values = m.configure(f"CoreX {wanted}").values
     assert values["CoreX_VERSION"] == version
     assert ("is version 4.5.0, and 5 or newer" in values["CoreX_REASON"]) == (version == "")
@@ -217,3 +216,13 @@ def test_a_named_python_that_is_absent_is_not_replaced(m):
     m.torch()
     values = m.configure(Python3_EXECUTABLE=m.folder / "absent/python").values
     assert "absent/python, which is no program" in values["BridgeTorch_REASON"]
+
+
+def test_a_cxx_user_gets_the_standard_the_abi_and_the_headers(m):
+    LAYOUTS["corex_3_with_everything_in_the_sdk"](m)
+    options = {"LANGUAGES": "CXX", "CMAKE_CXX_STANDARD": 11, "CMAKE_EXPORT_COMPILE_COMMANDS": "ON"}
+    m.configure(LINK="Ixformer::ixformer;CoreX::cuinfer", **options)
+    command = (m.build / "compile_commands.json").read_text()
+    for part in ("-D_GLIBCXX_USE_CXX11_ABI=0", "/torch/include", "3.2.3/include"):
+        assert part in command
+    assert "++11" not in command

@@ -197,7 +197,9 @@ def shared_objects(package: str) -> List[str]:
 def report_ixformer(sdk_folders: List[str], named: str, named_by: str) -> str:
     package: Optional[str]
     if named:
-        is_file(named)
+        # These show a repointed link; the folder's own time changes with each __pycache__.
+        for name in ("__init__.py", "libixformer.so", "ixformer/__init__.py"):
+            is_file(named, name)
         inner = os.path.join(named, "ixformer")
         holds_package = not shared_objects(named) and os.path.isdir(inner)
         package = os.path.realpath(inner if holds_package else named)

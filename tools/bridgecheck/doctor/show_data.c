@@ -106,6 +106,7 @@ static void data_of_ixformer(struct tree *top, const struct survey *survey) {
     tree_string(&ixformer, "load_error", vendor->load_problem);
     data_of_libraries(&ixformer, vendor);
     data_of_symbols(&ixformer, &survey->table);
+    tree_strings(&ixformer, "exports", &vendor->exports);
     tree_strings(&ixformer, "functions", &survey->python.functions);
     tree_close(&ixformer);
 }

@@ -116,10 +116,19 @@ static void text_of_symbols(const struct page *page, const struct table *table) 
         const struct table_row *row = &table->rows.items[i];
         if (!row->mangled || row->reason)
             continue;
-        line(page, label, STYLE_PLAIN, "%s%s", page->all ? row->signature : row->function,
-             row->unproven ? " (unproven)" : "");
+        line(page, label, STYLE_PLAIN, "%s%s", row->function, row->unproven ? " (unproven)" : "");
         label = "";
     }
+}
+
+static void text_of_api(const struct page *page, const struct vendor *vendor) {
+    size_t count = vendor->exports.count;
+    line(page, "API", STYLE_PLAIN, "%s, in %s", vendor->api,
+         path_name(vendor->linked.items[0].path));
+    line(page, "", STYLE_PLAIN, "%zu function%s in %s%s", count, string_plural(count),
+         vendor->api_namespace, page->all ? ":" : " (--all lists them)");
+    for (size_t i = 0; page->all && i < count; i++)
+        line(page, "", STYLE_PLAIN, "%s", vendor->exports.items[i]);
 }
 
 static void text_of_ixformer(const struct page *page, const struct survey *survey) {
@@ -135,8 +144,7 @@ static void text_of_ixformer(const struct page *page, const struct survey *surve
              "%s: %lld bytes, %s", path_name(library->path), library->size, content);
     }
     if (vendor->api)
-        line(page, "API", STYLE_PLAIN, "%s (%s), in %s", vendor->api, vendor->api_namespace,
-             path_name(vendor->linked.items[0].path));
+        text_of_api(page, vendor);
     if (vendor->load_problem)
         line(page, "load", STYLE_RED, "%s", vendor->load_problem);
     text_of_symbols(page, &survey->table);

@@ -27,20 +27,17 @@ static struct libraries open_libraries(struct store *store, const struct strings
     return sound;
 }
 
-// The demangled exports or imports that start with the prefix.
-static struct strings names_under(struct arena *arena, const struct object *object,
-                                  const char *prefix, bool imports) {
-    struct listing listing = listing_of(arena, object, &(struct strings){&prefix, 1, 1}, imports);
+// The demangled exports of one namespace.
+static struct strings api_exports(struct arena *arena, struct library library, const char *name) {
+    const char *prefix = arena_printf(arena, "%s::", name);
+    struct listing listing =
+        listing_of(arena, library.object, &(struct strings){&prefix, 1, 1}, false);
     struct strings names = {0};
     for (size_t i = 0; i < listing.count; i++) {
         if (string_starts(listing.items[i].demangled, prefix))
             strings_add(arena, &names, listing.items[i].demangled);
     }
     return names;
-}
-
-static struct strings api_exports(struct arena *arena, struct library library, const char *name) {
-    return names_under(arena, library.object, arena_printf(arena, "%s::", name), false);
 }
 
 // The API of which one library exports most. Returns those exports.
@@ -89,10 +86,9 @@ const char *vendor_string_abi(const char *demangled) {
     return old ? "0" : NULL;
 }
 
-static void read_imports(struct arena *arena, struct vendor *vendor,
-                         const struct strings *exports) {
+static void read_imports(struct arena *arena, struct vendor *vendor) {
     struct text evidence = {.arena = arena};
-    text_add(&evidence, strings_join(arena, exports, "\n"));
+    text_add(&evidence, strings_join(arena, &vendor->exports, "\n"));
     for (size_t i = 0; i < vendor->linked.count; i++) {
         const struct object *object = vendor->linked.items[i].object;
         struct listing imports = listing_of(arena, object, &(struct strings){0}, true);
@@ -151,12 +147,12 @@ struct vendor vendor_read(struct report *report, struct store *store, const stru
     struct libraries sound = open_libraries(store, &package->libraries, &vendor);
     if (vendor.reason)
         return vendor;
-    struct strings exports = choose_api(arena, &vendor, &sound);
+    vendor.exports = choose_api(arena, &vendor, &sound);
     if (!vendor.api) {
         vendor.reason = no_api_reason(arena, package->root);
         return vendor;
     }
-    read_imports(arena, &vendor, &exports);
+    read_imports(arena, &vendor);
     if (!vendor.abi)
         vendor.abi = python->torch_abi;
     vendor.runtime_dirs = loading_runtime_dirs(store, &sound, sdk, python);

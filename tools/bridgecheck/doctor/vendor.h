@@ -20,6 +20,7 @@ struct vendor {
     // The rest is set once an API is known.
     const char *api, *api_namespace, *abi;
     struct libraries linked; // those that export the API
+    struct strings exports;  // every function of the API, demangled
     bool needs_python;
     struct strings runtime_dirs;
     const char *load_problem; // why the linked libraries would not load, or NULL
