@@ -24,9 +24,13 @@ static bool parse_questions(struct call *call, const struct strings *texts, stru
 static enum status run_probe(struct call *call) {
     struct strings texts = call_values(call, "symbol");
     struct entry *entries = ARENA_NEW(call->arena, struct entry, texts.count);
+    if (!parse_questions(call, &texts, entries))
+        return STATUS_USAGE;
+    call->store.lookups_only = true;
+    for (size_t i = 0; i < texts.count; i++)
+        call->store.lookups_only &= entries[i].kind == ENTRY_SYMBOL;
     struct scan scan;
-    if (!parse_questions(call, &texts, entries) ||
-        !call_scan(call, &call->operands, SEVERITY_WARNING, &scan))
+    if (!call_scan(call, &call->operands, SEVERITY_WARNING, &scan))
         return STATUS_USAGE;
     struct probe *probes = ARENA_NEW(call->arena, struct probe, texts.count);
     bool ok = !call->report.failures;

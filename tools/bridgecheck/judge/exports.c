@@ -6,7 +6,6 @@
 #include "names/match.h"
 #include "read/symbol.h"
 
-// As in a version script, a name outranks a glob, and a glob outranks a lone *.
 enum rank {
     RANK_NONE,
     RANK_EVERYTHING,
@@ -33,6 +32,15 @@ static enum rank rank_of(const struct entry *entry) {
     if (!entry_is_glob(entry))
         return RANK_NAME;
     return string_equal(entry->name, "*") ? RANK_EVERYTHING : RANK_GLOB;
+}
+
+// A listed name is spared by a forbidding glob, and anything listed by a lone *. In a version
+// script a global glob also beats a local one.
+static bool is_spared(const struct entry *forbidding, enum rank listed) {
+    enum rank rank = rank_of(forbidding);
+    if (rank == RANK_GLOB)
+        return listed >= (forbidding->from_script ? RANK_GLOB : RANK_NAME);
+    return rank == RANK_EVERYTHING && listed != RANK_NONE;
 }
 
 static void report_export(const struct audit *audit, const struct entry *entry,
@@ -67,7 +75,7 @@ static enum outcome audit_forbidden(const struct audit *audit, const struct entr
     enum outcome outcome = OUTCOME_MET;
     const char *reason = arena_printf(audit->arena, "the entry %s forbids it", entry->text);
     for (size_t i = 0; i < found.count; i++) {
-        if (rank_of(entry) != RANK_NAME && audit->listed[found.items[i]] >= rank_of(entry))
+        if (is_spared(entry, audit->listed[found.items[i]]))
             continue;
         outcome = OUTCOME_FAILED;
         if (!audit->report)

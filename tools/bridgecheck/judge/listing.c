@@ -22,12 +22,13 @@ static int compare_listed(const void *left, const void *right) {
 
 struct listing listing_of(struct arena *arena, const struct object *object,
                           const struct strings *patterns, bool imports) {
-    const struct sieve *sieve = sieve_build(arena, patterns);
+    struct arena scratch = {0};
+    struct sieve sieve = sieve_run(&scratch, patterns, object->strings, object->strings_size);
     struct listing listing = {0};
     for (uint32_t s = 1; s < object->symbol_count; s++) {
         const char *name = symbol_name(object, s);
-        if (!(imports ? symbol_is_import : symbol_is_export)(object, s) ||
-            !sieve_passes(sieve, name))
+        if (!sieve_passes(sieve, object->symbols[s].st_name) ||
+            !(imports ? symbol_is_import : symbol_is_export)(object, s))
             continue;
         const char *demangled = demangle(arena, name);
         if (listing_matches(demangled, patterns))
@@ -37,6 +38,7 @@ struct listing listing_of(struct arena *arena, const struct object *object,
                                              !imports && symbol_is_default(object, s),
                                              symbol_is_linker_made(object, s)});
     }
+    arena_release(&scratch);
     if (listing.count)
         qsort(listing.items, listing.count, sizeof *listing.items, compare_listed);
     return listing;

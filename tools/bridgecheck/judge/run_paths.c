@@ -3,7 +3,9 @@
 
 #include "common/path.h"
 
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_in_stubs(struct arena *arena, const char *folder) {
     struct strings parts = strings_split(arena, folder, "/");
@@ -109,7 +111,11 @@ static void check_needed_path(struct report *report, struct arena *arena, const 
 
 static void check_stub(struct report *report, const struct search *search,
                        const struct loaded *loaded) {
-    const char *real = store_real_path(search->store, loaded->library.path);
+    // Most links stay within their folder, and following each in full would cost a tenth of a run.
+    char target[PATH_MAX];
+    ssize_t length = readlink(loaded->library.path, target, sizeof target);
+    bool leaves_folder = length > 0 && memchr(target, '/', (size_t)length);
+    const char *real = leaves_folder ? store_real_path(search->store, loaded->library.path) : NULL;
     if (!is_in_stubs(search->arena, loaded->origin) &&
         !(real && is_in_stubs(search->arena, path_folder(search->arena, real))))
         return;

@@ -9,22 +9,28 @@ static bool is_plain_name(const char *text, const char *also) {
     return at > text && !*at;
 }
 
-// In C++, a star inside brackets, after "operator" or before the function's name is no wildcard.
+// A star after a type, as in "char *f(int)", is a pointer: a name follows it, and no "::" leads it.
+static bool is_pointer(const struct strings *tokens, size_t at) {
+    size_t next = at;
+    while (next < tokens->count && string_among(tokens->items[next], "* &"))
+        next++;
+    return at && !string_equal(tokens->items[at - 1], "::") && next < tokens->count &&
+           token_is_word(tokens->items[next]) && strings_contain(tokens, "(");
+}
+
+// Nothing inside brackets is a wildcard, and neither is an operator's name or an ABI tag.
 static bool has_wildcard(struct arena *arena, const char *text) {
-    if (!strpbrk(text, "(< "))
-        return !strstr(text, "operator") && strpbrk(text, "*?[") && !strstr(text, "[abi:");
     struct strings tokens = tokens_split(arena, text);
+    bool names_type = string_starts(text, "typeinfo ") && !string_ends(text, "::*");
     int depth = 0;
-    bool wildcard = false;
-    for (size_t i = 0; i < tokens.count; i++) {
-        const char *token = tokens.items[i],
-                   *next = i + 1 < tokens.count ? tokens.items[i + 1] : "";
-        bool pointer = i && token_is_word(next) && !string_equal(tokens.items[i - 1], "::") &&
-                       (strstr(text, "* ") || strstr(text, " *"));
-        wildcard |= !depth && (*token == '?' || (*token == '*' && !pointer && *next != '*'));
-        depth += token_nesting(token);
+    for (size_t i = 0; i < tokens.count && !names_type; i++) {
+        char c = *tokens.items[i];
+        if (!depth &&
+            (c == '?' || (c == '[' && !strchr(text, '(')) || (c == '*' && !is_pointer(&tokens, i))))
+            return true;
+        depth += token_nesting(tokens.items[i]);
     }
-    return wildcard && !string_starts(text, "typeinfo ");
+    return false;
 }
 
 static const char *split_attribute(struct arena *arena, char *text, struct entry *entry) {

@@ -22,7 +22,7 @@ struct entry {
     bool forbidden;                 // !entry
     const char *name;               // the symbol or the pattern
     const char *version;            // name@VERSION, or NULL
-    bool version_optional;          // an object that defines no versions need not have it
+    bool from_script;               // an object that defines no versions need not have `version`
     const char *attribute;          // of the imported module, or NULL
     struct signature signatures[2]; // of ENTRY_CXX, for 32-bit and 64-bit objects
 };

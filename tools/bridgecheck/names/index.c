@@ -25,6 +25,8 @@ static struct name_index *build_index(const struct object *object, enum name_tab
     *index = (struct name_index){ARENA_NEW(object->arena, struct indexed_name *, size), size - 1};
     struct indexed_name *names = ARENA_NEW(object->arena, struct indexed_name, count);
     for (uint32_t i = (uint32_t)count; i-- > (dynamic ? 1 : 0);) {
+        if (dynamic && i > 8)
+            __builtin_prefetch(symbol_name(object, i - 8));
         const char *name = dynamic ? symbol_name(object, i) : locals.items[i];
         uint32_t hash = hash_of_key(key_of_symbol(name));
         struct indexed_name **bucket = &index->buckets[hash & index->mask];

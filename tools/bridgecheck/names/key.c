@@ -3,9 +3,6 @@
 #include "names/demangle.h"
 #include "names/tokens.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 static struct key whole_key(const char *text) {
     return (struct key){text, strlen(text)};
 }
@@ -16,8 +13,10 @@ bool key_equal(struct key a, struct key b) {
 
 // Reads "<length><identifier>", and moves past it. Empty if there is none.
 static struct key read_identifier(const char **at) {
-    char *start = NULL;
-    unsigned long length = isdigit((unsigned char)**at) ? strtoul(*at, &start, 10) : 0;
+    const char *start = *at;
+    size_t length = 0;
+    for (; *start >= '0' && *start <= '9' && length <= DEMANGLE_MAX_NAME; start++)
+        length = 10 * length + (size_t)(*start - '0');
     if (!length || length > DEMANGLE_MAX_NAME || strnlen(start, length) < length)
         return whole_key("");
     *at = start + length;
@@ -71,5 +70,7 @@ struct key key_of_signature(const struct signature *signature) {
             key = (struct key){at, length};
         at += length ? length : 1;
     }
-    return key_equal(key, whole_key("std")) ? whole_key("") : key;
+    // Of std::operator<< there is no identifier in the mangled name.
+    bool only_std = key_equal(key, whole_key("std")) && key.text == signature->name;
+    return only_std ? whole_key("") : key;
 }

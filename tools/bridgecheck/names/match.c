@@ -24,7 +24,7 @@ static bool has_wanted_version(const struct object *object, uint32_t symbol,
     const char *version = symbol_version_name(object, symbol);
     if (!symbol_find(object, symbol_name(object, symbol), version))
         return false;
-    if (entry->version && (object->defines_versions || !entry->version_optional))
+    if (entry->version && (object->defines_versions || !entry->from_script))
         return string_equal(entry->version, version);
     return entry->forbidden || symbol_is_default(object, symbol);
 }
@@ -34,12 +34,12 @@ static struct matches match_glob(struct arena *arena, const struct object *objec
     struct matches found = {0};
     bool cxx = entry->kind == ENTRY_CXX_GLOB;
     const char *literal = arena_copy(arena, entry->name, strcspn(entry->name, "[\\"));
-    const struct sieve *sieve = cxx ? sieve_build(arena, &(struct strings){&literal, 1, 1}) : NULL;
+    struct sieve sieve = sieve_run(arena, &(struct strings){&literal, cxx, 1}, object->strings,
+                                   object->strings_size);
     for (uint32_t s = 1; s < object->symbol_count; s++) {
         const char *name = symbol_name(object, s);
-        if (symbol_is_export(object, s) &&
-            (cxx ? sieve_passes(sieve, name) && cxx_glob_matches(entry->name, name)
-                 : fnmatch(entry->name, name, 0) == 0) &&
+        if (sieve_passes(sieve, object->symbols[s].st_name) && symbol_is_export(object, s) &&
+            (cxx ? cxx_glob_matches(entry->name, name) : fnmatch(entry->name, name, 0) == 0) &&
             !symbol_is_linker_made(object, s) && has_wanted_version(object, s, entry))
             LIST_PUSH(arena, &found, s);
     }
@@ -82,7 +82,7 @@ struct matches match_exports(struct arena *arena, struct object *object,
         return match_glob(arena, object, entry);
     struct matches found = {0};
     if (entry->kind == ENTRY_SYMBOL && !entry->forbidden) {
-        bool waived = entry->version_optional && !object->defines_versions;
+        bool waived = entry->from_script && !object->defines_versions;
         uint32_t symbol = symbol_find(object, entry->name, waived ? NULL : entry->version);
         if (symbol)
             LIST_PUSH(arena, &found, symbol);

@@ -269,7 +269,7 @@ const char *near_miss_cause_between(struct arena *arena, const char *a, const ch
 
 const char *near_miss_wanted(struct arena *arena, const struct entry *wanted) {
     const char *name = wanted->kind == ENTRY_SYMBOL ? demangle(arena, wanted->name) : wanted->name;
-    if (!wanted->version || wanted->version_optional)
+    if (!wanted->version || wanted->from_script)
         return name;
     return arena_printf(arena, "%s@%s", name, wanted->version);
 }

@@ -8,9 +8,21 @@
 
 #include "common/text.h"
 
-// NULL if some text gives no such run. Case is ignored.
-const struct sieve *sieve_build(struct arena *arena, const struct strings *texts);
-// False only if no text can match. A NULL sieve passes every name.
-bool sieve_passes(const struct sieve *sieve, const char *name);
+#include <stdint.h>
+
+// A set of offsets in a string table.
+struct sieve {
+    const uint64_t *passed; // NULL: every name passes, as some text has no such run
+    size_t size;
+};
+
+// Case is ignored. Without texts, every name passes.
+struct sieve sieve_run(struct arena *arena, const struct strings *texts, const char *table,
+                       size_t size);
+
+// False only if no text can match the name that starts at this offset.
+static inline bool sieve_passes(struct sieve sieve, size_t offset) {
+    return !sieve.passed || (offset < sieve.size && (sieve.passed[offset / 64] >> offset % 64 & 1));
+}
 
 #endif

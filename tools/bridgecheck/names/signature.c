@@ -6,6 +6,7 @@
 // Positions in the tokens: [return type] name [template arguments] [parameters and qualifiers].
 struct outline {
     size_t name, base, arguments, parameters, end;
+    size_t lead; // the words of "vtable for" and its like, which take the place of a return type
     bool special, balanced;
 };
 
@@ -27,15 +28,23 @@ static size_t find_parameters(const struct strings *tokens, size_t end) {
     return end;
 }
 
+static size_t length_of_lead(const struct strings *tokens, size_t end) {
+    for (size_t i = 0; i + 1 < end; i++) {
+        const char *token = tokens->items[i];
+        if (i && string_among(token, "for to") && !string_equal(tokens->items[i + 1], "<"))
+            return i + 1;
+        if (!token_is_word(token) && !string_among(token, "- #"))
+            break;
+    }
+    return 0;
+}
+
 static void find_name(const struct strings *tokens, struct outline *outline) {
     int depth = 0;
     outline->arguments = outline->parameters;
     for (size_t i = 0; i < outline->parameters; i++) {
         const char *token = tokens->items[i];
         if (!depth && token_is_word(token) && !is_qualifier(token)) {
-            outline->special |= i && string_among(token, "for to") && i + 1 < outline->parameters &&
-                                !string_equal(tokens->items[i - 1], "::") &&
-                                !string_equal(tokens->items[i + 1], "<");
             if (!i || !string_equal(tokens->items[i - 1], "::"))
                 outline->name = i;
             outline->base = i;
@@ -47,8 +56,10 @@ static void find_name(const struct strings *tokens, struct outline *outline) {
                             !string_equal(tokens->items[i - 1], "decltype");
         depth += token_nesting(token);
     }
+    outline->lead = length_of_lead(tokens, outline->parameters);
+    outline->special |= outline->lead > 0;
     if (outline->special)
-        outline->name = 0;
+        outline->name = outline->lead;
 }
 
 static struct outline outline_of(const struct strings *tokens) {
@@ -92,8 +103,10 @@ struct signature signature_parse(struct arena *arena, const char *text, struct d
     };
     if (at.parameters) {
         const char *const *name = tokens.items + at.name;
+        const char *lead = strings_join(&scratch, &(struct strings){tokens.items, at.lead, 0}, " ");
         signature.plain_name = signature.name =
-            arena_string(arena, spelling_of(&scratch, name, at.parameters - at.name, dialect));
+            arena_printf(arena, "%s%s%s", lead, at.lead ? " " : "",
+                         spelling_of(&scratch, name, at.parameters - at.name, dialect));
         if (at.arguments < at.parameters && !at.special)
             signature.plain_name =
                 arena_string(arena, spelling_of(&scratch, name, at.arguments - at.name, dialect));

@@ -49,12 +49,12 @@ struct similar similar_find(const char *identifier, const struct libraries *libr
     for (size_t i = 0; i < libraries->count; i++) {
         const struct object *object = libraries->items[i].object;
         for (uint32_t s = 1; s < object->symbol_count; s++) {
-            if (!symbol_is_export(object, s))
-                continue;
+            if (s + 8 < object->symbol_count)
+                __builtin_prefetch(symbol_name(object, s + 8));
             struct key offered = key_of_symbol(symbol_name(object, s));
             size_t score =
                 offered.length < SHORTEST_COMPARED ? UNLIKE : unlikeness(wanted, offered);
-            if (score < least) {
+            if (score < least && symbol_is_export(object, s)) {
                 least = score;
                 best = (struct similar){&libraries->items[i], symbol_name(object, s)};
             }

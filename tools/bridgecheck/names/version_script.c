@@ -78,7 +78,7 @@ static bool add_pattern(struct script *script, const char *name, bool cxx) {
     struct entry *entry =
         &script->manifest->entries.items[script->manifest->entries.count - 1].entry;
     entry->version = script->local ? NULL : script->node;
-    entry->version_optional = true;
+    entry->from_script = true;
     return true;
 }
 

@@ -45,9 +45,7 @@ static bool read_strings(struct object *object, struct tags tags) {
     if (!last)
         return image_refuse(object, "corrupt", "has a string table without an end");
     object->strings_size = (size_t)(last - object->strings) + 1;
-    return image_names_fit(object->strings, object->strings_size) ||
-           image_refuse(object, "corrupt", "has a name longer than the limit of %d bytes",
-                        OBJECT_MAX_NAME);
+    return true;
 }
 
 static bool read_names(struct object *object, struct tags tags) {
@@ -126,9 +124,7 @@ static bool read_symbols(struct object *object, uint64_t address) {
             (Elf64_Sym){s.st_name, s.st_info, s.st_other, s.st_shndx, s.st_value, s.st_size};
     }
     object->symbols = widened ? widened : table;
-    for (size_t i = 0; i < count; i++)
-        if (object->symbols[i].st_name >= object->strings_size)
-            return image_refuse(object, "corrupt", "has a symbol name outside its string table");
+
     object->symbol_count = (uint32_t)count;
     return true;
 }

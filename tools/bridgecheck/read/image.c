@@ -62,12 +62,11 @@ const char *image_string(const struct object *object, uint64_t offset) {
 
 // Looks back from the far end of each window, so that most of the table is never touched.
 bool image_names_fit(const char *strings, size_t size) {
-    const char *start = strings, *end = strings + size;
-    while (end - start > OBJECT_MAX_NAME) {
-        const char *terminator = memrchr(start, '\0', OBJECT_MAX_NAME + 1);
+    for (size_t start = 0; size - start > OBJECT_MAX_NAME;) {
+        const char *terminator = memrchr(strings + start, '\0', OBJECT_MAX_NAME + 1);
         if (!terminator)
             return false;
-        start = terminator + 1;
+        start = (size_t)(terminator - strings) + 1;
     }
     return true;
 }

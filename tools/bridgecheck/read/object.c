@@ -152,6 +152,15 @@ struct object *object_parse(struct arena *arena, const void *bytes, size_t size)
     return object;
 }
 
+void object_audit(struct object *object) {
+    if (!object->defect.cause && !image_names_fit(object->strings, object->strings_size))
+        image_refuse(object, "corrupt", "has a name longer than the limit of %d bytes",
+                     OBJECT_MAX_NAME);
+    for (size_t i = 0; i < object->symbol_count && !object->defect.cause; i++)
+        if (object->symbols[i].st_name >= object->strings_size)
+            image_refuse(object, "corrupt", "has a symbol name outside its string table");
+}
+
 bool object_is_library(const struct object *object) {
     return !object->defect.cause && !object->is_program;
 }

@@ -77,6 +77,8 @@ struct object {
 
 // Never fails: a bad file comes back with a defect. The bytes must outlive the object.
 struct object *object_parse(struct arena *arena, const void *bytes, size_t size);
+// Checks every name, and may set the defect. Looking up a few names is safe without it.
+void object_audit(struct object *object);
 bool object_is_library(const struct object *object);
 
 #endif

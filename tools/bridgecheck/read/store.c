@@ -103,6 +103,8 @@ static struct object *map_file(struct store *store, const char *path, size_t siz
     if (bytes == MAP_FAILED)
         return NULL;
     struct object *object = object_parse(store->arena, bytes, size);
+    if (!store->lookups_only)
+        object_audit(object);
     if (object->defect.cause)
         munmap(bytes, size);
     else

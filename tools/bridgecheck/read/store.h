@@ -9,6 +9,7 @@
 struct store {
     struct arena *arena;
     const char *sysroot; // NULL, or absolute with its links followed
+    bool lookups_only;   // skips object_audit
     struct map by_identity;
     struct {
         LIST_OF(struct object *);

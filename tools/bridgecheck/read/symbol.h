@@ -5,7 +5,8 @@
 #include "read/object.h"
 
 static inline const char *symbol_name(const struct object *object, uint32_t symbol) {
-    return object->strings + object->symbols[symbol].st_name;
+    size_t offset = object->symbols[symbol].st_name;
+    return offset < object->strings_size ? object->strings + offset : "";
 }
 
 // Defined, visible, and of a kind that the loader binds to.

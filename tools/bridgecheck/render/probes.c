@@ -57,8 +57,10 @@ static void write_probe_text(struct arena *arena, const struct output *output,
     terminal_printf(terminal, STYLE_BOLD, "%s\n", probe->entry->text);
     for (size_t i = 0; i < shown; i++) {
         struct definition definition = probe->definitions.items[i];
-        terminal_printf(terminal, STYLE_PLAIN, "  %s: %s\n", definition.library.path,
-                        demangle(arena, name_of(definition)));
+        const char *detail = probe->entry->kind == ENTRY_SYMBOL
+                                 ? symbol_type(definition.library.object, definition.symbol)
+                                 : demangle(arena, name_of(definition));
+        terminal_printf(terminal, STYLE_PLAIN, "  %s: %s\n", definition.library.path, detail);
     }
     if (shown < count)
         terminal_printf(terminal, STYLE_DIM, "  and %zu more (--all lists them)\n", count - shown);

@@ -6,10 +6,16 @@
 #include "read/relocation.h"
 #include "read/symbol.h"
 
+enum {
+    PREFETCH_AHEAD = 8,
+    BATCH = 32
+};
+
+// Small, as a torch extension has 50,000. Objects are named by their index in the closure.
 struct import {
-    struct reference reference;
-    uint32_t hash;
-    uint32_t next; // the next open import of this hash, counting from 1
+    uint32_t by, symbol, hash;
+    uint32_t definer; // counting from 1
+    uint32_t next;    // the next open import of this hash, counting from 1
 };
 
 struct slot {
@@ -20,9 +26,9 @@ struct slot {
 
 struct join {
     struct arena arena;
-    struct {
-        LIST_OF(struct import);
-    } imports;
+    const struct scope *objects;
+    struct import *imports;
+    size_t count;
     struct slot *slots;
     unsigned slot_shift;
     uint64_t *filter; // one bit for each key; it fits the cache where the slots do not
@@ -30,22 +36,33 @@ struct join {
     size_t open;
 };
 
-static void add_import(struct join *join, const struct loaded *by, uint32_t symbol) {
-    uint32_t hash = hash_of_name(symbol_name(by->library.object, symbol));
-    LIST_PUSH(&join->arena, &join->imports, (struct import){{by, symbol, NULL}, hash, 0});
+static const struct object *object_at(const struct join *join, uint32_t index) {
+    return join->objects->items[index]->library.object;
+}
+
+static const char *import_name(const struct join *join, const struct import *import) {
+    return symbol_name(object_at(join, import->by), import->symbol);
 }
 
 static void collect_imports(struct join *join, const struct loaded *by) {
     const struct object *object = by->library.object;
+    struct import *next = join->imports + join->count, *end = next + object->symbol_count;
     for (uint32_t s = 1; s < object->symbol_count; s++)
         if (object->symbols[s].st_shndx == SHN_UNDEF &&
             ELF64_ST_BIND(object->symbols[s].st_info) == STB_GLOBAL)
-            add_import(join, by, s);
+            *next++ = (struct import){.by = (uint32_t)by->index, .symbol = s};
     // A program defines the variables that it copies from its libraries.
-    const struct machine_facts *facts = machine_facts(object->machine);
-    for (struct relocation r = {0}; object->is_program && facts && relocation_next(object, &r);)
+    const struct machine_facts *facts = object->is_program ? machine_facts(object->machine) : NULL;
+    for (struct relocation r = {0}; facts && next < end && relocation_next(object, &r);)
         if (r.type == facts->copy_relocation && r.symbol && r.symbol < object->symbol_count)
-            add_import(join, by, r.symbol);
+            *next++ = (struct import){.by = (uint32_t)by->index, .symbol = r.symbol};
+    struct import *first = join->imports + join->count;
+    for (struct import *import = first; import < next; import++) {
+        if (next - import > PREFETCH_AHEAD)
+            __builtin_prefetch(symbol_name(object, import[PREFETCH_AHEAD].symbol));
+        import->hash = hash_of_name(symbol_name(object, import->symbol));
+    }
+    join->count += (size_t)(next - first);
 }
 
 static uint32_t spread(uint32_t key) {
@@ -61,37 +78,41 @@ static struct slot *slot_of(const struct join *join, uint32_t key) {
 
 static void build_table(struct join *join) {
     unsigned bits = 4;
-    while (bits < 28 && ((size_t)1 << bits) < join->imports.count + join->imports.count / 3 + 1)
+    while (bits < 28 && ((size_t)1 << bits) < join->count + join->count / 3 + 1)
         bits++;
-    if (join->imports.count >> bits)
+    if (join->count >> bits)
         arena_exhausted();
     join->slot_shift = 32 - bits;
     join->filter_shift = 32 - bits - 3;
     join->slots = ARENA_NEW(&join->arena, struct slot, (size_t)1 << bits);
     join->filter = ARENA_NEW(&join->arena, uint64_t, (size_t)1 << (bits - 3));
-    for (uint32_t i = 0; i < join->imports.count; i++) {
-        uint32_t key = join->imports.items[i].hash | 1, bit = spread(key) >> join->filter_shift;
+    for (uint32_t i = 0; i < join->count; i++) {
+        if (i + PREFETCH_AHEAD < join->count)
+            __builtin_prefetch(&join->slots[spread(join->imports[i + PREFETCH_AHEAD].hash | 1) >>
+                                            join->slot_shift]);
+        uint32_t key = join->imports[i].hash | 1, bit = spread(key) >> join->filter_shift;
         struct slot *slot = slot_of(join, key);
-        join->imports.items[i].next = slot->first;
+        join->imports[i].next = slot->first;
         *slot = (struct slot){key, i + 1, 0};
         join->filter[bit / 64] |= UINT64_C(1) << bit % 64;
     }
-    join->open = join->imports.count;
+    join->open = join->count;
 }
 
 // The equal hash is only a hint: the real lookup decides, so a damaged table fails here too.
 static void offer(struct join *join, struct slot *slot, const struct loaded *definer) {
-    if (slot->tried == definer->index + 1)
+    uint32_t number = (uint32_t)definer->index + 1;
+    if (slot->tried == number)
         return;
-    slot->tried = (uint32_t)definer->index + 1;
+    slot->tried = number;
     for (uint32_t *link = &slot->first; *link;) {
-        struct import *import = &join->imports.items[*link - 1];
-        const struct object *user = import->reference.by->library.object;
-        uint32_t symbol = import->reference.symbol;
-        if (import->reference.by != definer &&
-            symbol_resolve(definer->library.object, symbol_name(user, symbol), import->hash,
-                           symbol_version(user, symbol))) {
-            import->reference.definer = definer;
+        struct import *import = &join->imports[*link - 1];
+        if (import->next)
+            __builtin_prefetch(&join->imports[import->next - 1]);
+        if (import->by != definer->index &&
+            symbol_resolve(definer->library.object, import_name(join, import), import->hash,
+                           symbol_version(object_at(join, import->by), import->symbol))) {
+            import->definer = number;
             join->open--;
             *link = import->next;
         } else {
@@ -100,16 +121,48 @@ static void offer(struct join *join, struct slot *slot, const struct loaded *def
     }
 }
 
+struct hint {
+    uint32_t key, symbol;
+    struct slot *slot;
+};
+
+// Each lookup is a chain of cache misses. Taking a batch one step at a time overlaps them.
+static void offer_batch(struct join *join, struct hint *hints, size_t count,
+                        const struct loaded *definer) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        hints[i].slot = slot_of(join, hints[i].key);
+        if (!hints[i].slot->first)
+            continue;
+        __builtin_prefetch(&join->imports[hints[i].slot->first - 1]);
+        __builtin_prefetch(&definer->library.object->symbols[hints[i].symbol]);
+        hints[kept++] = hints[i];
+    }
+    for (size_t i = 0; i < kept; i++) {
+        __builtin_prefetch(symbol_name(definer->library.object, hints[i].symbol));
+        __builtin_prefetch(import_name(join, &join->imports[hints[i].slot->first - 1]));
+    }
+    for (size_t i = 0; i < kept; i++)
+        offer(join, hints[i].slot, definer);
+}
+
 static void join_library(struct join *join, const struct loaded *definer) {
     const struct object *object = definer->library.object;
     const struct hash_table *table = &object->hash;
+    struct hint hints[BATCH];
+    size_t count = 0;
     for (uint32_t s = table->first; s < table->end; s++) {
         uint32_t key = 1 | (table->gnu ? table->chain[s - table->first]
                                        : hash_of_name(symbol_name(object, s)));
         uint32_t bit = spread(key) >> join->filter_shift;
-        if (join->filter[bit / 64] >> bit % 64 & 1)
-            offer(join, slot_of(join, key), definer);
+        hints[count] = (struct hint){key, s, NULL};
+        count += join->filter[bit / 64] >> bit % 64 & 1;
+        if (count == BATCH) {
+            offer_batch(join, hints, count, definer);
+            count = 0;
+        }
     }
+    offer_batch(join, hints, count, definer);
 }
 
 // The loader looks up only what a relocation names. MIPS binds its GOT without relocations.
@@ -144,8 +197,11 @@ static void record_results(const struct closure *closure, struct join *join,
                            struct binding *binding) {
     const struct loaded *scanned = NULL;
     const bool *used = NULL;
-    for (size_t i = 0; i < join->imports.count; i++) {
-        const struct reference *reference = &join->imports.items[i].reference;
+    for (size_t i = 0; i < join->count; i++) {
+        struct import import = join->imports[i];
+        const struct reference *reference =
+            &(struct reference){join->objects->items[import.by], import.symbol,
+                                import.definer ? join->objects->items[import.definer - 1] : NULL};
         struct references *list = list_for(closure, binding, reference);
         binding->bound += reference->definer != NULL;
         if (!list)
@@ -161,13 +217,20 @@ static void record_results(const struct closure *closure, struct join *join,
 
 static void bind_stage(const struct closure *closure, const struct stage *stage,
                        struct binding *binding) {
-    struct join join = {0};
+    struct join join = {.objects = &closure->objects};
+    struct scope users = {0};
+    size_t symbols = 0;
     for (size_t i = 0; i < stage->own.count; i++) {
-        const struct loaded *loaded = stage->own.items[i];
+        struct loaded *loaded = stage->own.items[i];
         // The program is running already, and binds lazily.
-        if (loaded->stage == stage && (stage->kind != STAGE_HOST || loaded == closure->target))
-            collect_imports(&join, loaded);
+        if (loaded->stage == stage && (stage->kind != STAGE_HOST || loaded == closure->target)) {
+            LIST_PUSH(&join.arena, &users, loaded);
+            symbols += loaded->library.object->symbol_count;
+        }
     }
+    join.imports = ARENA_NEW(&join.arena, struct import, symbols); // only what is used is touched
+    for (size_t i = 0; i < users.count; i++)
+        collect_imports(&join, users.items[i]);
     build_table(&join);
     for (size_t i = 0; i < stage->lookup.count && join.open; i++)
         join_library(&join, stage->lookup.items[i]);
