@@ -59,3 +59,14 @@ set_target_properties(bridgecheck PROPERTIES LINKER_LANGUAGE C)
 if(BRIDGECHECK_STATIC)
   target_link_libraries(bridgecheck PRIVATE -static stdc++)
 endif()
+
+install(FILES data/bridgecheck.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT tools)
+install(FILES data/bridgecheck-manifest.5 DESTINATION "${CMAKE_INSTALL_MANDIR}/man5"
+        COMPONENT tools)
+install(FILES data/bridgecheck.bash RENAME bridgecheck COMPONENT tools
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES data/legacy-bridge.exports DESTINATION "${CMAKE_INSTALL_DATADIR}/ixbridge"
+        COMPONENT tools)
+if(PROJECT_NAME STREQUAL "bridgecheck")
+  install(TARGETS bridgecheck RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}" COMPONENT tools)
+endif()
