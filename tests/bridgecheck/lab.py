@@ -1,0 +1,112 @@
+"""A scratch folder in which a test builds libraries, and asks both bridgecheck and the loader."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from support.host import BRIDGECHECK, run
+
+CLEAN = {"LD_LIBRARY_PATH": None, "LD_PRELOAD": None, "PYTHONPATH": None, "LC_ALL": "C"}
+BESIDE = "-Wl,-rpath,$ORIGIN"
+OLD_TAGS, NEW_TAGS = "-Wl,--disable-new-dtags", "-Wl,--enable-new-dtags"
+GIVES = "int value(void) { return 7; }"
+TAKES = "int value(void); int use(void) { return value(); }"
+NOTHING = "int unrelated;"
+
+
+class Answer(dict):
+    """A command's JSON. Its status always agrees with its "ok"."""
+
+    def __init__(self, done):
+        super().__init__(json.loads(done.stdout))
+        self.status = done.returncode
+        assert self["schema"] == 1
+        assert self.status in (0, 1, 2), done.stderr
+        assert self["ok"] == (self.status == 0)
+
+    def kinds(self, severity="error"):
+        return [f"{f['code']}/{f['cause']}" for f in self["findings"] if f["severity"] == severity]
+
+    def only(self, kind, severity="error"):
+        assert self.kinds(severity) == [kind], self["findings"]
+        (finding,) = (f for f in self["findings"] if f["severity"] == severity)
+        assert finding["message"] and finding["hint"]
+        return finding
+
+    def subjects(self, code):
+        return sorted(f["subject"] for f in self["findings"] if f["code"] == code)
+
+
+class Lab:
+    def __init__(self, root, opener):
+        self.root, self.opener = root.resolve(), opener
+        self.env = dict(CLEAN)
+
+    def __truediv__(self, name):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def write(self, name, content):
+        (self / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self / name
+
+    def build(self, name, source, *flags, cxx=False, soname=True, compiler=None):
+        kind = ["-shared", "-fPIC"] if ".so" in name else []
+        naming = [f"-Wl,-soname,{Path(name).name}"] if soname and kind else []
+        language = ["c++", "-std=c++17"] if cxx else ["c"]
+        command = [compiler or ("g++" if cxx else "gcc"), *kind, *naming, "-o", self / name]
+        command += ["-x", *language, "-", "-x", "none", "-L.", "-Wl,--no-as-needed", *flags]
+        run(*command, input=source, cwd=self.root)
+        return self / name
+
+    def pair(self, *flags):
+        """user.so, which needs libdep.so beside it."""
+        self.build("libdep.so", GIVES)
+        return self.build("user.so", TAKES, "-ldep", BESIDE, *flags)
+
+    def patch(self, name, offset, data):
+        content = bytearray((self / name).read_bytes())
+        content[offset : offset + len(data)] = data
+        self.write(name, bytes(content))
+
+    def run(self, *words, tool=BRIDGECHECK):
+        return run(
+            tool,
+            *words,
+            check=False,
+            cwd=self.root,
+            env=self.env,
+            timeout=240,
+            stdin=subprocess.DEVNULL,
+        )
+
+    def ask(self, command, *words):
+        return Answer(self.run(command, "--json", *words))
+
+    def verify(self, *words):
+        return self.ask("verify", *words)
+
+    def dlopen(self, *names):
+        """The real loader's answer. All but the last file are opened globally."""
+        return self.run(*(self / name for name in names), tool=self.opener)
+
+    def judge(self, name="user.so", preload=()):
+        """verify's answer, which must agree with dlopen on the verdict and on the files loaded."""
+        words = [word for path in preload for word in ("--preload", self / path)]
+        answer, real = self.verify(*words, self / name), self.dlopen(*preload, name)
+        assert answer["ok"] == (real.returncode == 0), (answer["findings"], real.stderr)
+        if answer["ok"] and not preload:
+            ours = [need["path"] for need in self.ask("deps", self / name)["libraries"]]
+            assert self.within(ours) == self.within(real.stdout.splitlines())[1:]
+        return answer
+
+    def within(self, paths):
+        resolved = ((self.root / path).resolve() for path in paths if "/" in path)
+        return [path for path in resolved if self.root in path.parents]
+
+    def found(self, needed, *words):
+        """Where deps finds one library of user.so's, relative to the lab, and by which rule."""
+        needs = self.ask("deps", *words, self / "user.so")["libraries"]
+        (need,) = (need for need in needs if need["name"] == needed)
+        return str(self.within([need["path"]])[0].relative_to(self.root)), need["rule"]

@@ -1,0 +1,185 @@
+"""Manifests, tiers and version scripts."""
+
+import pytest
+from bridgecheck.lab import BESIDE, GIVES, TAKES
+from support import elf_writer
+from support.host import SOURCE
+
+LEGACY = SOURCE / "tools/bridgecheck/data/legacy-bridge.exports"
+FIVE = "silu_and_mul rms_norm fused_add_rms_norm rotary_embedding reshape_and_cache"
+EIGHT = """paged_attention topk_softmax moe_gen_idx moe_expand_input group_gemm moe_combine_result
+    fused_moe_forward linear"""
+
+
+def against(lab, manifest, exports, *words):
+    lab.write("exports", manifest)
+    return lab.verify(
+        "--manifest", "exports", *words, elf_writer.write(lab / "lib.so", exports.split())
+    )
+
+
+def test_a_name_matches_in_full(lab):
+    answer = against(lab, "norm\nlinear", "rms_norm linear_ex")
+    assert answer.subjects("missing-export") == ["linear", "norm"]
+
+
+def test_an_import_and_a_dependencys_export_do_not_count(lab):
+    lab.verify("--require", "value", lab.pair()).only("missing-export/imported")
+
+
+@pytest.mark.parametrize(("entry", "cxx"), [("value", False), ("::value", True), ("value()", True)])
+def test_a_hidden_definition_does_not_count(lab, entry, cxx):
+    lab.build("lib.so", GIVES, "-fvisibility=hidden", cxx=cxx)
+    lab.verify("--require", entry, "lib.so").only("missing-export/hidden")
+
+
+def test_a_symbol_that_the_hash_table_has_lost_does_not_count(lab):
+    lab.pair()
+    content = (lab / "libdep.so").read_bytes()
+    stored = (elf_writer.gnu_hash(b"value") | 1).to_bytes(4, "little")
+    lab.patch("libdep.so", content.index(stored) + 2, b"\0\0")
+    assert not lab.judge()["ok"]
+    for entry in "value", "val*":
+        assert not lab.verify("--require", entry, "libdep.so")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("exports", "asked", "reached", "missing"),
+    [
+        ("base a b c", None, "three", []),
+        ("base a b c", "one", "three", []),
+        ("base a c", None, "one", ["b"]),
+        ("base a", "one", "one", []),
+        ("base a", "two", "one", ["b"]),
+        ("base b c", "two", None, ["a"]),
+        ("a b c", "one", None, ["base"]),
+    ],
+)
+def test_tiers(lab, exports, asked, reached, missing):
+    words = ["--tier", asked] if asked else []
+    answer = against(lab, "base\n[one]\na\n[two]\nb\n[three]\nc\n", exports, *words)
+    assert (answer["files"][0]["tier"], answer.subjects("missing-export")) == (reached, missing)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "unexpected"),
+    [
+        ("api_open\n!*", ["api_debug", "helper"]),
+        ("!*\n[v1]\napi_open\n[v2]\nhelper", ["api_debug"]),
+        ("api_*\n!*", ["helper"]),
+        ("api_*\n!api_debug", ["api_debug"]),
+        ("api_*\n!api_d*", ["api_debug"]),
+        ("api_debug\n!api_*", ["api_open"]),
+        ("!absent", []),
+        ("{ global: api_*; local: *; };", ["helper"]),
+    ],
+)
+def test_what_must_not_be_exported(lab, manifest, unexpected):
+    answer = against(lab, manifest, "api_open api_debug helper _init _end")
+    assert answer.subjects("unexpected-export") == unexpected
+    assert answer["ok"] == (not unexpected)
+
+
+def test_a_glob_needs_a_match(lab):
+    assert against(lab, "api_*\nmoe_?", "api_open moe_long").subjects("missing-export") == ["moe_?"]
+
+
+def test_cxx_entries_against_the_real_compiler(lab):
+    source = """#include <cstdint>\n#include <string>\n#include <vector>
+        namespace at { class Tensor; }
+        namespace ix { int counter;
+            void op(at::Tensor&, int64_t) {} void op(const std::string&, const char *) {}
+            std::string name(std::vector<unsigned> *) { return {}; }
+            template <class T> T twice(T x) { return x + x; } template int twice(int);
+            struct Box { virtual ~Box(); int operator()(int) const; };
+            Box::~Box() {} int Box::operator()(int) const { return 0; } }"""
+    present = [
+        "ix::op", "ix::counter", "ix::twice", "int ix::twice<int>(int)", "ix::o*",
+        "ix::op(at::Tensor&,long)", "void ix::op( at::Tensor & x , const int64_t n );",
+        "ix::op(std::string const&, char const*)", "ix::name(std::vector<unsigned>*)",
+        "ix::op(const std::basic_string<char>&, const char *)",
+        "ix::Box::~Box()", "ix::Box::operator()(int) const", "vtable for ix::Box",
+    ]  # fmt: skip
+    absent = [
+        "ix::op(at::Tensor&, int)",
+        "ix::op(const at::Tensor&, long)",
+        "ix::o",
+        "::op",
+        "ix::twice<long>",
+        "ix::z*",
+    ]
+    lab.write(
+        "exports",
+        "\n".join([*present, *absent, "ix::op(std::__cxx11::string const&, char const*)"]),
+    )
+    lab.build("lib.so", source, cxx=True)
+    assert lab.verify("-m", "exports", "lib.so").subjects("missing-export") == sorted(absent)
+    lab.build("lib.so", source, "-D_GLIBCXX_USE_CXX11_ABI=0", cxx=True)
+    kinds = lab.verify("-m", "exports", "lib.so").kinds()
+    assert (len(kinds), kinds[-1]) == (len(absent) + 1, "missing-export/string-abi")
+
+
+def test_the_version_script_that_linked_it(lab):
+    script = """/* public */ V1 { global: value; extern "C++" { ix::open*; "ix::close(int)"; };
+        local: *; };  # the rest is private
+        V2 { use; } V1;"""
+    source = f'extern "C" {{ {GIVES} {TAKES} int spare; }}'
+    source += "namespace ix { void open() {} void close(int) {} }"
+    lab.write("map", script)
+    lab.build("lib.so", source, "-Wl,--version-script=map", cxx=True)
+    assert lab.verify("-m", "map", "lib.so")["files"][0]["tier"] == "V2"
+    assert lab.verify("-r", "use@V2", "lib.so")["ok"]
+    lab.verify("-r", "use@V1", "lib.so").only("missing-export/version")
+    lab.build("lib.so", source, BESIDE, cxx=True)
+    assert (
+        lab.verify("-m", "map", "lib.so").only("unexpected-export/forbidden")["subject"] == "spare"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gbk"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_manifests_as_people_save_them(lab, encoding, newline):
+    text = newline.join(["[ v1 ] ", "\ta  # 算子", "", "[v2]\t", "b \t", "c"])
+    answer = against(lab, text.encode(encoding), "a b")
+    assert (answer["files"][0]["tier"], answer.subjects("missing-export")) == ("v1", ["c"])
+
+
+@pytest.mark.parametrize(
+    ("manifest", "words", "complaint"),
+    [
+        ("", [], "no entries"),
+        ("# only this\n[v1]\n", [], "no entries"),
+        ("[v1]\n[v2]\na", ["--tier", "v1"], "no entries"),
+        ("[v1]\na", ["--tier", "v3"], "no tier 'v3'; the manifest has v1"),
+        ("a\n[v1\nb", [], "exports:2:"),
+        ("[v1]\na\n[v1]\nb", [], "exports:3:"),
+        ("a\n\nb c", [], "exports:3:"),
+        ("ix::op(int", [], "exports:1:"),
+        ("V1 {\n a;\n b\n c; };", [], "exports:4:"),
+        ("python:op", [], "--import"),
+        (b"\x7fELF\2\1\1\0", [], "not a text file"),
+        ("a" * 20000, [], "limit"),
+    ],
+    ids=range(12),
+)
+def test_a_bad_manifest_is_never_a_pass(lab, manifest, words, complaint):
+    answer = against(lab, manifest, "a b c", *words)
+    assert answer.status == 2
+    assert complaint in answer.only("usage/manifest")["message"]
+
+
+def test_python_entries_without_an_import_claim_no_tier(lab):
+    answer = against(lab, "[v1]\na\n[v2]\npython:b", "a")
+    answer.only("skipped/attributes", "warning")
+    assert answer["files"][0]["tier"] == "v1"
+
+
+@pytest.mark.parametrize(
+    ("operators", "tier"), [(FIVE, "v1"), (f"{FIVE} {EIGHT}", "v2"), (EIGHT, None)]
+)
+def test_the_legacy_manifest_tells_the_bridges_apart(lab, operators, tier):
+    wrappers = [f"_Z{len(name) + 3}ix_{name}N2at6TensorE" for name in operators.split()]
+    bridge = elf_writer.write(lab / "ix_bridge.so", exports=["PyInit_ix_bridge", *wrappers])
+    answer = lab.verify("--manifest", LEGACY, bridge)
+    assert (answer["files"][0]["tier"], answer["ok"]) == (tier, tier == "v2")
+    assert not answer.kinds("warning")

@@ -1,0 +1,1 @@
+ixbridge_pytest(fuzz test_fuzz.py)
