@@ -157,8 +157,11 @@ def report_torch_build(package: str) -> str:
             # A link's own folder is not where the library's $ORIGIN looks.
             say("torch_library_" + name, os.path.realpath(f"{package}/lib/lib{name}.so"))
     include = os.path.join(package, "include")
+    if not is_file(include, "ATen/ATen.h"):
+        # conda-forge's newer builds keep the headers only beside the real libraries.
+        include = os.path.normpath(os.path.realpath(f"{package}/lib/libc10.so") + "/../../include")
     for needed in ("lib/libc10.so", "lib/libtorch_cpu.so", "include/ATen/ATen.h"):
-        if not is_file(package, needed):
+        if not is_file(package, needed) and not is_file(os.path.dirname(include), needed):
             return f"{package} has no {needed}. Install torch with its development files."
     for folder in (include, os.path.join(include, "torch/csrc/api/include")):
         if os.path.isdir(folder):
