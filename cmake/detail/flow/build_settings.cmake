@@ -11,6 +11,10 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+if(IXB_TOP_LEVEL)
+  include("${IXB_FLOW}/reproducible.cmake")
+endif()
+
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>")
 if(IXBRIDGE_WERROR)

@@ -70,20 +70,24 @@ function(_ixbridge_verify_on_install target request destination component)
   set_property(TARGET ${target} PROPERTY _IXBRIDGE_DESTINATION "${destination}")
   _ixbridge_verify_companions(companions ${target})
 
+  _ixbridge_verify_folder(folder ${target})
+  _ixbridge_verify_write("${folder}/rejected$<CONFIG>.cmake" "${request}"
+                         "_ixbridge_explain_rejected([==[$<TARGET_FILE:${target}>]==])")
   get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
-  install(CODE "include([==[${detail}/verify/steps.cmake]==])\n_ixbridge_staging_begin()"
+  install(CODE "include([==[${detail}/verify/steps.cmake]==])
+                _ixbridge_staging_begin([==[${folder}/rejected$<CONFIG>.cmake]==])"
           COMPONENT ${component})
   set(CMAKE_INSTALL_MESSAGE NEVER)
   set(destinations "")
   foreach(staged IN LISTS target companions)
-    get_property(folder TARGET ${staged} PROPERTY _IXBRIDGE_DESTINATION)
-    list(APPEND destinations "${folder}")
-    set(place DESTINATION "${folder}" COMPONENT ${component})
+    get_property(home TARGET ${staged} PROPERTY _IXBRIDGE_DESTINATION)
+    list(APPEND destinations "${home}")
+    set(place DESTINATION "${home}" COMPONENT ${component})
     install(TARGETS ${staged} LIBRARY ${place} RUNTIME ${place} PUBLIC_HEADER ${place}
                               PRIVATE_HEADER ${place})
   endforeach()
 
-  _ixbridge_verify_folder(folder ${target})
+  set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_INSTALL_GATES "${folder}/verify$<CONFIG>.cmake")
   string(APPEND request "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n"
                         "set(destinations [==[${destinations}]==])\n"
                         "set(run_path [==[$<TARGET_PROPERTY:${target},INSTALL_RPATH>]==])\n")

@@ -45,7 +45,18 @@ function(_ixbridge_verify_built file folder)
        "endif()\n")
 endfunction()
 
-function(_ixbridge_staging_begin)
+# After a failed build, CMake would only say that the file is missing.
+function(_ixbridge_explain_rejected file)
+  if(EXISTS "${file}.rejected" AND NOT EXISTS "${file}")
+    _ixbridge_verify_arguments(search arguments)
+    list(REMOVE_ITEM arguments --load --import)
+    execute_process(COMMAND "${checker}" verify ${arguments} "${file}.rejected")
+    message(FATAL_ERROR "${file} did not verify when it was built, so nothing was installed.")
+  endif()
+endfunction()
+
+function(_ixbridge_staging_begin explain_rejected)
+  include("${explain_rejected}")
   execute_process(COMMAND mktemp -d RESULT_VARIABLE status OUTPUT_VARIABLE scratch
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(NOT status EQUAL 0)
@@ -92,10 +103,11 @@ function(_ixbridge_verify_staged name)
   _ixbridge_staged_library_folders(folders "${home}" "${destinations}")
   list(APPEND LIBRARY_DIRECTORIES ${folders})
   _ixbridge_verify_arguments(search arguments)
+  _ixbridge_repeat_flag(arguments --forbid-rpath "${build_tree}" ${_ixbridge_forbidden})
 
   message(STATUS "Verifying: ${_ixbridge_destdir}${home}/${name}")
   execute_process(
-    COMMAND "${checker}" verify ${arguments} --ignore-environment --forbid-rpath "${build_tree}"
+    COMMAND "${checker}" verify ${arguments} --ignore-environment
             "${_ixbridge_scratch}${home}/${name}"
     RESULT_VARIABLE status)
   file(REMOVE_RECURSE "${_ixbridge_scratch}")

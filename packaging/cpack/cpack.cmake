@@ -1,0 +1,71 @@
+# cpack -G RPM, DEB or TGZ. cpack stages through the install rules, whose gate sees the files
+# stripped, and nothing changes them afterwards.
+
+# _ixbridge_packaging_field(<out> <file> <regex>): the rest of the first line that starts so.
+function(_ixbridge_packaging_field out file start)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${IXB_PACKAGING}/${file}")
+  file(STRINGS "${IXB_PACKAGING}/${file}" line REGEX "^${start}" LIMIT_COUNT 1 ENCODING UTF-8)
+  string(REGEX REPLACE "^${start} *" "" line "${line}")
+  set(${out} "${line}" PARENT_SCOPE)
+endfunction()
+
+# Names a component's packages as the spec and the Debian files do.
+macro(_ixbridge_cpack_component component rpm deb summary)
+  string(TOUPPER "${component}" IXB_KEY)
+  list(APPEND CPACK_COMPONENTS_ALL ${component})
+  set(CPACK_RPM_${IXB_KEY}_PACKAGE_NAME ${rpm})
+  set(CPACK_RPM_${IXB_KEY}_PACKAGE_SUMMARY "${summary}")
+  set(CPACK_DEBIAN_${IXB_KEY}_PACKAGE_NAME ${deb})
+  set(CPACK_COMPONENT_${IXB_KEY}_DESCRIPTION "${summary}.")
+  set(CPACK_IXBRIDGE_RPM_${component} ${rpm})
+  set(CPACK_IXBRIDGE_DEBIAN_${component} ${deb})
+endmacro()
+
+# cpack packs one layout for every format, so a .pth file shows the interpreter where it is.
+function(_ixbridge_cpack_python_path)
+  execute_process(COMMAND "${IXB_PACKAGING}/python-site" "${BridgeTorch_PYTHON_EXECUTABLE}"
+                  OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(CPACK_IXBRIDGE_PYTHON_SITE "${site}" PARENT_SCOPE)
+  get_target_property(package ixbridge_python _IXBRIDGE_DESTINATION)
+  get_filename_component(home "${package}" DIRECTORY)
+  if(site AND home)
+    configure_file("${IXB_PACKAGING}/cpack/python-path.cmake.in" packaging/python-path.cmake @ONLY)
+    install(SCRIPT "${PROJECT_BINARY_DIR}/packaging/python-path.cmake" COMPONENT python)
+  endif()
+endfunction()
+
+set(CPACK_COMPONENTS_ALL "")
+if(IXBRIDGE_BRIDGE)
+  _ixbridge_cpack_component(runtime ixbridge libixbridge${PROJECT_VERSION_MAJOR}
+                            "The library and its trial")
+endif()
+_ixbridge_cpack_component(development ixbridge-devel libixbridge-dev
+                          "The header and the CMake modules")
+if(TARGET bridgecheck)
+  _ixbridge_cpack_component(tools ixbridge-tools ixbridge-tools "The checker, bridgecheck")
+endif()
+if(TARGET ixbridge_python)
+  _ixbridge_cpack_component(python python3-ixbridge python3-ixbridge "The Python module")
+  _ixbridge_cpack_python_path()
+endif()
+
+_ixbridge_packaging_field(CPACK_PACKAGE_CONTACT debian/control Maintainer:)
+_ixbridge_packaging_field(CPACK_RPM_PACKAGE_LICENSE rpm/ixbridge.spec License:)
+_ixbridge_packaging_field(CPACK_IXBRIDGE_UNOWNED rpm/ixbridge.spec "%global unowned_libraries")
+string(REGEX REPLACE " *<.*" "" CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
+string(REPLACE ";" "." CPACK_IXBRIDGE_LABEL ";${IXB_VENDOR_LABELS}")
+string(REGEX REPLACE "-|^[.]$" "" CPACK_IXBRIDGE_LABEL "${CPACK_IXBRIDGE_LABEL}")
+set(CPACK_IXBRIDGE_PROVIDES "${IXB_PACKAGE_PROVIDES}")
+set(CPACK_IXBRIDGE_RUNTIME_DIRS "${IXB_RUNTIME_DIRS}")
+set(CPACK_IXBRIDGE_LIBDIR "${CMAKE_INSTALL_LIBDIR}")
+set(CPACK_IXBRIDGE_BUILD "${PROJECT_BINARY_DIR}")
+set(CPACK_IXBRIDGE_CMAKE "${CMAKE_COMMAND}")
+
+set(CPACK_GENERATOR TGZ CACHE STRING "What cpack builds when it is not given -G")
+set(CPACK_PACKAGE_FILE_NAME
+    "ixbridge-${PROJECT_VERSION}${CPACK_IXBRIDGE_LABEL}-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PROJECT_CONFIG_FILE "${IXB_PACKAGING}/cpack/formats.cmake")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+include(CPack)
