@@ -77,6 +77,13 @@ def release_file_wins_over_the_name(m):
 
 
 @layout
+def release_file_in_utf_16(m):
+    root = m.sdk("corex", None)
+    (root / "release-corex.txt").write_text("Iluvatar CoreX SDK 4.4.0\r\n", encoding="utf-16")
+    return sdk_is(root, "4.4.0")
+
+
+@layout
 def link_wins_over_newer_versions(m):
     m.sdk("corex-4.4.0", "4.4.0")
     return sdk_is(m.sdk(link=True))
@@ -383,7 +390,9 @@ def stubs_and_a_container_driver(m):
 def blanks_and_chinese_in_paths(m):
     root = m.sdk("天数 智芯/corex 100%41")
     m.options["CoreX_ROOT"] = root
-    m.torch(root / SDK_PACKAGES)
+    m.options["Python3_EXECUTABLE"] = m.python.with_name("蟒 python")
+    m.options["Python3_EXECUTABLE"].symlink_to(m.python.name)
+    m.torch()
     package = m.old_ixformer(root / SDK_PACKAGES)
     return {**sdk_is(root, CoreX_ARCHITECTURES="ivcore10"), **ixformer_is(package, "torch_ext")}
 
