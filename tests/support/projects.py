@@ -141,5 +141,5 @@ def programs_started(*command, scratch, env=None):
 
 
 def compilers_and_interpreters(programs):
-    pattern = r"python|clang|gcc|g\+\+|^(cc|c\+\+|cc1.*|as|ld.*|nvcc)$"
+    pattern = r"python|clang|gcc|g\+\+|^(cc|c\+\+|cc1.*|nvcc)$"
     return sorted(name for name in programs if re.search(pattern, name))

@@ -39,7 +39,7 @@ endfunction()
 
 # A file without a record: one of the pybind11 bridges that came before, or no bridge at all.
 function(_ixbridge_describe_foreign_bridge out file)
-  file(GLOB_RECURSE manifest "${PROJECT_SOURCE_DIR}/tools/bridgecheck/legacy-bridge.exports")
+  set(manifest "${PROJECT_SOURCE_DIR}/tools/bridgecheck/data/legacy-bridge.exports")
   _ixbridge_prebuilt_check(output status verify --manifest "${manifest}" "${file}")
   _ixbridge_records(files "${output}" file)
   _ixbridge_fields("${files}" path tier)

@@ -1,0 +1,5 @@
+int plugin_answer(void);
+
+int plugin_answer(void) {
+    return 42;
+}
