@@ -69,8 +69,8 @@ def test_a_sound_install_passes_and_leaves_nothing_else(project, tmp_path):
 
 def test_one_component_is_verified_against_the_other(project, tmp_path):
     project.rebuild()
-    project.install(tmp_path, "--component", "plugins")
-    assert list(contents(tmp_path)) == [tmp_path / "lib/plugins/libmodule.so"]
+    project.install("relative", "--component", "plugins", cwd=tmp_path)
+    assert list(contents(tmp_path)) == [tmp_path / "relative/lib/plugins/libmodule.so"]
 
 
 @pytest.mark.parametrize(

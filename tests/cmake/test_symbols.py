@@ -4,7 +4,7 @@ import random
 
 import pytest
 from support.host import run
-from support.projects import CXX, CountingCompiler, Project, library, said, write
+from support.projects import CC, CXX, CountingCompiler, Project, library, said, script, write
 
 PRELUDE = """
 #include <string>
@@ -90,9 +90,7 @@ def probed(tmp_path_factory):
         check_bridge_symbols(HEADERS nowhere.h LIBRARIES "{vendor}"
                              SYMBOL R_no_header v::norm "void(int)")
     """
-    # Under a German locale, a compiler with translations says "Fehler" for "error".
-    german = {"LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
-    return vendor, Project(folder, body, "CXX").answer(env=german)
+    return vendor, Project(folder, body, "CXX").answer()
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -162,6 +160,24 @@ def test_forty_candidates_cost_one_compile_and_one_link(tmp_path):
     assert len(compiler.take_runs()) == 2
     assert project.answer() == results
     assert compiler.take_runs() == []
+
+
+def test_a_compiler_that_speaks_the_user_s_language(tmp_path):
+    german = f"""
+        [ "$LC_ALL" = C ] && exec {CC} "$@"
+        said=$({CC} "$@" 2>&1)
+        status=$?
+        echo "$said" | sed s/error:/Fehler:/ >&2
+        exit $status
+    """
+    body = """
+        check_bridge_symbols(LANGUAGE C LIBRARIES m SYMBOL R_bad sin "double(nonsense x)"
+                             SYMBOL R_cos cos "double(double)")
+    """
+    compiler = f"-DCMAKE_C_COMPILER={script(tmp_path / 'cc', german)}"
+    results = Project(tmp_path, body).answer(compiler, env={"LC_ALL": "de_DE.UTF-8"})
+    assert (results["bad"], results["cos"]) == ("FALSE", "TRUE")
+    assert "error: " in results["bad_REASON"] and "nonsense" in results["bad_REASON"]
 
 
 def test_no_variable_leaks_and_a_preset_result_is_overwritten(tmp_path):

@@ -1,5 +1,6 @@
 """A bridge to the 3.2.3 stand-in, whose library needs Python, torch and OpenMPI, in other hands."""
 
+import re
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from support.projects import (
     CXX,
     Build,
     CountingCompiler,
+    Project,
     compilers_and_interpreters,
     computes_right_values,
     dynamic_section,
@@ -116,3 +118,15 @@ def test_a_second_configure_starts_no_compiler_and_no_python(standin, prefix, tm
     second = programs_started(*command, scratch=tmp_path / "second", env=standin.env)
     assert any("python" in name for name in compilers_and_interpreters(first))
     assert compilers_and_interpreters(second) == []
+
+
+@pytest.mark.parametrize(("make", "found"), [(standins.corex3, "FALSE"), (standins.corex4, "TRUE")])
+def test_the_manual_s_probe_needs_only_the_target(make, found, tmp_path):
+    manual = (SOURCE / "docs/cmake.md").read_text(encoding="utf-8")
+    example = re.search(r"include\(CheckBridgeSymbols\)[^`]*", manual).group()
+    older = 'SYMBOL R_old ixformer_torch_ext::silu_and_mul_forward "void(at::Tensor&, at::Tensor&)"'
+    example = example.replace("HAVE_", "R_").rstrip(")\n") + f" {older})"
+    project = Project(tmp_path, f"find_package(Ixformer REQUIRED)\n{example}\n", "CXX")
+    results = project.answer(*make().cmake_args, env=make().env)
+    assert (results["SILU"], results["LIMIT"]) == (found, "FALSE")
+    assert results["old"] != found

@@ -17,6 +17,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>")
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
+  # These versions warn of the fields that a designated initialiser leaves zero on purpose.
+  add_compile_options(-Wno-missing-field-initializers)
+endif()
 if(IXBRIDGE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,6 +1,6 @@
 # A shared object links even when its own libraries are missing, so bridgecheck is asked whether
 # each defining library would load. That depends on the environment, and is never cached.
-# These functions read `checker` and the arg_* variables from check_bridge_symbols().
+# These functions read `checker`, `link` and the arg_* variables from check_bridge_symbols().
 
 include_guard(GLOBAL)
 
@@ -54,17 +54,21 @@ function(_ixbridge_probe_watch_closure library folders)
   _ixbridge_watch(${paths})
 endfunction()
 
-function(_ixbridge_probe_check_library out_cause out_reason library companions)
-  set(folders ${arg_RUNTIME_DIRECTORIES})
+# CMake puts the link directories and the linked libraries' folders in a run path.
+function(_ixbridge_probe_run_time_folders out libraries)
+  _ixbridge_probe_link_directories(folders "${link}")
+  list(TRANSFORM libraries REPLACE "/[^/]*$" "")
+  list(APPEND folders ${libraries})
   _ixbridge_compiler_library_folders(own_folders ${arg_LANGUAGE})
-  foreach(file IN LISTS companions)
-    # CMake puts the folders of the other linked libraries in a run path, but for the compiler's.
-    get_filename_component(folder "${file}" DIRECTORY)
-    if(NOT folder MATCHES "/stubs$" AND NOT folder IN_LIST own_folders)
-      list(APPEND folders "${folder}")
-    endif()
-  endforeach()
+  list(REMOVE_ITEM folders "" ${own_folders})
+  list(FILTER folders EXCLUDE REGEX "/stubs/?$")
+  list(PREPEND folders ${arg_RUNTIME_DIRECTORIES})
   list(REMOVE_DUPLICATES folders)
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_probe_check_library out_cause out_reason library companions)
+  _ixbridge_probe_run_time_folders(folders "${companions}")
   _ixbridge_sysroot(sysroot)
   set(search "")
   _ixbridge_repeat_flag(search -L ${folders})

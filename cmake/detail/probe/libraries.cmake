@@ -3,11 +3,16 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../toolchain.cmake")
 
-# The folders that a link command searches, in order.
-function(_ixbridge_probe_search_path out link)
+function(_ixbridge_probe_link_directories out link)
   string(REPLACE ";-L;" ";-L" folders "${link}")
   list(FILTER folders INCLUDE REGEX "^(-Wl,)?-L")
   list(TRANSFORM folders REPLACE "^(-Wl,)?-L,?" "")
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+# The folders that a link command searches, in order.
+function(_ixbridge_probe_search_path out link)
+  _ixbridge_probe_link_directories(folders "${link}")
   string(REPLACE ":" ";" user_folders "$ENV{LIBRARY_PATH}")
   _ixbridge_compiler_library_folders(own_folders ${arg_LANGUAGE})
   set(${out} ${folders} ${own_folders} ${user_folders} PARENT_SCOPE)

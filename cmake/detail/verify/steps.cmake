@@ -66,11 +66,18 @@ function(_ixbridge_staging_begin explain_rejected)
   set(_ixbridge_destdir "$ENV{DESTDIR}" PARENT_SCOPE)
   set(_ixbridge_installed "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
   set(ENV{DESTDIR} "${scratch}")
+  # Under DESTDIR, CMake's strip and run-path steps miss a file whose prefix is relative.
+  set(_ixbridge_prefix "${CMAKE_INSTALL_PREFIX}" PARENT_SCOPE)
+  if(CMAKE_INSTALL_PREFIX MATCHES "^[^/]")
+    get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+    set(CMAKE_INSTALL_PREFIX "${prefix}" PARENT_SCOPE)
+  endif()
 endfunction()
 
 function(_ixbridge_staging_end request)
   set(ENV{DESTDIR} "${_ixbridge_destdir}")
   set(CMAKE_INSTALL_MANIFEST_FILES "${_ixbridge_installed}" PARENT_SCOPE)
+  set(CMAKE_INSTALL_PREFIX "${_ixbridge_prefix}" PARENT_SCOPE)
   include("${request}")
 endfunction()
 
