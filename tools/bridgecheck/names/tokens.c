@@ -67,8 +67,21 @@ static size_t token_length(const char *at) {
     return token_character(*at) || *at == '~' ? 1 + word_length(at + 1) : 1;
 }
 
+// Template arguments can hold expressions, such as (N)<(16), whose signs are no brackets.
+// `open` holds the brackets that are open so far.
+static bool is_comparison(const struct strings *tokens, const struct strings *open,
+                          const char *at) {
+    const char *previous = tokens->count ? tokens->items[tokens->count - 1] : "";
+    if (!open->count)
+        return false;
+    if (*at == '<')
+        return string_among(previous, ") <?");
+    return *at == '>' &&
+           (*open->items[open->count - 1] != '<' || (*previous == ')' && at[1] == '='));
+}
+
 struct strings tokens_split(struct arena *arena, const char *declaration) {
-    struct strings tokens = {0};
+    struct strings tokens = {0}, open = {0};
     for (const char *at = skip_blanks(declaration); *at; at = skip_blanks(at)) {
         if (string_starts(at, "[abi:") && at[5 + word_length(at + 5)] == ']') {
             at += 6 + word_length(at + 5);
@@ -76,6 +89,11 @@ struct strings tokens_split(struct arena *arena, const char *declaration) {
         }
         size_t length = token_length(at);
         const char *token = arena_copy(arena, at, length);
+        if (is_comparison(&tokens, &open, at))
+            token = *at == '<' ? "<?" : ">?";
+        if (token_nesting(token) > 0)
+            strings_add(arena, &open, token);
+        open.count -= open.count && token_nesting(token) < 0;
         at += length;
         if (string_equal(token, "operator")) {
             struct text name = {.arena = arena};
