@@ -3,7 +3,7 @@
 import pytest
 from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
 from support import elf_writer
-from support.host import need_program
+from support.host import need_program, run
 
 OPTIONALS = "namespace c10 { template <class> struct optional {}; }\n#include <optional>\n"
 
@@ -113,6 +113,19 @@ def test_a_versioned_reference_to_a_library_without_a_version_table(lab):
     link_then_swap(lab, (GIVES, "B { value; };"), (GIVES, None))
     lab.build("libdep.so", GIVES, "-nostdlib")
     lab.verify("user.so").only("missing-version/unversioned")
+
+
+def test_a_version_of_a_library_that_is_no_longer_needed(lab):
+    link_then_swap(lab, (GIVES, "B { value; };"), (GIVES, "B { value; };"))
+    run(need_program("patchelf"), "--remove-needed", "libdep.so", lab / "user.so")
+    assert "missing-version/not-linked" in lab.judge().kinds()
+
+
+def test_a_library_that_cannot_find_its_own_symbol(lab):
+    content = lab.build("user.so", GIVES + TAKES).read_bytes()
+    stored = (elf_writer.gnu_hash(b"value") >> 8).to_bytes(3, "little")
+    lab.patch("user.so", content.index(stored), bytes(3))
+    assert "hash table" in lab.judge().only("undefined-symbol/hidden")["message"]
 
 
 NEAR_MISSES = {

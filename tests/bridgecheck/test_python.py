@@ -201,6 +201,12 @@ def test_torch_is_found_where_the_interpreter_finds_it(lab, route):
     assert lab.ask("deps", *words)["libraries"][0]["rule"] == "torch"
 
 
+def test_a_wrapper_script_is_asked_once_it_may_run(lab):
+    shim = lab.write("shim", f'#!/bin/sh\nPYTHONPATH={lab / "sdk"} exec {sys.executable} "$@"\n')
+    shim.chmod(0o755)
+    assert lab.verify("--python", shim, "--import", standin_torch(lab, "sdk"))["findings"] == []
+
+
 def test_torch_lends_no_symbols_and_helps_no_plain_library(lab):
     standin_torch(lab, "sdk")
     lab.build("sdk/torch/lib/libtorch_idle.so", NOTHING)

@@ -113,7 +113,8 @@ bool call_set_up_system(struct call *call) {
     const char *python = call_value(call, "python"), *error = NULL;
     if (!python && call_value(call, "import"))
         python = "python3";
-    if (python && !(system->python = python_open(system, locate(call, python), &error)))
+    bool may_run = call_value(call, "import") || call_value(call, "load");
+    if (python && !(system->python = python_open(system, locate(call, python), may_run, &error)))
         return !call_refuse(call, "path", "--python %s: %s", python, error);
     return true;
 }

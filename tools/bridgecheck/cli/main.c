@@ -64,6 +64,8 @@ static enum status dispatch(int count, char **words) {
         return call_refuse(&this_call, "arguments", "there is no command '%s'", words[0]);
     if (!wants_help && !arguments_parse(&this_call, count, words))
         return STATUS_USAGE;
+    if (call_value(&this_call, "json") || call_value(&this_call, "lines")) // perhaps abbreviated
+        this_call.output.format = call_value(&this_call, "json") ? FORMAT_JSON : FORMAT_LINES;
     this_call.output.all = call_value(&this_call, "all");
     if (!this_call.command)
         write_overview();

@@ -170,15 +170,23 @@ static struct finding describe_failure(struct arena *arena, const struct child_r
                      : "load it under a debugger to see which start-up code ends the process"};
 }
 
+static bool uses_torch(const struct closure *closure) {
+    for (size_t i = 0; i < closure->objects.count; i++)
+        for (size_t n = 0; n < closure->objects.items[i]->needs.count; n++)
+            if (python_is_torch_library(closure->objects.items[i]->needs.items[n].name))
+                return true;
+    return false;
+}
+
 static const char *run_attempt(struct report *report, struct attempt *attempt, double seconds,
                                struct map *present) {
     struct arena *arena = attempt->closure->search.arena;
     strings_add(arena, &attempt->argv, NULL);
     struct child_request request = {.argv = attempt->argv.items,
                                     .environment = attempt->environment,
-                                    .seconds = seconds > 0            ? seconds
-                                               : attempt->torch_first ? TORCH_SECONDS
-                                                                      : PLAIN_SECONDS};
+                                    .seconds = seconds > 0                    ? seconds
+                                               : uses_torch(attempt->closure) ? TORCH_SECONDS
+                                                                              : PLAIN_SECONDS};
     struct child_result result = child_run(arena, &request);
     struct reply reply = read_reply(arena, &result, present);
     const char *target = path_absolute(arena, attempt->closure->target->library.path);
@@ -218,14 +226,6 @@ const char *check_load(struct report *report, const struct closure *closure,
                                  "a static bridgecheck cannot load a path with a space or colon",
                              .hint = "pass --python EXE, or move the file"});
     return run_attempt(report, &attempt, demands->seconds, NULL);
-}
-
-static bool uses_torch(const struct closure *closure) {
-    for (size_t i = 0; i < closure->objects.count; i++)
-        for (size_t n = 0; n < closure->objects.items[i]->needs.count; n++)
-            if (python_is_torch_library(closure->objects.items[i]->needs.items[n].name))
-                return true;
-    return false;
 }
 
 const char *check_import(struct report *report, const struct closure *closure,

@@ -8,6 +8,11 @@
 #include "read/symbol.h"
 #include "resolve/python.h"
 
+// Reading the folders around an object is slow, so only the first few objects get that.
+enum {
+    MAX_SURVEYS = 32
+};
+
 // Where to look for the cause of one object's undefined symbols.
 struct surroundings {
     const struct loaded *object;
@@ -16,9 +21,12 @@ struct surroundings {
     struct neighbours neighbours;
 };
 
-static struct surroundings survey(const struct closure *closure, const struct loaded *object) {
+static struct surroundings survey(const struct closure *closure, const struct loaded *object,
+                                  bool with_neighbours) {
     struct arena *arena = closure->search.arena;
-    struct surroundings around = {object, {0}, {0}, neighbours_of(closure, object)};
+    struct surroundings around = {.object = object};
+    if (with_neighbours)
+        around.neighbours = neighbours_of(closure, object);
     bool *listed = ARENA_NEW(arena, bool, closure->objects.count);
     for (size_t i = 0; i <= object->needs.count; i++) {
         const struct loaded *next = i < object->needs.count ? object->needs.items[i].found : object;
@@ -112,10 +120,10 @@ static struct entry entry_of_reference(struct reference reference) {
 void check_symbols(struct report *report, const struct closure *closure,
                    const struct binding *binding, const struct references *undefined) {
     struct surroundings around = {0};
-    for (size_t i = 0; i < undefined->count; i++) {
+    for (size_t i = 0, surveys = 0; i < undefined->count; i++) {
         struct reference reference = undefined->items[i];
         if (!around.object || around.object != reference.by)
-            around = survey(closure, reference.by);
+            around = survey(closure, reference.by, surveys++ < MAX_SURVEYS);
         struct entry wanted = entry_of_reference(reference);
         struct near_miss miss =
             explain_reference(closure, &around, &wanted,

@@ -29,11 +29,31 @@ static struct strings symbols_of_version(struct arena *arena, const struct refer
     return names;
 }
 
+// What `patchelf --remove-needed` leaves behind. The loader aborts on it.
+static void check_orphan(struct report *report, const struct loaded *by,
+                         const struct version *version) {
+    if (strings_contain(&by->library.object->needed, version->file))
+        return;
+    report_add(report,
+               &(struct finding){
+                   .code = "missing-version",
+                   .cause = "not-linked",
+                   .file = by->library.path,
+                   .subject = version->name,
+                   .message = arena_printf(
+                       report->arena, "%s needs version %s of %s, but nothing loads that library",
+                       path_name(by->library.path), version->name, version->file),
+                   .hint = "link it again, or put the library back with `patchelf --add-needed`",
+               });
+}
+
 static void check_version(struct report *report, const struct closure *closure,
                           const struct binding *binding, const struct loaded *by,
                           const struct version *version) {
     struct arena *arena = closure->search.arena;
     const struct loaded *library = closure_find(closure, version->file);
+    if (!library)
+        check_orphan(report, by, version);
     if (!library || version_is_defined(library->library.object, version->name))
         return;
     const struct object *object = library->library.object;

@@ -22,7 +22,7 @@ static bool cxx_glob_matches(const char *pattern, const char *name) {
 static bool has_wanted_version(const struct object *object, uint32_t symbol,
                                const struct entry *entry) {
     const char *version = symbol_version_name(object, symbol);
-    if (!symbol_find(object, symbol_name(object, symbol), version))
+    if (!symbol_is_findable(object, symbol))
         return false;
     if (entry->version && (object->defines_versions || !entry->from_script))
         return string_equal(entry->version, version);

@@ -194,6 +194,11 @@ static struct near_miss describe_candidate(struct arena *arena, const struct req
     struct near_miss miss = {likeness_texts[found->likeness].cause, found->library->path,
                              offered_name(arena, found), NULL, likeness_texts[found->likeness].fix};
     miss.reason = arena_printf(arena, "%s has it %s", library, likeness_texts[found->likeness].how);
+    if (!symbol_is_findable(found->library->object, found->symbol))
+        return (struct near_miss){
+            "hidden", miss.library, NULL,
+            arena_printf(arena, "%s defines it, but its hash table does not lead there", library),
+            "the file is damaged: restore it from its package, or build it again"};
     if (found->likeness == LIKE_LINKAGE)
         miss.fix = linkage_fix(arena, request);
     if (found->likeness == LIKE_OPTIONAL)

@@ -135,6 +135,7 @@ struct object *object_parse(struct arena *arena, const void *bytes, size_t size)
     *object = (struct object){.arena = arena, .bytes = bytes, .size = size};
     if (!size || memcmp(bytes, ELFMAG, size < SELFMAG ? size : SELFMAG) != 0) {
         object->defect = impostor_identify(arena, bytes, size);
+        object->is_script = size > 2 && memcmp(bytes, "#!", 2) == 0;
         return object;
     }
     elf_version(EV_CURRENT);

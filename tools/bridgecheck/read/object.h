@@ -46,9 +46,9 @@ struct object {
     struct arena *arena;
     const unsigned char *bytes;
     size_t size;
-    struct defect defect; // if set, only `machine` and `has_header` may be used
+    struct defect defect; // if set, only the next three members may be used
 
-    bool has_header;
+    bool has_header, is_script;
     struct machine machine;
     uint16_t type;
     const Elf64_Phdr *segments;

@@ -117,3 +117,11 @@ uint32_t symbol_find(const struct object *object, const char *name, const char *
             return s;
     return 0;
 }
+
+bool symbol_is_findable(const struct object *object, uint32_t symbol) {
+    uint32_t found = 0;
+    do
+        found = symbol_next_named(object, symbol_name(object, symbol), found);
+    while (found && found != symbol);
+    return found != 0;
+}

@@ -11,6 +11,8 @@ static inline const char *symbol_name(const struct object *object, uint32_t symb
 
 // Defined, visible, and of a kind that the loader binds to.
 bool symbol_is_export(const struct object *object, uint32_t symbol);
+// Whether the hash table leads to this export, as it does in an undamaged file.
+bool symbol_is_findable(const struct object *object, uint32_t symbol);
 bool symbol_is_import(const struct object *object, uint32_t symbol);
 // NULL if it has no version.
 const struct version *symbol_version(const struct object *object, uint32_t symbol);

@@ -5,7 +5,7 @@
 
 // Chosen so that a report fits a screen.
 enum {
-    SHOWN_GROUPS = 12,
+    SHOWN_GROUPS = 8,
     SHOWN_ALONE = 8,
     SHOWN_AMONG_FEW = 3,
     FEW_GROUPS = 3,

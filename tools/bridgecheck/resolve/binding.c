@@ -44,12 +44,21 @@ static const char *import_name(const struct join *join, const struct import *imp
     return symbol_name(object_at(join, import->by), import->symbol);
 }
 
-static void collect_imports(struct join *join, const struct loaded *by) {
+// The loader looks up an object's own exports too. That fails only if its hash table is damaged,
+// so only the target is checked for it.
+static bool is_lost_export(const struct object *object, uint32_t symbol) {
+    return symbol_is_export(object, symbol) &&
+           ELF64_ST_BIND(object->symbols[symbol].st_info) == STB_GLOBAL &&
+           !symbol_is_findable(object, symbol);
+}
+
+static void collect_imports(struct join *join, const struct loaded *by, bool is_target) {
     const struct object *object = by->library.object;
     struct import *next = join->imports + join->count, *end = next + object->symbol_count;
     for (uint32_t s = 1; s < object->symbol_count; s++)
-        if (object->symbols[s].st_shndx == SHN_UNDEF &&
-            ELF64_ST_BIND(object->symbols[s].st_info) == STB_GLOBAL)
+        if (object->symbols[s].st_shndx == SHN_UNDEF
+                ? ELF64_ST_BIND(object->symbols[s].st_info) == STB_GLOBAL
+                : is_target && is_lost_export(object, s))
             *next++ = (struct import){.by = (uint32_t)by->index, .symbol = s};
     // A program defines the variables that it copies from its libraries.
     const struct machine_facts *facts = object->is_program ? machine_facts(object->machine) : NULL;
@@ -230,7 +239,7 @@ static void bind_stage(const struct closure *closure, const struct stage *stage,
     }
     join.imports = ARENA_NEW(&join.arena, struct import, symbols); // only what is used is touched
     for (size_t i = 0; i < users.count; i++)
-        collect_imports(&join, users.items[i]);
+        collect_imports(&join, users.items[i], users.items[i] == closure->target);
     build_table(&join);
     for (size_t i = 0; i < stage->lookup.count && join.open; i++)
         join_library(&join, stage->lookup.items[i]);

@@ -1,11 +1,16 @@
 #include "resolve/python.h"
 
+#include "common/child.h"
 #include "common/path.h"
 #include "read/symbol.h"
 #include "resolve/site.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+
+enum {
+    START_SECONDS = 20
+};
 
 static int minor_after(const char *text, const char *lead) {
     const char *at = strstr(text, lead);
@@ -16,7 +21,7 @@ static int minor_after(const char *text, const char *lead) {
 // Python is built into its program, or is a library that the program needs.
 static bool inspect_program(struct system *system, struct interpreter *python) {
     const struct object *object = python->program.object;
-    const char *real = store_real_path(system->store, python->path);
+    const char *real = store_real_path(system->store, python->program.path);
     bool is_python = symbol_find(object, "Py_Initialize", NULL);
     python->minor = real ? minor_after(path_name(real), "python3.") : 0;
     for (size_t i = 0; i < object->needed.count; i++) {
@@ -25,11 +30,31 @@ static bool inspect_program(struct system *system, struct interpreter *python) {
         is_python |= strstr(object->needed.items[i], "libpython") != NULL;
     }
     if (!python->minor)
-        python->minor = site_environment_minor(system->store, python->path);
+        python->minor = site_environment_minor(system->store, python->program.path);
     return is_python;
 }
 
-const struct interpreter *python_open(struct system *system, const char *name, const char **error) {
+// An interpreter that does not answer is left to --load or --import to report.
+static void ask_interpreter(struct system *system, struct interpreter *python) {
+    struct arena *arena = system->store->arena;
+    const char *argv[] = {
+        python->path, system->ignore_environment ? "-EsBc" : "-Bc",
+        "import os, sys; os.write(3, os.fsencode('\\n'.join([sys.executable] + sys.path)))", NULL};
+    struct child_result result =
+        child_run(arena, &(struct child_request){.argv = argv, .seconds = START_SECONDS});
+    struct strings lines = strings_split(arena, text_string(&result.reply), "\n");
+    struct object *program =
+        child_succeeded(&result) ? store_open(system->store, lines.items[0]) : NULL;
+    if (!program || program->defect.cause)
+        return;
+    python->program = (struct library){lines.items[0], program};
+    for (size_t i = 1; i < lines.count; i++)
+        if (*lines.items[i])
+            strings_add(arena, &python->search_path, lines.items[i]);
+}
+
+const struct interpreter *python_open(struct system *system, const char *name, bool may_run,
+                                      const char **error) {
     struct arena *arena = system->store->arena;
     const char *path = strchr(name, '/') ? name : path_of_program(arena, name);
     struct object *object = path ? store_open(system->store, path) : NULL;
@@ -39,9 +64,11 @@ const struct interpreter *python_open(struct system *system, const char *name, c
     }
     struct interpreter *python = ARENA_NEW(arena, struct interpreter, 1);
     python->path = path_absolute(arena, path);
-    if (object->defect.cause && string_starts(object->defect.detail, "is a script"))
+    python->program = (struct library){python->path, object->is_script ? NULL : object};
+    if (may_run && !system->store->sysroot && (object->is_script || !object->defect.cause))
+        ask_interpreter(system, python);
+    if (!(object = python->program.object))
         return python;
-    python->program = (struct library){python->path, object};
     if (!object->defect.cause && inspect_program(system, python))
         return python;
     *error = arena_printf(

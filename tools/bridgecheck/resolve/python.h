@@ -1,13 +1,14 @@
-// Python interpreters, extension modules and torch, as far as their files tell. Nothing is run.
+// Python interpreters, extension modules and torch, as far as their files tell.
 #ifndef RESOLVE_PYTHON_H
 #define RESOLVE_PYTHON_H
 
 #include "resolve/system.h"
 
 struct interpreter {
-    const char *path;       // as it is run; a virtual environment's link is not followed
-    struct library program; // the object is NULL if the path is a script, such as a pyenv shim
-    int minor;              // 10 for Python 3.10; 0 if unknown
+    const char *path;           // as it is run; a virtual environment's link is not followed
+    struct library program;     // the object is NULL if the path is a script, such as a pyenv shim
+    int minor;                  // 10 for Python 3.10; 0 if unknown
+    struct strings search_path; // its sys.path, if it was asked
 };
 
 // What `import torch` opens.
@@ -17,8 +18,10 @@ struct torch_files {
     struct strings locals;
 };
 
-// Takes a path, or a name on PATH. NULL, with `*error`, if it is no Python.
-const struct interpreter *python_open(struct system *system, const char *name, const char **error);
+// Takes a path, or a name on PATH. NULL, with `*error`, if it is no Python. If it `may_run`, it is
+// asked for its real program and its sys.path.
+const struct interpreter *python_open(struct system *system, const char *name, bool may_run,
+                                      const char **error);
 bool python_find_torch(struct system *system, struct library module, struct torch_files *torch);
 bool python_is_torch_library(const char *needed);
 bool python_is_interpreter_symbol(const char *name);

@@ -91,6 +91,8 @@ static void add_interpreter_sites(const struct system *system, struct strings *f
 }
 
 struct strings site_folders(const struct system *system, const char *module) {
+    if (system->python && system->python->search_path.count)
+        return system->python->search_path;
     struct arena *arena = system->store->arena;
     struct strings folders = {0};
     const char *variable = system_variable(system, "PYTHONPATH");
