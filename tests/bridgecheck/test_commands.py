@@ -141,6 +141,12 @@ def test_the_differing_part_is_marked(lab):
     )
 
 
+def test_the_differing_part_of_long_names_is_quoted(lab):
+    elf_writer.write(lab / "lib.so", exports=["_Z2op" + "m" * 9 + "lb"])
+    text = lab.run("probe", "-s", "_Z2op" + "m" * 9 + "ib", "lib.so").stdout
+    assert "  differs  'int' against 'long'\n" in text
+
+
 def test_hundreds_of_misses_fit_a_screen(lab):
     elf_writer.write(lab / "libdep.so", exports=[f"_Z5op{n}l" for n in range(100, 400)])
     imports = [f"_Z5op{n}i" for n in range(100, 700)]

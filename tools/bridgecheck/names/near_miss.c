@@ -49,7 +49,7 @@ struct request {
 
 struct candidate {
     enum likeness likeness;
-    size_t shared; // how much of the parameter list agrees
+    size_t shared; // how far the names and the parameter lists agree
     const struct library *library;
     uint32_t symbol;
     const struct signature *signature;
@@ -144,7 +144,8 @@ static struct candidate best_candidate(const struct request *request,
             const struct signature *offered = index_signature(object, name);
             struct candidate next = {
                 compare_names(request, name->name, offered),
-                shared_length(request->signature.parameters, offered->parameters),
+                shared_length(request->signature.name, offered->name) +
+                    shared_length(request->signature.parameters, offered->parameters),
                 &libraries->items[i], name->symbol, offered};
             tried++;
             other_scopes +=

@@ -3,7 +3,9 @@
 #include "names/tokens.h"
 
 enum {
-    LABEL_WIDTH = 9
+    LABEL_WIDTH = 9,
+    LINE_WIDTH = 100,
+    QUOTED_WIDTH = 36
 };
 
 struct overlap {
@@ -44,6 +46,27 @@ static void write_marked(struct arena *arena, const struct terminal *terminal, c
     terminal_printf(terminal, STYLE_PLAIN, "%s\n", name + overlap.head + length);
 }
 
+static const char *quote_part(struct arena *arena, const char *name, struct overlap overlap) {
+    size_t length = strlen(name) - overlap.head - overlap.tail;
+    if (!length)
+        return "nothing";
+    return arena_printf(arena, "'%.*s%s'", length < QUOTED_WIDTH ? (int)length : QUOTED_WIDTH,
+                        name + overlap.head, length > QUOTED_WIDTH ? "..." : "");
+}
+
+// Under a line that wraps, a pointer would point at the wrong place.
+static void write_pointer(struct arena *arena, const struct terminal *terminal, const char *first,
+                          const char *second, struct overlap overlap) {
+    size_t length = strlen(second) - overlap.head - overlap.tail;
+    if (strlen(second) + LABEL_WIDTH + 2 > LINE_WIDTH) {
+        terminal_printf(terminal, STYLE_PLAIN, "  %-*s%s against %s\n", LABEL_WIDTH, "differs",
+                        quote_part(arena, first, overlap), quote_part(arena, second, overlap));
+        return;
+    }
+    char *marks = memset(arena_array(arena, length + 2, 1), '^', length ? length : 1);
+    terminal_printf(terminal, STYLE_PLAIN, "  %*s%s\n", LABEL_WIDTH + (int)overlap.head, "", marks);
+}
+
 void contrast_write(const struct terminal *terminal, const char *first_label, const char *first,
                     const char *second_label, const char *second) {
     struct arena arena = {0};
@@ -53,12 +76,7 @@ void contrast_write(const struct terminal *terminal, const char *first_label, co
     write_marked(&arena, terminal, first_label, first, overlap, STYLE_RED);
     if (second)
         write_marked(&arena, terminal, second_label, second, overlap, STYLE_GREEN);
-    if (second && !terminal->colour && !string_equal(first, second)) {
-        size_t length = strlen(second) - overlap.head - overlap.tail;
-        length = length ? length : 1;
-        char *marks = memset(arena_array(&arena, length + 1, 1), '^', length);
-        terminal_printf(terminal, STYLE_PLAIN, "  %*s%s\n", LABEL_WIDTH + (int)overlap.head, "",
-                        marks);
-    }
+    if (second && !terminal->colour && !string_equal(first, second))
+        write_pointer(&arena, terminal, first, second, overlap);
     arena_release(&arena);
 }

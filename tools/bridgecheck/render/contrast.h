@@ -4,7 +4,7 @@
 
 #include "common/terminal.h"
 
-// The mark is colour on a terminal, and else a line of ^. `second` may be NULL.
+// The mark is colour on a terminal, and else a line of its own. `second` may be NULL.
 void contrast_write(const struct terminal *terminal, const char *first_label, const char *first,
                     const char *second_label, const char *second);
 

@@ -6,7 +6,7 @@
 // Chosen so that a report fits a screen.
 enum {
     SHOWN_GROUPS = 8,
-    SHOWN_ALONE = 8,
+    SHOWN_ALONE = 5,
     SHOWN_AMONG_FEW = 3,
     FEW_GROUPS = 3,
     SHOWN_NAMES = 3
