@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A counting sort. The sizes serve as each expert's next free row, and are then restored. */
-static ixb_status run(const struct op_call *call, int reading) {
+static ixb_status sort_by_expert(const struct op_call *call, int reading) {
     (void)reading;
     const struct moe_gen_idx_args *args = &call->moe_gen_idx;
     const int32_t *ids = args->expert_ids.data;
@@ -32,4 +32,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return IXB_OK;
 }
 
-IXB_KERNEL(host_moe_gen_idx) = {run, NULL};
+IXB_KERNEL(host_moe_gen_idx) = {sort_by_expert, NULL};

@@ -3,6 +3,7 @@
 #include "judge/launch.h"
 #include "judge/store.h"
 #include "judge/survey.h"
+#include "listing/listing.h"
 #include "show/show.h"
 
 #include <unistd.h>
@@ -94,6 +95,12 @@ static int run_clocks(struct trial *trial) {
     return 0;
 }
 
+static int run_listing(struct trial *trial) {
+    survey_bridge(trial);
+    struct listings listings = listings_make(trial);
+    return show_listings(trial, &listings) ? 0 : EXIT_TROUBLE;
+}
+
 int main(int argc, char **argv) {
     if (argc > 1 && string_equal(argv[1], WORKER_FLAG))
         return ixbridge_trial_worker(argc - 2, argv + 2);
@@ -102,7 +109,9 @@ int main(int argc, char **argv) {
     static struct trial trial = {.arena = &arena, .options = &options};
     options = options_parse(&arena, argc, argv);
     launch_prepare(&trial);
-    int status = options.clocks ? run_clocks(&trial) : run_trial(&trial);
+    int status = options.listing  ? run_listing(&trial)
+                 : options.clocks ? run_clocks(&trial)
+                                  : run_trial(&trial);
     if (fflush(stdout) != 0 || ferror(stdout))
         give_up("the output could not be written");
     return status;

@@ -1,0 +1,30 @@
+if(NOT TARGET ixbridge-trial)
+  return()
+endif()
+
+set(bridge "${PROJECT_SOURCE_DIR}/bridge")
+set(trial "${PROJECT_SOURCE_DIR}/tools/trial")
+set(common "${PROJECT_SOURCE_DIR}/tools/common")
+add_library(
+  trial_under_test STATIC
+  "${bridge}/core/profile_binding.c"
+  "${bridge}/core/profile_text.c"
+  "${common}/arena.c"
+  "${common}/text.c"
+  "${trial}/judge/order.c"
+  "${trial}/judge/trial.c"
+  "${trial}/listing/mnemonic.c"
+  "${trial}/worker/compare.c"
+  "${trial}/worker/operand.c")
+target_include_directories(trial_under_test PUBLIC .. "${trial}" "${trial}/.." "${bridge}"
+                                                   "${bridge}/include")
+target_compile_definitions(trial_under_test PUBLIC _GNU_SOURCE)
+target_link_libraries(trial_under_test PUBLIC m)
+ixbridge_sanitize(trial_under_test)
+
+foreach(area IN ITEMS compare mnemonic order profile)
+  ixbridge_unit_test(trial_${area} SOURCES test_${area}.c LIBRARIES trial_under_test)
+endforeach()
+
+ixbridge_pytest(trial_faults test_faults.py test_readings.py)
+ixbridge_pytest(trial_card test_card.py test_command.py test_listing.py test_profiles.py)

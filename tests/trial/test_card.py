@@ -1,0 +1,119 @@
+"""Tensors in the emulated card's memory, and a profile on its way into an install."""
+
+import json
+
+import pytest
+from support import bridges, host, projects
+
+from trial import trials
+
+NORM = [*trials.QUICK, "--op=rms_norm"]
+OTHER_CARD = {"IXBRIDGE_TEST_CARD_ARCH": "ivcore20"}
+
+
+def test_the_card_is_checked_and_timed_with_its_own_events(card):
+    trial = trials.run(card, *NORM)
+    assert trial.report["card"] == "7.0 Stand-in card (CPU emulation)"
+    assert trial.report["card_clock"] == "device-events"
+    assert trial.verdicts("rms_norm", "cuda/fp16") == {"device/rms_norm": "right"}
+    assert trial.verdicts("rms_norm", "cpu/fp16") == {"host/rms_norm": "right"}
+    (times,) = trial.candidate("rms_norm", "device/rms_norm", "cuda/fp16")["times"]
+    assert 0 < times["least"] <= times["median"] <= times["most"]
+    (shape,) = trial.case("rms_norm", "cuda/fp16")["shapes"]
+    assert shape["bytes"] == 2 * (2 * 2 * 64 + 64)
+    assert times["bytes_per_second"] == pytest.approx(shape["bytes"] / times["median"], rel=1e-3)
+    assert shape["copy_bytes_per_second"] > 0
+    assert shape["empty_interval"] > 0
+
+
+@pytest.mark.parametrize(
+    ("state", "words"),
+    [("absent", "no CUDA-capable device"), ("busy", "busy"), ("full", "out of memory")],
+)
+def test_a_card_that_cannot_be_used_is_not_wrong(card, tmp_path, state, words):
+    env = {"IXBRIDGE_TEST_CARD": state}
+    profile = tmp_path / "profile.txt"
+    trial = trials.run(card, *NORM, "--no-timing", output=profile, env=env)
+    result = trial.candidate("rms_norm", "device/rms_norm", "cuda/fp16")
+    assert (trial.status, trial.report["not_run"], result["verdict"]) == (0, 1, "not-run")
+    assert words in result["detail"]
+    assert trials.run(card, *NORM, "--no-timing", "--strict", env=env).status == 1
+    call = trials.call_rms_norm(card.library, "cuda", env={"IXBRIDGE_PROFILE": profile})
+    assert call.candidate == "device/rms_norm"
+
+
+def test_not_run_is_no_proof_and_erases_none(card, tmp_path):
+    profile = tmp_path / "profile.txt"
+    evidence = []
+    for state in ("busy", None, "busy"):
+        trials.run(card, *NORM, "--no-timing", output=profile, env={"IXBRIDGE_TEST_CARD": state})
+        build = card.configure(f"-DIXBRIDGE_PROFILE={profile}")
+        evidence.append(build.report["ops"]["rms_norm"]["evidence"])
+    assert evidence == ["linked", "trial", "trial"]
+
+
+def test_a_profile_from_another_kind_of_card_is_ignored_there(card, tmp_path):
+    profile = tmp_path / "profile.txt"
+    trials.run(card, *NORM, "--no-timing", output=profile, env=OTHER_CARD)
+    env = {"IXBRIDGE_PROFILE": profile, "IXBRIDGE_TEST_CARD_ARCH": "ivcore11"}
+    call = trials.call_rms_norm(card.library, "cuda", env=env)
+    assert call.candidate == "device/rms_norm"
+    (line,) = call.log
+    assert "it measured capability 7.0" in line
+    assert "this card has 7.1" in line
+
+
+def test_the_target_finds_code_for_another_card_and_the_next_build_drops_it(card):
+    profile = card.folder / "trial-profile.txt"
+    card.configure("-DIXBRIDGE_TRIAL_OPTIONS=" + ";".join(NORM))
+    bridges.build(card.folder)
+    assert not profile.exists()
+    done = bridges.build(card.folder, "--target", "trial", env=OTHER_CARD, check=False)
+    assert done.returncode != 0
+    assert "invalid device function" in done.stdout
+    assert "NO RIGHT CANDIDATE IS LEFT" in done.stdout
+
+    given = f"-DIXBRIDGE_PROFILE={profile}"
+    required = "-DIXBRIDGE_REQUIRE_DEVICE=ON"
+    done = card.configure(given, required, runner=bridges.run_configure, check=False)
+    assert "rms_norm (host)" in projects.said(done)
+    done = card.configure(given, runner=bridges.run_configure)
+    assert "left rms_norm no right candidate for cuda/fp16" in projects.said(done)
+    try:
+        bridges.build(card.folder)
+        profile.rename(card.folder / "moved.txt")
+        call = trials.call_rms_norm(card.library, "cuda")
+        assert (call.status, call.candidate) == (4, None)
+        assert "device/rms_norm: the trial found it wrong" in call.error
+        unprofiled = trials.call_rms_norm(card.library, "cuda", env={"IXBRIDGE_PROFILE": "none"})
+        assert unprofiled.candidate == "device/rms_norm"
+    finally:
+        card.configure()
+        bridges.build(card.folder)
+
+
+def test_an_installed_bridge_goes_by_the_profile_in_its_configuration_folder(card, tmp_path):
+    card.configure()
+    host.run(host.CMAKE, "--install", card.folder, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "moved here")
+    (library,) = prefix.glob("lib*/libixbridge.so")
+    assert trials.call_rms_norm(library, "cuda").candidate == "device/rms_norm"
+
+    command = [prefix / "bin/ixbridge-trial", *NORM, "--install", "--json"]
+    done = host.run(*command, env=OTHER_CARD, check=False, cwd=tmp_path, umask=0o077)
+    installed = prefix / "etc/ixbridge/trial-profile.txt"
+    assert (done.returncode, json.loads(done.stdout)["profile"]) == (1, str(installed))
+    assert [path.stat().st_mode & 0o777 for path in (installed, installed.parent)] == [0o644, 0o755]
+    call = trials.call_rms_norm(library, "cuda")
+    assert (call.candidate, call.log) == (None, [])
+
+    sound = tmp_path / "sound.txt"
+    trials.run(card, *NORM, "--no-timing", output=sound)
+    named = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": sound})
+    assert named.candidate == "device/rms_norm"
+    missing = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": tmp_path / "no"})
+    assert (missing.candidate, len(missing.log)) == (None, 1)
+
+    for name in ("man/man1/ixbridge-trial.1", "bash-completion/completions/ixbridge-trial"):
+        assert (prefix / "share" / name).is_file()
+    assert (library.parent / "ixbridge/trial-worker.so").is_file()

@@ -1,0 +1,128 @@
+"""The profile as a file: adding to it, and refusing one that is stale or damaged."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from support import bridges, host, projects
+
+from trial import trials
+
+UNTIMED = [*trials.QUICK, "--no-timing"]
+OTHER_CARD = {"IXBRIDGE_TEST_CARD_ARCH": "ivcore20"}
+
+
+@pytest.fixture
+def profile(card, tmp_path):
+    """Says that device/rms_norm is wrong, so a call on the card shows whether it is in force."""
+    path = tmp_path / "a $(profile).txt"
+    trials.run(card, *UNTIMED, "--op=rms_norm", output=path, env=OTHER_CARD)
+    return path
+
+
+@contextmanager
+def appended(path, extra):
+    old, times = path.read_bytes(), path.stat()
+    path.write_bytes(old + extra)
+    try:
+        yield
+    finally:
+        path.write_bytes(old)
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+def call(card, profile):
+    return trials.call_rms_norm(card.library, "cuda", env={"IXBRIDGE_PROFILE": profile})
+
+
+def refusal(card, profile, *arguments):
+    given = f"-DIXBRIDGE_PROFILE={profile}"
+    done = card.configure(given, *arguments, runner=bridges.run_configure, check=False)
+    assert done.returncode != 0
+    return projects.said(done)
+
+
+def assert_refused_and_ignored(card, profile, words):
+    assert words in refusal(card, profile)
+    result = call(card, profile)
+    (line,) = result.log
+    assert words in line
+    assert result.candidate == "device/rms_norm"
+
+
+def results(profile):
+    lines = profile.read_text().splitlines()
+    return {" ".join(line.split()[1:5]) for line in lines if line.startswith("result")}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_profile_may_be_saved_by_any_editor(card, profile, encoding):
+    text = profile.read_text().replace("\n", " \t\r\n") + "# Checked on Monday.\r\n"
+    profile.write_bytes(text.encode(encoding))
+    result = call(card, profile)
+    assert (result.candidate, result.log) == (None, [])
+    if encoding == "utf-16":
+        assert card.configure(f"-DIXBRIDGE_PROFILE={profile}").providers["rms_norm"] == "host"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda text: text.replace(" wrong ", " right "), "does not match its checksum"),
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: text.replace("profile 1", "profile 2"), "from a later ixbridge"),
+    ],
+)
+def test_a_damaged_profile_is_refused_with_the_reason(card, profile, spoil, words):
+    profile.write_text(spoil(profile.read_text()))
+    assert_refused_and_ignored(card, profile, words)
+
+
+def test_a_changed_library_makes_it_stale(card, profile):
+    with appended(card.sdk / "lib64/libcudart.so.10.2", b"\0"):
+        assert_refused_and_ignored(card, profile, "libcudart.so.10.2 has changed since the trial")
+        again = trials.run(card, *UNTIMED, "--op=linear", output=profile)
+    assert "will be replaced, because it is stale" in again.errors
+    assert results(profile) == {"linear cpu/fp16 host/linear right"}
+
+
+def test_changed_sources_or_architectures_make_it_stale(card, profile):
+    with appended(card.source / "bridge/host/linear.c", b"\n"):
+        assert "it is stale: it measured bridge sources" in refusal(card, profile)
+    said = refusal(card, profile, "-DIXBRIDGE_ARCH=ivcore10")
+    assert "measured device architecture 'ivcore11', but this bridge has 'ivcore10'" in said
+
+
+def test_filtered_trials_add_up_even_at_the_same_time(card, profile):
+    before = results(profile)
+    ops = ["linear", "silu_and_mul", "topk_softmax", "group_gemm"]
+    with ThreadPoolExecutor(len(ops)) as pool:
+        list(pool.map(lambda op: trials.run(card, *UNTIMED, "--op", op, output=profile), ops))
+    assert results(profile) == before | {f"{op} cpu/fp16 host/{op} right" for op in ops}
+    assert [path.name for path in profile.parent.iterdir()] == [profile.name]
+
+
+def test_a_fault_is_cleared_only_by_the_inputs_that_showed_it(card, profile):
+    other = trials.run(card, *UNTIMED, "--op=rms_norm", "--seed=2", output=profile)
+    assert (other.status, other.verdicts("rms_norm", "cuda/fp16")["device/rms_norm"]) == (1, "wrong")
+    assert trials.run(card, *UNTIMED, "--op=rms_norm", output=profile).status == 0
+    assert call(card, profile).candidate == "device/rms_norm"
+
+
+def test_a_failed_write_leaves_the_old_profile(card, profile):
+    old = profile.read_bytes()
+    limited = 'trap "" XFSZ; ulimit -f 0; exec "$@"'
+    program = [card.folder / "bin/ixbridge-trial", *UNTIMED, "--op=linear", "-o", profile]
+    done = host.run("sh", "-c", limited, "sh", *program, check=False)
+    assert done.returncode == 2
+    assert "was not written: File too large" in done.stderr
+    assert [path.read_bytes() for path in profile.parent.iterdir()] == [old]
+
+
+def test_another_file_is_never_overwritten(card, tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("my notes\n")
+    done = trials.run_text(card, "--output", notes)
+    assert (done.returncode, notes.read_text()) == (2, "my notes\n")
+    assert "it is no profile" in done.stderr
