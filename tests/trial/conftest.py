@@ -44,8 +44,9 @@ class Vendor:
         env = {**self.standin.env, "IXBRIDGE_PROFILE": profile}
         return trials.routes(self.build.library, cases, self.standin.python, env)
 
-    def call_rms_norm(self, profile, choice="", **behaviour):
+    def call_rms_norm(self, profile, choice="", strict=None, **behaviour):
         env = {**self.standin.env, **standins.behaviour(**behaviour), "IXBRIDGE_PROFILE": profile}
+        env["IXBRIDGE_STRICT"] = strict
         return trials.call_rms_norm(self.build.library, "cpu", choice, self.standin.python, env)
 
 

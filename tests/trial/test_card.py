@@ -87,6 +87,11 @@ def test_the_target_finds_code_for_another_card_and_the_next_build_drops_it(card
         assert "device/rms_norm: the trial found it wrong" in call.error
         unprofiled = trials.call_rms_norm(card.library, "cuda", env={"IXBRIDGE_PROFILE": "none"})
         assert unprofiled.candidate == "device/rms_norm"
+
+        card.configure("-DIXBRIDGE_PROVIDER_RMS_NORM=device")
+        bridges.build(card.folder)
+        env = {"IXBRIDGE_PROFILE": card.folder / "moved.txt"}
+        assert "was forced at configure" in trials.call_rms_norm(card.library, "cuda", env=env).error
     finally:
         card.configure()
         bridges.build(card.folder)

@@ -121,6 +121,15 @@ def test_a_wrong_return_type_and_a_slow_function_are_routed_around(corex4, tmp_p
     assert forced.providers["silu_and_mul"] == "ixformer"
 
 
+def test_aten_may_win_but_a_strict_call_passes_it_by(corex3, tmp_path):
+    profile = tmp_path / "profile.txt"
+    corex3.trial("--op=rms_norm", "--provider=ixformer,aten", output=profile, rms_norm="slow")
+    call = corex3.call_rms_norm(profile)
+    assert call.candidate == "aten/rms_norm"
+    assert "the trial's profile sets this order" in call.log[0]
+    assert corex3.call_rms_norm(profile, strict=1).candidate == "ixformer/ext_rms_norm"
+
+
 def test_one_wrong_half_of_the_cache_takes_the_other_with_it(corex3, tmp_path):
     cache = {"reshape_and_cache": "cpu/fp16/std", "paged_attention": "cpu/fp16/std"}
     only = ["--op", ",".join(cache), "--no-timing"]

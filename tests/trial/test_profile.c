@@ -60,7 +60,7 @@ static void every_cut_and_changed_letter_is_noticed(void **state) {
     const char *comment = strstr(text, " a comment");
     for (char *at = text; *at; at++) {
         char old = *at;
-        bool is_free = at >= comment && at < comment + strlen(" a comment");
+        bool is_free = at >= comment && at < comment + strlen(" a comment\n");
         *at = old == 'x' ? 'y' : 'x';
         assert_int_equal(fault_of(text, length) == PROFILE_SOUND, is_free);
         *at = old;

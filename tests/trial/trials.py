@@ -45,7 +45,7 @@ class Trial:
     errors: str
 
     def case(self, op, case=None):
-        """One case of an operator; by default the first in which anything is wrong or right."""
+        """One case of an operator; by default the first."""
         cases = self.report["ops"][op]
         return cases[case] if case else next(iter(cases.values()))
 
