@@ -2,7 +2,8 @@
 
 import pytest
 from doctor.asking import ask_machine, ask_standin
-from find.layouts import LAYOUTS, assert_holds
+from find.expect import assert_holds
+from find.layouts import LAYOUTS
 from support import bridges, standins
 from support.machine import Machine
 

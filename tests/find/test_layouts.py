@@ -1,5 +1,6 @@
 import pytest
-from find.layouts import LAYOUTS, assert_holds
+from find.expect import assert_holds
+from find.layouts import LAYOUTS
 from support.machine import Machine
 
 

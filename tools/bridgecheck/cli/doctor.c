@@ -15,8 +15,7 @@ static const struct option_spec doctor_options[] = {
     {"ixformer", 0, "DIR", "ixformer's package folder, as Ixformer_ROOT names it"},
     {"python", 0, "EXE", "the interpreter whose torch and ixformer are meant"},
     {"arch", 0, "NAME", "the device architecture, if not that of the cards"},
-    {"pattern", 'e', "TEXT",
-     "list the Python functions and torch.ops that hold TEXT (default: MoE)"},
+    {"match", 'e', "TEXT", "list the Python functions and torch.ops that hold TEXT (default: MoE)"},
     {"sysroot", 0, "DIR", "look for /usr/local/corex and the other usual roots under DIR"},
     {"timeout", 0, "SECONDS", "the time limit of each program that is run (default: 180)"},
     {0},
@@ -47,7 +46,7 @@ static enum status run_doctor(struct call *call) {
                                      .python = call_value(call, "python"),
                                      .arch = strings_join(call->arena, &architectures, ","),
                                      .sysroot = sysroot ? path_real(call->arena, sysroot) : NULL,
-                                     .patterns = call_values(call, "pattern")};
+                                     .patterns = call_values(call, "match")};
     if (call->operands.count > 0)
         return call_refuse(call, "arguments", "doctor takes no path; use --corex or --ixformer");
     if (!check_named_paths(call) || !call_read_timeout(call, &request.seconds))
