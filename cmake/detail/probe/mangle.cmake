@@ -10,9 +10,12 @@ include_guard(GLOBAL)
 function(_ixbridge_probe_declaration out index form)
   _ixbridge_probe_get(name ${index} NAME)
   _ixbridge_probe_get(type ${index} TYPE)
-  # Of the ways to name a type, __typeof__ gets gcc's most useful errors.
+  # Each compiler gets the spelling for which its error names an unknown type.
   set(alias ixbridge_type_${index})
   set(code "typedef __typeof__(${type}) ${alias};")
+  if(arg_LANGUAGE STREQUAL "CXX" AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set(code "using ${alias} = ${type};")
+  endif()
   set(pointer "${alias} *ixbridge_probe_${index}")
   if(arg_LANGUAGE STREQUAL "C")
     string(APPEND code " extern ${alias} ${name}; ${pointer} = &${name};")
