@@ -22,12 +22,18 @@ macro(_ixbridge_cpack_component component rpm deb summary)
 endmacro()
 
 # cpack packs one layout for every format, so a .pth file shows the interpreter where it is.
-function(_ixbridge_cpack_python_path)
+# The bytecode that the interpreter leaves there goes with the package.
+function(_ixbridge_cpack_python_scripts)
   execute_process(COMMAND "${IXB_PACKAGING}/python-site" "${BridgeTorch_PYTHON_EXECUTABLE}"
                   OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   set(CPACK_IXBRIDGE_PYTHON_SITE "${site}" PARENT_SCOPE)
   get_target_property(package ixbridge_python _IXBRIDGE_DESTINATION)
   get_filename_component(home "${package}" DIRECTORY)
+  get_filename_component(full_home "${home}" ABSOLUTE BASE_DIR /usr)
+  string(REPLACE "'" "'\\''" full_home "${full_home}")
+  file(READ "${IXB_PACKAGING}/debian/remove-bytecode.in" removal)
+  _ixbridge_write_file("${PROJECT_BINARY_DIR}/packaging/scripts/prerm"
+                       "#!/bin/sh\nset -e\nsite='${full_home}'\n${removal}")
   if(site AND home)
     configure_file("${IXB_PACKAGING}/cpack/python-path.cmake.in" packaging/python-path.cmake @ONLY)
     install(SCRIPT "${PROJECT_BINARY_DIR}/packaging/python-path.cmake" COMPONENT python)
@@ -38,6 +44,7 @@ set(CPACK_COMPONENTS_ALL "")
 if(IXBRIDGE_BRIDGE)
   _ixbridge_cpack_component(runtime ixbridge libixbridge${PROJECT_VERSION_MAJOR}
                             "The library and its trial")
+  configure_file("${IXB_PACKAGING}/debian/libixbridge0.postrm" packaging/scripts/postrm COPYONLY)
 endif()
 _ixbridge_cpack_component(development ixbridge-devel libixbridge-dev
                           "The header and the CMake modules")
@@ -46,7 +53,7 @@ if(TARGET bridgecheck)
 endif()
 if(TARGET ixbridge_python)
   _ixbridge_cpack_component(python python3-ixbridge python3-ixbridge "The Python module")
-  _ixbridge_cpack_python_path()
+  _ixbridge_cpack_python_scripts()
 endif()
 
 _ixbridge_packaging_field(CPACK_PACKAGE_CONTACT debian/control Maintainer:)

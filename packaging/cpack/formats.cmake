@@ -18,6 +18,7 @@ if(NOT CPACK_IXBRIDGE_RELEASE)
   set(CPACK_IXBRIDGE_RELEASE 1)
 endif()
 set(release "${CPACK_IXBRIDGE_RELEASE}${CPACK_IXBRIDGE_LABEL}")
+set(scripts "${CPACK_IXBRIDGE_BUILD}/packaging/scripts")
 list(JOIN CPACK_IXBRIDGE_PROVIDES ", " provides)
 
 # _ixbridge_same_build(<out> <RPM or DEBIAN> <component>...): requires those of this very build.
@@ -46,8 +47,9 @@ if(CPACK_GENERATOR STREQUAL "RPM")
   set(CPACK_RPM_TOOLS_PACKAGE_REQUIRES "libstdc++.so.6()(64bit)")
   _ixbridge_same_build(CPACK_RPM_DEVELOPMENT_PACKAGE_REQUIRES RPM runtime tools)
   _ixbridge_same_build(CPACK_RPM_PYTHON_PACKAGE_REQUIRES RPM runtime)
-  set(CPACK_RPM_RUNTIME_POST_INSTALL_SCRIPT_FILE "${CMAKE_CURRENT_LIST_DIR}/ldconfig")
-  set(CPACK_RPM_RUNTIME_POST_UNINSTALL_SCRIPT_FILE "${CMAKE_CURRENT_LIST_DIR}/ldconfig")
+  set(CPACK_RPM_RUNTIME_POST_INSTALL_SCRIPT_FILE "${CMAKE_CURRENT_LIST_DIR}/rpm-post")
+  set(CPACK_RPM_RUNTIME_POST_UNINSTALL_SCRIPT_FILE "${CMAKE_CURRENT_LIST_DIR}/rpm-postun")
+  set(CPACK_RPM_PYTHON_PRE_UNINSTALL_SCRIPT_FILE "${scripts}/prerm")
   # rpm's own strip would run after the gate.
   string(JOIN "\n" CPACK_RPM_SPEC_MORE_DEFINE
          "%define __spec_install_post /bin/true" "%define _build_id_links none"
@@ -75,7 +77,10 @@ elseif(CPACK_GENERATOR STREQUAL "DEB")
                                                   ${CPACK_IXBRIDGE_RUNTIME_DIRS})
   set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
   set(CPACK_DEBIAN_RUNTIME_PACKAGE_PROVIDES "${provides}")
-  set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers")
+  set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers"
+                                                 "${scripts}/postrm")
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_CONTROL_EXTRA "${scripts}/prerm")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
   set(CPACK_DEBIAN_TOOLS_PACKAGE_DEPENDS "libstdc++6")
   _ixbridge_same_build(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS DEBIAN runtime tools)
   _ixbridge_same_build(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS DEBIAN runtime)

@@ -120,6 +120,8 @@ cmake --build build --parallel %{?_smp_build_ncpus}
 
 %install
 DESTDIR=%{buildroot} cmake --install build
+# `ixbridge-trial --install` writes its profile here.
+mkdir -p %{buildroot}%{_sysconfdir}/ixbridge
 
 %if %{with torch}
 site=$(packaging/python-site "%{torch_python}")
@@ -152,6 +154,14 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %{_libdir}/libixbridge.so.0{,.*}
 %dir %{_datadir}/ixbridge
 %{_datadir}/ixbridge/ixbridge.exports
+%{_bindir}/ixbridge-trial
+%{_libdir}/ixbridge/
+%{_mandir}/man1/ixbridge-trial.1*
+%dir %{_datadir}/bash-completion
+%dir %{_datadir}/bash-completion/completions
+%{_datadir}/bash-completion/completions/ixbridge-trial
+%dir %{_sysconfdir}/ixbridge
+%ghost %attr(0644,root,root) %{_sysconfdir}/ixbridge/trial-profile.txt
 
 %files devel
 %{_includedir}/ixbridge.h
@@ -161,6 +171,13 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 
 %files tools
 %{_bindir}/bridgecheck
+%dir %{_datadir}/ixbridge
+%{_datadir}/ixbridge/legacy-bridge.exports
+%{_mandir}/man1/bridgecheck.1*
+%{_mandir}/man5/bridgecheck-manifest.5*
+%dir %{_datadir}/bash-completion
+%dir %{_datadir}/bash-completion/completions
+%{_datadir}/bash-completion/completions/bridgecheck
 %{_prefix}/lib/rpm/macros.d/macros.ixbridge
 
 %if %{with torch}

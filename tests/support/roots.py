@@ -26,7 +26,9 @@ class Root:
 
     def run(self, *command, **options):
         """Runs a command inside, with none of this host's environment."""
-        return host.run("chroot", self.folder, "env", "-i", *ENVIRONMENT, *command, **options)
+        own_proc = ["unshare", "--pid", "--fork", f"--mount-proc={self / 'proc'}"]
+        enter = [*own_proc, "chroot", self.folder]
+        return host.run(*enter, "env", "-i", *ENVIRONMENT, *command, **options)
 
     def bring(self, source, to="/tmp"):
         """Copies a file or folder in, and gives its path there."""

@@ -1,0 +1,128 @@
+"""The packages of a host without SDK or torch, by every route."""
+
+import re
+
+import pytest
+from support import bridges, host, packages, projects
+
+ROUTES = ["rpm", "deb", "cpack-rpm", "cpack-deb"]
+BINARIES = {
+    "runtime": {packages.LIBRARY, "ixbridge-trial", "trial-worker.so"},
+    "development": set(),
+    "tools": {"bridgecheck"},
+}
+
+
+def hardened_build(source, folder):
+    build = projects.Build(source, folder, checker=None)
+    options = [*bridges.BARE, "-DIXBRIDGE_TESTS=OFF", "-DCMAKE_BUILD_TYPE=None"]
+    build.configure(*options, env=packages.hardening_flags())
+    bridges.build(folder)
+    return build
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    return hardened_build(host.SOURCE, tmp_path_factory.mktemp("build"))
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory, build):
+    """Gives the folder with a route's packages, and builds them when first asked."""
+    base = tmp_path_factory.mktemp("packages")
+
+    def folder_of(route):
+        folder = base / route
+        if not folder.exists() and route.startswith("cpack"):
+            host.need_program("rpmbuild" if route.endswith("rpm") else "dpkg-shlibdeps")
+            host.run("cpack", "-G", route[-3:].upper(), "-B", folder, cwd=build.folder)
+        elif not folder.exists():
+            packages.run_build(route, folder)
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture(params=ROUTES)
+def built(request, folders):
+    return packages.find(folders(request.param), request.param[-3:])
+
+
+def test_each_package_holds_its_component(built, build, tmp_path):
+    assert set(built) == set(BINARIES)
+    for role, package in built.items():
+        unpacked = package.unpack(tmp_path / role)
+        assert {path.name for path in packages.elf_files(unpacked).values()} == BINARIES[role]
+        build.install(tmp_path / f"{role}-installed", "--component", role)
+        names = {re.sub(r"\.gz$", "", name) for name in packages.file_names(unpacked)}
+        assert packages.file_names(tmp_path / f"{role}-installed") <= names
+
+
+def test_no_installed_file_is_outside_the_components(build, tmp_path):
+    build.install(tmp_path / "all")
+    for role in BINARIES:
+        build.install(tmp_path / "parts", "--component", role)
+    assert packages.file_names(tmp_path / "all") == packages.file_names(tmp_path / "parts")
+
+
+def test_dependencies(built):
+    tools = " ".join(built["tools"].requires)
+    assert "libelf" in tools and "libstdc++" in tools
+    assert not re.search("ixbridge|python|torch|cuda", tools)
+    same_build = [name for name in built["development"].requires if "ixbridge" in name]
+    assert len(same_build) == 2 and all(f"= {packages.VERSION}-1" in name for name in same_build)
+    assert not any("corex" in name for name in built["runtime"].provides)
+
+
+def test_packaged_binaries_are_hardened_and_verify(built, tmp_path):
+    for package in built.values():
+        package.unpack(tmp_path)
+    for binary in packages.elf_files(tmp_path).values():
+        packages.assert_hardened(binary)
+        assert "PATH" not in projects.dynamic_section(binary)
+    manifest = tmp_path / "usr/share/ixbridge/ixbridge.exports"
+    library = next(tmp_path.rglob(packages.LIBRARY))
+    host.run(tmp_path / "usr/bin/bridgecheck", "verify", "--strict", "--load", "-m", manifest, library)
+
+
+@pytest.mark.parametrize("kind", ["rpm", "deb"])
+def test_linter_finds_no_error(kind, folders):
+    assert packages.lint_errors(kind, folders(kind)) == []
+
+
+def test_symbols_file_lists_the_manifest(folders):
+    runtime = packages.find(folders("deb"), "deb")["runtime"]
+    symbols = host.run("dpkg-deb", "--info", runtime.path, "symbols").stdout
+    manifest = (host.SOURCE / "bridge/ixbridge.exports").read_text()
+    listed = re.findall(r"^ (ixb_\w+)@IXBRIDGE_\d", symbols, re.M)
+    assert listed and sorted(listed) == sorted(re.findall(r"^ixb_\w+", manifest, re.M))
+
+
+def test_every_route_shows_the_one_licence_field(folders, tmp_path):
+    spec = (host.SOURCE / "packaging/rpm/ixbridge.spec").read_text()
+    licence = re.search(r"^License: +(.*)$", spec, re.M)[1]
+    for route in ("rpm", "cpack-rpm"):
+        package = packages.find(folders(route), "rpm")["tools"]
+        assert package.ask("--queryformat=%{LICENSE}") == [licence]
+    packages.find(folders("deb"), "deb")["tools"].unpack(tmp_path)
+    copyright_file = tmp_path / "usr/share/doc/ixbridge-tools/copyright"
+    assert f"License: {licence}\n" in copyright_file.read_text()
+
+
+def test_cpack_tarball_works_where_it_is_unpacked(folders, tmp_path):
+    host.run("tar", "-xf", *folders("cpack-tgz").glob("*.tar.gz"), "-C", tmp_path)
+    trial = next(tmp_path.glob("*/bin/ixbridge-trial"))
+    done = host.run(trial, "--no-profile", "--no-timing", "--op", "rms_norm")
+    assert "rms_norm" in done.stdout
+
+
+def test_builds_in_different_folders_are_identical(build, tmp_path):
+    source = packages.unpacked_source(tmp_path / "another, longer name")
+    other = hardened_build(source, source / "inside")
+    digests = []
+    for number, each in enumerate((build, other)):
+        each.install(tmp_path / str(number))
+        files = packages.elf_files(tmp_path / str(number))
+        digests.append({name: hash(path.read_bytes()) for name, path in files.items()})
+        assert b".debug_info" in next(iter(files.values())).read_bytes()
+    assert len(digests[0]) == 4 and digests[0] == digests[1]
