@@ -5,7 +5,6 @@ import re
 import pytest
 from support import bridges, host, packages, projects
 
-ROUTES = ["rpm", "deb", "cpack-rpm", "cpack-deb"]
 BINARIES = {
     "runtime": {packages.LIBRARY, "ixbridge-trial", "trial-worker.so"},
     "development": set(),
@@ -15,8 +14,7 @@ BINARIES = {
 
 def hardened_build(source, folder):
     build = projects.Build(source, folder, checker=None)
-    options = [*bridges.BARE, "-DIXBRIDGE_TESTS=OFF", "-DCMAKE_BUILD_TYPE=None"]
-    build.configure(*options, env=packages.hardening_flags())
+    build.configure(*bridges.BARE, *packages.PLAIN, env=packages.hardening_flags())
     bridges.build(folder)
     return build
 
@@ -43,7 +41,7 @@ def folders(tmp_path_factory, build):
     return folder_of
 
 
-@pytest.fixture(params=ROUTES)
+@pytest.fixture(params=packages.ROUTES)
 def built(request, folders):
     return packages.find(folders(request.param), request.param[-3:])
 
@@ -82,7 +80,9 @@ def test_packaged_binaries_are_hardened_and_verify(built, tmp_path):
         assert "PATH" not in projects.dynamic_section(binary)
     manifest = tmp_path / "usr/share/ixbridge/ixbridge.exports"
     library = next(tmp_path.rglob(packages.LIBRARY))
-    host.run(tmp_path / "usr/bin/bridgecheck", "verify", "--strict", "--load", "-m", manifest, library)
+    host.run(
+        tmp_path / "usr/bin/bridgecheck", "verify", "--strict", "--load", "-m", manifest, library
+    )
 
 
 @pytest.mark.parametrize("kind", ["rpm", "deb"])
@@ -119,10 +119,8 @@ def test_cpack_tarball_works_where_it_is_unpacked(folders, tmp_path):
 def test_builds_in_different_folders_are_identical(build, tmp_path):
     source = packages.unpacked_source(tmp_path / "another, longer name")
     other = hardened_build(source, source / "inside")
-    digests = []
-    for number, each in enumerate((build, other)):
-        each.install(tmp_path / str(number))
-        files = packages.elf_files(tmp_path / str(number))
-        digests.append({name: hash(path.read_bytes()) for name, path in files.items()})
-        assert b".debug_info" in next(iter(files.values())).read_bytes()
-    assert len(digests[0]) == 4 and digests[0] == digests[1]
+    build.install(tmp_path / "first")
+    other.install(tmp_path / "second")
+    first = packages.binary_digests(tmp_path / "first")
+    assert len(first) == 4 and first == packages.binary_digests(tmp_path / "second")
+    assert b".debug_info" in (tmp_path / "first/bin/bridgecheck").read_bytes()

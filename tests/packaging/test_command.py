@@ -32,7 +32,7 @@ def test_wrong_calls_are_explained(arguments, message, tmp_path):
 
 @pytest.mark.parametrize("kind", ["rpm", "deb"])
 def test_options_reach_cmake_as_text(kind, tmp_path):
-    value = "it's  \"$(echo x)\" `y` %{name} 100% a\\b #c"
+    value = 'it\'s  "$(echo x)" `y` %{name} 100% a\\b #c'
     done = packages.run_build(kind, tmp_path, f"-DIXBRIDGE_VENDOR_DEVICE={value}", check=False)
     assert done.returncode != 0
     assert f"IXBRIDGE_VENDOR_DEVICE is '{' '.join(value.split())}'" in projects.said(done)

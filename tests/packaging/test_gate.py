@@ -18,7 +18,9 @@ def assert_refused(done, name, folder):
 def cpack(build, generator, folder, **options):
     if generator == "RPM":
         host.need_program("rpmbuild")
-    return host.run("cpack", "-G", generator, "-B", folder, cwd=build.folder, check=False, **options)
+    return host.run(
+        "cpack", "-G", generator, "-B", folder, cwd=build.folder, check=False, **options
+    )
 
 
 def contents(folder):
@@ -149,6 +151,8 @@ def test_staged_gate_fails_without_the_files(build, staged):
 def test_staged_gate_copies_only_staging_folders(roots, build, staged, tmp_path):
     copier = projects.script(tmp_path / "tools/cp", 'touch "$0.ran"; exit 1\n')
     env = {"PATH": f"{copier.parent}:/usr/bin:/bin"}
-    done = verify_staged(build, roots.format(staged=staged, build=build.folder), env=env, cwd=tmp_path)
+    done = verify_staged(
+        build, roots.format(staged=staged, build=build.folder), env=env, cwd=tmp_path
+    )
     assert done.returncode != 0 and "ROOTS" in done.stderr
     assert not copier.with_suffix(".ran").exists()

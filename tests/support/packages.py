@@ -1,5 +1,6 @@
 """Builds packages as their users do, and looks into them."""
 
+import hashlib
 import re
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ from support import host, projects
 
 VERSION = re.search(r"^  VERSION (\S+)", (host.SOURCE / "CMakeLists.txt").read_text(), re.M)[1]
 LIBRARY = f"libixbridge.so.{VERSION}"
+ROUTES = ["rpm", "deb", "cpack-rpm", "cpack-deb"]
+PLAIN = ["-DIXBRIDGE_TESTS=OFF", "-DIXBRIDGE_CBLAS=OFF", "-DCMAKE_BUILD_TYPE=None"]
 TOOLS = {"rpm": ["rpmbuild"], "deb": ["dpkg-buildpackage", "dh"]}
 UNOPTIMISED = {"CFLAGS": "-O0", "DEB_BUILD_OPTIONS": "noopt", "DEB_CFLAGS_STRIP": "-g"}
 HARDENING = {"DEB_BUILD_MAINT_OPTIONS": "hardening=+all reproducible=-all"}
@@ -29,11 +32,6 @@ def run_build(kind, output, *arguments, source=host.SOURCE, **options):
     return host.run(source / "packaging/build", kind, "-o", output, *arguments, **options)
 
 
-def build(kind, output, *arguments, **options):
-    run_build(kind, output, *arguments, **options)
-    return find(output, kind)
-
-
 def unpacked_source(folder):
     """The source tarball, unpacked: a tree to change or to delete."""
     run_build("source", folder)
@@ -44,13 +42,15 @@ def unpacked_source(folder):
 
 
 def hardening_flags():
+    """Debian's, but quicker to compile, and without a cache that could hide a difference."""
     host.need_program("dpkg-buildflags")
 
     def get(name):
         return host.run("dpkg-buildflags", "--get", name, env=HARDENING).stdout.strip()
 
-    compiling = {name: f"{get(name)} {get('CPPFLAGS')}" for name in ("CFLAGS", "CXXFLAGS")}
-    return {**compiling, "LDFLAGS": get("LDFLAGS")}
+    compiling = {name: f"{get(name)} {get('CPPFLAGS')} -O1" for name in ("CFLAGS", "CXXFLAGS")}
+    launchers = {f"CMAKE_{language}_COMPILER_LAUNCHER": None for language in ("C", "CXX")}
+    return {**compiling, **launchers, "LDFLAGS": get("LDFLAGS")}
 
 
 def assert_hardened(path):
@@ -124,7 +124,9 @@ ROLES = {
 
 def find(folder, kind):
     """The binary packages in a folder by role, without those of debug information."""
-    paths = [path for path in folder.glob(f"*.{kind}") if not re.search(r"src\.|debug|dbg", path.name)]
+    paths = [
+        path for path in folder.glob(f"*.{kind}") if not re.search(r"src\.|debug|dbg", path.name)
+    ]
     return {ROLES[Package(path).name]: Package(path) for path in paths}
 
 
@@ -137,11 +139,21 @@ def elf_files(folder):
     return {str(p.relative_to(folder)): p for p in files if p.read_bytes()[:4] == b"\x7fELF"}
 
 
+def digest(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def binary_digests(folder):
+    return {name: digest(path) for name, path in elf_files(folder).items()}
+
+
 def lint_errors(kind, folder):
     """The lines in which the format's linter reports an error."""
     if kind == "rpm":
         exceptions = host.SOURCE / "packaging/rpm/ixbridge.rpmlintrc"
-        done = host.run(host.need_program("rpmlint"), "-r", exceptions, *folder.glob("*.rpm"), check=False)
+        done = host.run(
+            host.need_program("rpmlint"), "-r", exceptions, *folder.glob("*.rpm"), check=False
+        )
         assert "packages and" in done.stdout, done.stdout + done.stderr
         return re.findall(r"^.*: E: .*$", done.stdout, re.M)
     done = host.run(host.need_program("lintian"), *folder.glob("*.changes"), check=False)
