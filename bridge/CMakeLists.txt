@@ -30,8 +30,8 @@ target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAK
 
 # DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
 set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/ixbridge.map")
-target_link_options(ixbridge PRIVATE "-Wl,--version-script=${export_map}" LINKER:--no-undefined
-                    LINKER:--disable-new-dtags)
+target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${export_map}\""
+                    LINKER:--no-undefined LINKER:--disable-new-dtags)
 set_target_properties(
   ixbridge
   PROPERTIES VERSION ${PROJECT_VERSION}

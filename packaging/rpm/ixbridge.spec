@@ -79,6 +79,9 @@ A macro gives other spec files the same check.
 %package -n python3-%{name}
 Summary:        Python module for ixbridge
 Requires:       %{name}%{?_isa} = %{version}-%{release}
+%if "%{torch_python}" == "%{_bindir}/python3"
+Requires:       %{torch_python}
+%endif
 
 %description -n python3-%{name}
 The operators of ixbridge on torch tensors, for the interpreter and the torch

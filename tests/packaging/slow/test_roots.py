@@ -29,7 +29,7 @@ Version: 1
 Release: 1
 Summary: What dpkg has installed
 License: none
-Provides: /bin/sh /sbin/ldconfig /usr/bin/pkg-config rtld(GNU_HASH) {provides}
+Provides: /bin/sh /sbin/ldconfig /usr/bin/pkg-config /usr/bin/python3 rtld(GNU_HASH) {provides}
 %description
 %files
 """
