@@ -109,7 +109,7 @@ def test_dpkg_buildpackage_sees_what_strip_did_even_without_check(tmp_path):
     shutil.copytree(source / "packaging/debian", source / "debian")
     env.update(packages.UNOPTIMISED, DEB_BUILD_OPTIONS="noopt nocheck")
     done = host.run("dpkg-buildpackage", "-b", "--no-sign", cwd=source, env=env, check=False)
-    assert done.returncode != 0 and "getenx" in done.stdout + done.stderr
+    assert done.returncode != 0 and "pthread_onca" in done.stdout + done.stderr
     assert not list(tmp_path.rglob("*.deb"))
 
 

@@ -20,7 +20,7 @@ HARDENING = {"DEB_BUILD_MAINT_OPTIONS": "hardening=+all reproducible=-all"}
 # Shell commands that damage the library "$file", each with what the gate must then name.
 DAMAGES = {
     "export": (r'''sed -i 's/\x00ixb_linear\x00/\x00ixb_lineax\x00/' "$file"''', "ixb_linear"),
-    "import": (r'''sed -i 's/\x00getenv\x00/\x00getenx\x00/' "$file"''', "getenx"),
+    "import": (r'''sed -i 's/pthread_once\x00/pthread_onca\x00/' "$file"''', "pthread_onca"),
     "build-tree": ('patchelf --force-rpath --set-rpath "$build/lib" "$file"', "is forbidden"),
     "stubs": ('patchelf --force-rpath --set-rpath /opt/sdk/stubs "$file"', "link-time stubs"),
 }
