@@ -1,0 +1,75 @@
+"""Runs the commands of the README and of the pages on building. Each tool's own tests run its page."""
+
+import json
+import os
+import re
+import shutil
+
+from support import bridges, host, standins
+from support.sdk_files import write
+
+
+def blocks(page, language):
+    text = (host.SOURCE / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def assert_shows(shown, output):
+    pattern = re.escape(shown).replace(re.escape("\n...\n"), "\n.*").replace(r"\.\.\.", ".*")
+    assert re.search(pattern, output, re.DOTALL), output
+
+
+def test_the_readme_shows_a_real_summary():
+    [shown] = blocks("README.md", "text")
+    output = bridges.built(standins.corex3()).output
+    for line in shown.splitlines():
+        assert_shows(line, output)
+
+
+def test_the_readme_shows_a_real_failure():
+    [session] = blocks("README.md", "console")
+    command, shown = session.split("\n", 1)
+    arguments = command.split()[2:]
+    done = host.run(host.BRIDGECHECK, *arguments, cwd=standins.corex3().ixformer, check=False)
+    assert done.returncode == 1
+    assert_shows(shown, done.stdout)
+
+
+def test_the_build_recipes_run_to_a_proven_bridge(tmp_path):
+    """On a host whose Python has no torch, where they take seconds."""
+    source = tmp_path / "ixbridge"
+    ignore = shutil.ignore_patterns(".git", "build", "build-*", "dist", "tests")
+    shutil.copytree(host.SOURCE, source, ignore=ignore)
+    write(source / "tests/CMakeLists.txt")
+    host.run(host.OLD_PYTHON, "-m", "venv", "--without-pip", tmp_path / "python")
+    env = {"PATH": f"{tmp_path}/python/bin:{os.environ['PATH']}", "CMAKE_BUILD_PARALLEL_LEVEL": 2}
+
+    for recipe in (blocks("README.md", "sh")[1], blocks("docs/corex-host.md", "sh")[1]):
+        done = host.run("bash", "-ec", recipe, cwd=source, env=env)
+        assert "tier v2" in done.stdout
+    report = bridges.Build(source / "build", "").report
+    assert {entry["evidence"] for entry in report["ops"].values()} == {"trial"}
+
+
+def test_the_card_report_gives_three_json_files(tmp_path):
+    standin = standins.corex3()
+    (tmp_path / "build").mkdir()
+    built = bridges.built(standin).folder
+    (tmp_path / "build/bridge-report.json").symlink_to(built / "bridge-report.json")
+    # One operator stands for all thirteen, which the trial's own tests run.
+    trial = f'#!/bin/sh\nexec "{built}/bin/ixbridge-trial" --op silu_and_mul "$@"\n'
+    write(tmp_path / "build/bin/ixbridge-trial", trial, program=True)
+    (tmp_path / "build/bin/bridgecheck").symlink_to(host.BRIDGECHECK)
+    path = f"{standin.python.parent}:{os.environ['PATH']}"
+    env = {**standin.env, "COREX_ROOT": standin.link, "PATH": path}
+
+    host.run("bash", "-ec", blocks("docs/card-report.md", "sh")[0], cwd=tmp_path, env=env)
+    for name in ("doctor", "trial", "bridge-report"):
+        assert "silu_and_mul" in json.loads((tmp_path / f"{name}.json").read_text())["ops"]
+
+
+def test_the_chinese_page_has_the_commands_of_the_english_ones():
+    english = blocks("docs/corex-host.md", "sh") + blocks("docs/card-report.md", "sh")
+    chinese = blocks("docs/quickstart-zh.md", "sh")
+    assert chinese
+    assert [block for block in chinese if block not in english] == []

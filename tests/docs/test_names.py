@@ -1,0 +1,75 @@
+"""Everything that lists the operators agrees, and what the manual names exists."""
+
+import re
+
+import pytest
+from support.host import BUILD, SOURCE, run
+
+PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+
+
+def found(path, pattern):
+    return set(re.findall(pattern, (SOURCE / path).read_text(encoding="utf-8"), re.MULTILINE))
+
+
+OPERATORS = found("bridge/candidates.txt", r"^(\w+):")
+EXPORTS = found("bridge/ixbridge.exports", r"^ixb_(\w+)")
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        ("bridge/core/call.h", r"^ +X\((\w+)\)"),
+        ("bridge/include/ixbridge.h", r"ixb_(\w+)\([^;]*ixb_stream stream\);"),
+        ("bridge/python/exports.txt", r"^python:(\w+)"),
+        ("docs/operators.md", r"^\| `(\w+)` \| v\d \|"),
+    ],
+)
+def test_there_is_one_list_of_operators(path, pattern):
+    assert len(OPERATORS) == 13
+    assert found(path, pattern) == OPERATORS
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        ("bridge/python/package/ixbridge/__init__.py", r'^    "(\w+)",'),
+        ("bridge/python/package/ixbridge/_native.pyi", r"^def (\w+)"),
+        ("docs/python.md", r"^\| `(\w+)\("),
+    ],
+)
+def test_python_has_every_operator(path, pattern):
+    assert found(path, pattern) >= OPERATORS
+
+
+def test_the_manifest_header_map_and_library_have_the_same_functions():
+    assert EXPORTS > OPERATORS
+    assert found("bridge/include/ixbridge.h", r"^IXB_API[^(;]*\bixb_(\w+)\(") == EXPORTS
+    assert found("bridge/ixbridge.map", r"^ +ixb_(\w+);") == EXPORTS
+    table = run("nm", "-D", "--defined-only", BUILD / "lib/libixbridge.so").stdout
+    assert set(re.findall(r" [^A] (\w+)", table)) == {f"ixb_{name}" for name in EXPORTS}
+
+
+def test_the_manual_gives_the_manifest_s_tiers():
+    first_tier = (SOURCE / "bridge/ixbridge.exports").read_text().split("[v2]")[0]
+    in_manifest = set(re.findall(r"^ixb_(\w+)", first_tier, re.MULTILINE)) & OPERATORS
+    assert found("docs/operators.md", r"^\| `(\w+)` \| v1 \|") == in_manifest
+
+
+def anchors(page):
+    titles = found(page, r"^#+ (.*)")
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    for target, anchor in found(page, r"\]\((?!http)([^)#]*)#?([^)]*)\)"):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
+    for path in found(page, r"`((?:tests|tools|bridge|cmake|packaging|examples)/[\w./-]*)[` ]"):
+        assert (SOURCE / path).exists(), path
+
+
+def test_the_readme_leads_to_every_page():
+    assert found("README.md", r"\(docs/([\w-]+\.md)") == {page.name for page in PAGES[1:]}
