@@ -55,6 +55,13 @@ def test_the_library_has_its_device_code_and_needs_no_cxx_runtime(corex4):
         assert b"bi-iluvatar-ilurt--" + target in corex4.library.read_bytes()
 
 
+def test_a_driver_mounted_after_the_build_wins_over_the_sdks_copy(corex4):
+    listed = host.run(host.need_program("patchelf"), "--print-rpath", corex4.library).stdout
+    folders = listed.strip().split(":")
+    sdk = corex4.report["host"]["corex"]["root"]
+    assert folders.index("/usr/local/iluvatar/lib64") < folders.index(f"{sdk}/lib64")
+
+
 def test_code_for_another_card_fails_with_the_fix(corex4):
     script = host.SOURCE / "tests/benchmarks/device.py"
     command = [host.need_torch(host.NEW_PYTHON), script, corex4.library, "rms_norm", "topk_softmax"]
