@@ -122,3 +122,17 @@ def test_aten_does_not_count_as_a_device(configure):
     assert done.returncode != 0
     assert "group_gemm (aten)" in " ".join(done.stderr.split())
     assert "rms_norm" not in done.stderr
+
+
+def test_a_torch_without_cuda_is_not_picked_for_a_card(configure):
+    arguments = standins.corex3(compiler=False), "-DIXBRIDGE_VENDOR_DEVICE=cuda"
+    build = configure(*arguments, "-DIXBRIDGE_PROVIDER_LINEAR=aten")
+    assert build.providers["linear"] == "aten"
+    for op in set(BASIC) - {"linear"}:
+        assert (build.providers[op], build.report["ops"][op]["fallbacks"]) == ("host", ["aten"])
+        assert "has no CUDA" in reason(build, op)
+        assert "has no CUDA" in reason(build, op, "aten")
+
+    forced = "-DIXBRIDGE_PROVIDER_RMS_NORM=ixformer"
+    done = configure(*arguments, forced, runner=bridges.run_configure, check=False)
+    assert "has no CUDA" in " ".join(done.stderr.split())

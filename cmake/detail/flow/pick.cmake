@@ -1,6 +1,6 @@
 # Orders each operator's providers from the probes' answers. Sets:
-#   IXB_<op>_COMPILED           the rows to compile, in the order that calls try them
-#   IXB_<op>_SERVING            those of them that serve calls
+#   IXB_<op>_COMPILED           the rows to compile, best first
+#   IXB_<op>_SERVING            those of them that serve calls, in the order that calls try them
 #   IXB_<op>_REJECTED           the providers that lost, each with IXB_<op>_<provider>_REASON
 #   IXB_COMPILED                every operator's compiled rows
 
@@ -119,6 +119,21 @@ function(_ixbridge_pick op)
   set(IXB_${op}_REJECTED "${rejected}" PARENT_SCOPE)
 endfunction()
 
+# An aten that cannot reach the card has only host tensors left, and for those host goes first.
+function(_ixbridge_put_host_before_aten op)
+  set(serving ${IXB_${op}_SERVING})
+  _ixbridge_rows_of(rows aten ${serving})
+  if(NOT rows OR "${IXB_${op}_FORCED}" MATCHES "^(aten|host)$")
+    return()
+  endif()
+  list(REMOVE_ITEM serving ${rows})
+  set(IXB_${op}_SERVING ${serving} ${rows} PARENT_SCOPE)
+  if(serving MATCHES "^host_")
+    set(IXB_${op}_REJECTED ${IXB_${op}_REJECTED} aten PARENT_SCOPE)
+    set(IXB_${op}_aten_REASON "${IXB_TORCH_CARD_REASON}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 # _ixbridge_picked_row(<out> <op>): the row that the summary and the report name.
 function(_ixbridge_picked_row out op)
   set(${out} "" PARENT_SCOPE)
@@ -133,6 +148,9 @@ endfunction()
 set(IXB_COMPILED "")
 foreach(IXB_OP IN LISTS IXB_OPERATORS)
   _ixbridge_pick(${IXB_OP})
+  if(NOT IXB_TORCH_CARD_REASON STREQUAL "")
+    _ixbridge_put_host_before_aten(${IXB_OP})
+  endif()
   list(APPEND IXB_COMPILED ${IXB_${IXB_OP}_COMPILED})
 endforeach()
 _ixbridge_providers_of(IXB_PROVIDERS ${IXB_COMPILED})

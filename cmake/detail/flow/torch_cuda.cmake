@@ -1,5 +1,8 @@
 # Whether torch can be sent work on a device. Its stream headers include the CUDA runtime's, which
-# torch does not ship. Sets IXB_HAVE_TORCH_CUDA (0 or 1) and IXB_TORCH_CUDA_INCLUDE_DIR.
+# torch does not ship. Sets:
+#   IXB_HAVE_TORCH_CUDA, IXB_TORCH_CUDA_INCLUDE_DIR   0 or 1; where those headers are
+#   IXB_TORCH_CARD_REASON   why torch cannot take the tensors that are meant for the card; empty if
+#                           it can, or if host memory stands in for the card
 
 function(_ixbridge_find_cuda_headers out)
   get_filename_component(python_bin "${BridgeTorch_PYTHON_EXECUTABLE}" DIRECTORY)
@@ -17,13 +20,21 @@ function(_ixbridge_find_cuda_headers out)
 endfunction()
 
 set(IXB_HAVE_TORCH_CUDA 0)
+set(IXB_TORCH_CARD_REASON "")
 if(BridgeTorch_FOUND AND BridgeTorch_HAS_CUDA)
   _ixbridge_find_cuda_headers(IXB_TORCH_CUDA_INCLUDE_DIR)
   if(IXB_TORCH_CUDA_INCLUDE_DIR)
     set(IXB_HAVE_TORCH_CUDA 1)
   else()
-    message(WARNING "This torch has CUDA, but cuda_runtime_api.h was not found, so the ixformer "
-                    "and aten providers will decline every call on a device. Set CoreX_ROOT, or "
-                    "CUDA_HOME in the environment, to the toolkit that torch was built with.")
+    string(CONCAT IXB_TORCH_CARD_REASON "This torch has CUDA, but without cuda_runtime_api.h it "
+                  "cannot be given tensors on a card. Set CoreX_ROOT, or CUDA_HOME in the "
+                  "environment, to the toolkit that torch was built with.")
+    message(WARNING "${IXB_TORCH_CARD_REASON}")
   endif()
+elseif(BridgeTorch_FOUND)
+  string(CONCAT IXB_TORCH_CARD_REASON "This torch has no CUDA, so it takes no tensor on a card. "
+                "For a card, set Python3_EXECUTABLE to the Python that has CoreX's torch.")
+endif()
+if(IXBRIDGE_VENDOR_DEVICE STREQUAL "cpu")
+  set(IXB_TORCH_CARD_REASON "")
 endif()
