@@ -24,8 +24,13 @@ endmacro()
 # cpack packs one layout for every format, so a .pth file shows the interpreter where it is.
 # The bytecode that the interpreter leaves there goes with the package.
 function(_ixbridge_cpack_python_scripts)
-  execute_process(COMMAND "${IXB_PACKAGING}/python-site" "${BridgeTorch_PYTHON_EXECUTABLE}"
-                  OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(command "${IXB_PACKAGING}/python-site" "${BridgeTorch_PYTHON_EXECUTABLE}")
+  _ixbridge_recall(site "${command}")
+  if(site STREQUAL "")
+    execute_process(COMMAND ${command} OUTPUT_VARIABLE site ERROR_QUIET)
+    _ixbridge_remember("${command}" "${site}\n" ${command})
+  endif()
+  string(STRIP "${site}" site)
   set(CPACK_IXBRIDGE_PYTHON_SITE "${site}" PARENT_SCOPE)
   get_target_property(package ixbridge_python _IXBRIDGE_DESTINATION)
   get_filename_component(home "${package}" DIRECTORY)
