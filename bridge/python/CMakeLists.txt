@@ -1,29 +1,13 @@
 # The ixbridge package: in python/ of the build folder, and as the install component `python`.
 
+include(../torch/unit.cmake)
+
 set(package_files __init__.py _native.pyi _torch_ops.py py.typed)
 set(earlier_names ix_full_bridge ix_full_bridge_v2 ix_moe_bridge)
 
-add_library(
-  ixbridge_binding OBJECT
-  argument.cpp
-  dense_operators.cpp
-  errors.cpp
-  expert_operators.cpp
-  function.cpp
-  head_mapping.cpp
-  module.cpp
-  operands.cpp)
-set_target_properties(
-  ixbridge_binding
-  PROPERTIES POSITION_INDEPENDENT_CODE ON
-             CXX_VISIBILITY_PRESET hidden
-             VISIBILITY_INLINES_HIDDEN ON
-             UNITY_BUILD ON
-             UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(ixbridge_binding PRIVATE ixbridge_internal BridgeTorch::python)
-if(IXB_HAVE_TORCH_CUDA)
-  target_include_directories(ixbridge_binding SYSTEM PRIVATE "${IXB_TORCH_CUDA_INCLUDE_DIR}")
-endif()
+_ixbridge_torch_unit(
+  ixbridge_binding BridgeTorch::python argument.cpp dense_operators.cpp errors.cpp
+  expert_operators.cpp function.cpp head_mapping.cpp module.cpp operands.cpp)
 
 set(built "${PROJECT_BINARY_DIR}/python")
 add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")

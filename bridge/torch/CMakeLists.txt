@@ -1,5 +1,6 @@
-# All code that calls ATen is one translation unit, since torch's headers cost more to compile
-# than all of it. The ixformer and aten providers add their sources to this target.
+# The glue to torch. The ixformer and aten providers add their sources to its target.
+
+include(unit.cmake)
 
 set(glue barrier.cpp cache_write.cpp tensors.cpp)
 if(IXB_HAVE_TORCH_CUDA)
@@ -8,19 +9,7 @@ else()
   list(APPEND glue stream_cpu.cpp)
 endif()
 
-add_library(ixbridge_torch OBJECT ${glue})
-set_target_properties(
-  ixbridge_torch
-  PROPERTIES POSITION_INDEPENDENT_CODE ON
-             CXX_VISIBILITY_PRESET hidden
-             VISIBILITY_INLINES_HIDDEN ON
-             UNITY_BUILD ON
-             UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(ixbridge_torch PRIVATE ixbridge_internal BridgeTorch::torch)
-if(IXB_HAVE_TORCH_CUDA)
-  target_include_directories(ixbridge_torch SYSTEM PRIVATE "${IXB_TORCH_CUDA_INCLUDE_DIR}")
-endif()
-
+_ixbridge_torch_unit(ixbridge_torch BridgeTorch::torch ${glue})
 target_sources(ixbridge PRIVATE "$<TARGET_OBJECTS:ixbridge_torch>")
 target_link_libraries(ixbridge PRIVATE BridgeTorch::torch)
 

@@ -12,7 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support import host, standins
 

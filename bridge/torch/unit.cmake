@@ -1,0 +1,21 @@
+# _ixbridge_torch_unit(<name> <BridgeTorch target> <source>...): an object library that is compiled
+# as one translation unit, since torch's headers cost more to compile than all of our code.
+
+include_guard(GLOBAL)
+
+function(_ixbridge_torch_unit name torch)
+  add_library(${name} OBJECT ${ARGN})
+  # Without extensions, the standard is named on the command line, where clang-tidy reads it.
+  set_target_properties(
+    ${name}
+    PROPERTIES POSITION_INDEPENDENT_CODE ON
+               CXX_EXTENSIONS OFF
+               CXX_VISIBILITY_PRESET hidden
+               VISIBILITY_INLINES_HIDDEN ON
+               UNITY_BUILD ON
+               UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${name} PRIVATE ixbridge_internal ${torch})
+  if(IXB_HAVE_TORCH_CUDA)
+    target_include_directories(${name} SYSTEM PRIVATE "${IXB_TORCH_CUDA_INCLUDE_DIR}")
+  endif()
+endfunction()
