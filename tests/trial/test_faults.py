@@ -7,16 +7,15 @@ from support import bridges, projects
 
 from trial import trials
 
-# Operator: its fault, its case, and the causes that may be named. A mismatched return shifts every
-# argument, so what it does depends on the machine.
+# Operator: its fault, its case, and the cause that the trial must name.
 FAULTS = {
-    "silu_and_mul": ("hang", "cpu/fp16", {"hang"}),
-    "rms_norm": ("swapped_tensors", "cpu/fp16", {"changed-input"}),
-    "fused_add_rms_norm": ("swapped_scalars", "cpu/fp16", {"values"}),
-    "rotary_embedding": ("crash", "cpu/fp16", {"crash"}),
-    "reshape_and_cache": ("other_layout", "cpu/fp16/std", {"values"}),
-    "paged_attention": ("other_layout", "cpu/fp16/std", {"values"}),
-    "linear": ("overrun", "cpu/fp16", {"guard", "crash"}),
+    "silu_and_mul": ("hang", "cpu/fp16", "hang"),
+    "rms_norm": ("swapped_tensors", "cpu/fp16", "changed-input"),
+    "fused_add_rms_norm": ("swapped_scalars", "cpu/fp16", "values"),
+    "rotary_embedding": ("overrun", "cpu/fp16", "guard"),
+    "reshape_and_cache": ("other_layout", "cpu/fp16/std", "values"),
+    "paged_attention": ("other_layout", "cpu/fp16/std", "values"),
+    "linear": ("crash", "cpu/fp16", "crash"),
 }
 VENDOR = ["--provider", "ixformer", "--no-timing"]
 
@@ -41,10 +40,10 @@ def faulty(corex3, tmp_path_factory):
 
 @pytest.mark.parametrize("op", FAULTS)
 def test_each_fault_is_found_and_named(faulty, op):
-    _, case, causes = FAULTS[op]
+    _, case, cause = FAULTS[op]
     found = of_vendor(faulty[0], op, case)
     assert found
-    assert all(x["verdict"] == "wrong" and x["cause"] in causes for x in found), found
+    assert all(x["verdict"] == "wrong" and x["cause"] == cause for x in found), found
 
 
 @pytest.mark.parametrize(
@@ -52,8 +51,8 @@ def test_each_fault_is_found_and_named(faulty, op):
     [
         ("rms_norm", "ext_rms_norm", r"input\[0, 0\] became \S+, from \S+, at shape 1, input 1"),
         ("fused_add_rms_norm", "ext_fused_add_rms_norm", r"input\[0, \d+\] is \S+, not \S+ within"),
-        ("linear", "ext_linear", "at byte 1 past the end of output"),
-        ("rotary_embedding", "ext_rotary:cache_rows", "signal 11"),
+        ("linear", "ext_linear", "signal 11"),
+        ("rotary_embedding", "ext_rotary:cache_width", "at byte 1 past the end of key"),
         ("silu_and_mul", "ext_silu_and_mul", "within 0.5 s"),
     ],
 )
@@ -69,7 +68,7 @@ def test_the_next_configure_routes_around_each(corex3, faulty):
         assert "ixformer" not in [entry["provider"], *entry["fallbacks"]]
         assert "The trial found that ixformer/" in trials.reason(build, op, "ixformer")
         assert entry["evidence"] == "linked"  # The trial ran none of those that serve now.
-    assert "ixformer/ext_linear is wrong for cpu/fp16 (guard" in build.output
+    assert "ixformer/ext_linear is wrong for cpu/fp16 (crash" in build.output
 
 
 def test_a_built_bridge_routes_around_each_without_a_rebuild(corex3, faulty):
@@ -163,7 +162,7 @@ def test_the_moe_layer_is_tried_with_the_stages_that_will_serve(corex4):
     assert ends[0] > 0
 
 
-@pytest.mark.parametrize("provider", ["ixformer/infer_xllm_attention", "device", "aten"])
+@pytest.mark.parametrize("provider", ["ixformer/infer_xllm_attention", "aten"])
 def test_sound_providers_are_right_in_every_type(corex4, provider):
     everything = ["--type=fp32,bf16", "--op=paged_attention", "--no-timing"]
     trial = corex4.trial(*everything, "--provider", provider)

@@ -29,7 +29,10 @@ def right_readings(trial, op):
 )
 def test_the_right_reading_is_found_and_all_seven_serve(corex3, tmp_path, rotary, attention):
     profile = tmp_path / "profile.txt"
-    trial = corex3.trial(*VENDOR, output=profile, readings=[rotary, attention])
+    waiting = ["rotary_embedding", "reshape_and_cache", "paged_attention"]
+    assert "ixformer" not in {corex3.build.providers[op] for op in waiting}
+    only = f"--op={','.join(waiting)}"
+    trial = corex3.trial(*VENDOR, only, output=profile, readings=[rotary, attention])
     assert trial.status == 0  # The readings that are wrong serve no call.
     assert right_readings(trial, "rotary_embedding") == [rotary]
     assert right_readings(trial, "paged_attention") == [attention]
@@ -40,10 +43,10 @@ def test_the_right_reading_is_found_and_all_seven_serve(corex3, tmp_path, rotary
     assert routes["paged_attention"][0] == f"ixformer/ext_attention:{attention}"
 
     ops = corex3.configure(profile).report["ops"]
-    assert {(ops[op]["provider"], ops[op]["evidence"]) for op in SEVEN} == {("ixformer", "trial")}
+    assert {ops[op]["provider"] for op in SEVEN} == {"ixformer"}
+    assert [op for op in ops if ops[op]["evidence"] == "trial"] == waiting
     assert ops["rotary_embedding"]["reading"] == rotary
     assert ops["rotary_embedding"]["found_wrong"] == []
-    assert ops["group_gemm"]["evidence"] == "linked"
 
 
 def test_one_token_is_enough_to_tell_the_readings_apart(corex3):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from support import host
 
-SMALL = "tokens=2,hidden=64,intermediate=32,heads=4,context=20,experts=4"
+SMALL = "tokens=2,hidden=64,intermediate=32,heads=2,context=20,experts=4"
 QUICK = ["--shape", SMALL, "--type", "fp16"]
 
 # One call of rms_norm through the C API, on host memory or on the emulated card's, which is too.
