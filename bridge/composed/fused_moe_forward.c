@@ -98,14 +98,22 @@ static ixb_status run_steps(const struct op_call *call, const struct stages *sta
     return IXB_OK;
 }
 
+static ixb_status fail_scratch(const struct op_call *call) {
+    bool own_pool = call->device.device_type != IXB_DEVICE_CPU && !IXB_HAVE_TORCH_CUDA;
+    return call_fail(call, IXB_OUT_OF_MEMORY,
+                     "no memory for the expanded rows; pass fewer tokens at a time%s",
+                     own_pool ? ". A graph capture gets none, as this build has no torch with "
+                                "CUDA; capture the single steps with buffers of your own"
+                              : "");
+}
+
 static ixb_status run(const struct op_call *call, int reading) {
     (void)reading;
     struct stages stages;
     size_t bytes = place_stages(&stages, NULL, call);
     char *memory = bytes ? scratch_acquire(call, bytes) : NULL;
     if (!memory)
-        return call_fail(call, IXB_OUT_OF_MEMORY,
-                         "no memory for the expanded rows; pass fewer tokens at a time");
+        return fail_scratch(call);
     place_stages(&stages, memory, call);
     ixb_status status = run_steps(call, &stages);
     scratch_release(call, memory);

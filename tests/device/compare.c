@@ -14,7 +14,8 @@ IXB_DEVICE_PICKED(DECLARE)
 static const struct {
     const char *name;
     const struct op_kernel *host, *device;
-} operators[OPERATOR_COUNT] = {IXB_DEVICE_PICKED(PAIR)};
+} operators[OPERATOR_COUNT] = {[OP_fused_moe_forward] = {.name = "fused_moe_forward"},
+                               IXB_DEVICE_PICKED(PAIR)};
 
 /* Between them: each warp width in each order, and each route that a GEMM can take. */
 static const struct way {
