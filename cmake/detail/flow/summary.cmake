@@ -77,7 +77,7 @@ function(_ixbridge_summarise_operators)
     _ixbridge_say("  * Linked but not tried. On the card, run the trial: \
 cmake --build ${CMAKE_BINARY_DIR} --target trial")
   endif()
-  foreach(number RANGE 0 ${note_count})
+  foreach(number RANGE 0 ${note_count} 1)
     if(number GREATER 0)
       _ixbridge_say("  [${number}] ${note_${number}}")
     endif()
