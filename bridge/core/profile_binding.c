@@ -68,21 +68,27 @@ bool library_fingerprint(const char *path, char fingerprint[FINGERPRINT_SIZE]) {
     return readable;
 }
 
-static int match_loaded(struct dl_phdr_info *object, size_t size, void *name_then_path) {
+struct loaded_search {
+    const char *name, *path;
+};
+
+/* Another part of the process may have loaded it first through a link, such as libcudart.so. */
+static int match_loaded(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
-    const char **name = name_then_path;
+    struct loaded_search *search = context;
     const char *slash = strrchr(object->dlpi_name, '/');
-    if (!slash || strcmp(slash + 1, *name) != 0)
+    if (!slash || strncmp(slash + 1, search->name, strcspn(search->name, ".") + 1) != 0)
         return 0;
-    *name = object->dlpi_name;
-    return 1;
+    search->path = object->dlpi_name;
+    return strcmp(slash + 1, search->name) == 0;
 }
 
 const char *library_find_loaded(const char *name, const void *context,
                                 char fingerprint[FINGERPRINT_SIZE]) {
     (void)context;
-    bool is_loaded = dl_iterate_phdr(match_loaded, (void *)&name);
-    return is_loaded && library_fingerprint(name, fingerprint) ? name : NULL;
+    struct loaded_search search = {name, NULL};
+    dl_iterate_phdr(match_loaded, &search);
+    return search.path && library_fingerprint(search.path, fingerprint) ? search.path : NULL;
 }
 
 static bool facts_match(struct profile *profile, const char *record) {

@@ -8,7 +8,7 @@ from trial import trials
 
 
 class Card:
-    """A build with one kernel, rms_norm, whose tensors are on the emulated card. It has no torch."""
+    """A build with one kernel, rms_norm, whose tensors are on the emulated card; and no torch."""
 
     def __init__(self, folder):
         self.sdk = toolkits.sdk(folder / "an sdk", 4)
@@ -47,7 +47,7 @@ class Vendor:
     def call_rms_norm(self, profile, choice="", strict=None, **behaviour):
         env = {**self.standin.env, **standins.behaviour(**behaviour), "IXBRIDGE_PROFILE": profile}
         env["IXBRIDGE_STRICT"] = strict
-        return trials.call_rms_norm(self.build.library, "cpu", choice, self.standin.python, env)
+        return trials.call_rms_norm(self.build.library, "cpu", choice, self.standin.python, env=env)
 
 
 @pytest.fixture(scope="session")

@@ -91,7 +91,9 @@ def test_the_target_finds_code_for_another_card_and_the_next_build_drops_it(card
         card.configure("-DIXBRIDGE_PROVIDER_RMS_NORM=device")
         bridges.build(card.folder)
         env = {"IXBRIDGE_PROFILE": card.folder / "moved.txt"}
-        assert "was forced at configure" in trials.call_rms_norm(card.library, "cuda", env=env).error
+        assert (
+            "was forced at configure" in trials.call_rms_norm(card.library, "cuda", env=env).error
+        )
     finally:
         card.configure()
         bridges.build(card.folder)

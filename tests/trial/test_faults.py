@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, projects
+from support import bridges, projects, sdk_files
 
 from trial import trials
 
@@ -127,6 +127,19 @@ def test_aten_may_win_but_a_strict_call_passes_it_by(corex3, tmp_path):
     assert call.candidate == "aten/rms_norm"
     assert "the trial's profile sets this order" in call.log[0]
     assert corex3.call_rms_norm(profile, strict=1).candidate == "ixformer/ext_rms_norm"
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("overrun", "guard"), ("crash", "crash")])
+def test_a_fault_that_shows_only_while_timing_counts(corex3, tmp_path, fault, cause):
+    wrapper = f"""#!/bin/sh
+        for word; do [ "$word" != time ] || export IXFORMER_STANDIN_FAULTS=rms_norm={fault}; done
+        exec "{corex3.standin.python}" "$@"
+    """
+    python = sdk_files.write(tmp_path / "python", wrapper, program=True)
+    trial = corex3.trial("--op=rms_norm", "--provider=ixformer,host", "--python", python)
+    assert (trial.status, trial.case("rms_norm")["order"][1]) == (1, "host/rms_norm")
+    assert trial.candidate("rms_norm", "ixformer/ext_rms_norm")["cause"] == cause
+    assert trial.candidate("rms_norm", "host/rms_norm")["times"]
 
 
 def test_one_wrong_half_of_the_cache_takes_the_other_with_it(corex3, tmp_path):

@@ -79,6 +79,18 @@ def test_a_damaged_profile_is_refused_with_the_reason(card, profile, spoil, word
     assert_refused_and_ignored(card, profile, words)
 
 
+def test_a_library_that_was_loaded_through_a_link_is_still_recognised(card, profile):
+    env = {"IXBRIDGE_PROFILE": profile.name, "LD_PRELOAD": "./libcudart.so"}
+    (profile.parent / "libcudart.so").symlink_to(card.sdk / "lib64/libcudart.so")
+    result = trials.call_rms_norm(card.library, "cuda", env=env, cwd=profile.parent)
+    assert (result.candidate, result.log) == (None, [])
+
+
+def test_configure_takes_a_path_from_the_working_folder(card, profile):
+    build = card.configure(f"-DIXBRIDGE_PROFILE={profile.name}", cwd=profile.parent)
+    assert build.report["ops"]["rms_norm"]["found_wrong"]
+
+
 def test_a_changed_library_makes_it_stale(card, profile):
     with appended(card.sdk / "lib64/libcudart.so.10.2", b"\0"):
         assert_refused_and_ignored(card, profile, "libcudart.so.10.2 has changed since the trial")
@@ -105,7 +117,10 @@ def test_filtered_trials_add_up_even_at_the_same_time(card, profile):
 
 def test_a_fault_is_cleared_only_by_the_inputs_that_showed_it(card, profile):
     other = trials.run(card, *UNTIMED, "--op=rms_norm", "--seed=2", output=profile)
-    assert (other.status, other.verdicts("rms_norm", "cuda/fp16")["device/rms_norm"]) == (1, "wrong")
+    assert (other.status, other.verdicts("rms_norm", "cuda/fp16")["device/rms_norm"]) == (
+        1,
+        "wrong",
+    )
     assert trials.run(card, *UNTIMED, "--op=rms_norm", output=profile).status == 0
     assert call(card, profile).candidate == "device/rms_norm"
 

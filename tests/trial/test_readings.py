@@ -70,7 +70,9 @@ def test_a_forced_reading_that_was_wrong_is_an_error(corex3, tmp_path):
     force = "-DIXBRIDGE_PROVIDER_ROTARY_EMBEDDING=ixformer"
     entry = corex3.configure(profile, force).report["ops"]["rotary_embedding"]
     assert entry["reading"] == "cache_rows"
-    done = corex3.configure(profile, f"{force}:neox_flag", runner=bridges.run_configure, check=False)
+    done = corex3.configure(
+        profile, f"{force}:neox_flag", runner=bridges.run_configure, check=False
+    )
     assert "ixformer/ext_rotary:neox_flag is wrong" in projects.said(done)
     assert done.returncode != 0
 

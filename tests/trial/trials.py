@@ -75,15 +75,17 @@ def run(build, *arguments, output=None, **options):
     return Trial(done.returncode, json.loads(done.stdout), done.stderr)
 
 
-def call_rms_norm(library, device="cpu", choice="", python=sys.executable, env=None):
+def call_rms_norm(library, device="cpu", choice="", python=sys.executable, **options):
     number = {"cpu": 1, "cuda": 2}[device]
-    done = host.run(python, "-c", CALL_RMS_NORM, library, number, choice, env=env)
+    done = host.run(python, "-c", CALL_RMS_NORM, library, number, choice, **options)
     return Call(*json.loads(done.stdout), done.stderr.splitlines())
 
 
 def routes(library, cases, python=sys.executable, env=None):
     """For each operator, the candidates that the loaded library tries in the given case."""
-    return json.loads(host.run(python, "-c", LIST_ROUTES, library, json.dumps(cases), env=env).stdout)
+    return json.loads(
+        host.run(python, "-c", LIST_ROUTES, library, json.dumps(cases), env=env).stdout
+    )
 
 
 def reason(build, op, provider):

@@ -26,9 +26,11 @@ const struct result *entry_result(const struct entry *entry, int case_index) {
         return fresh;
     if (fresh->verdict < VERDICT_DECLINED)
         return fresh->verdict >= earlier->verdict ? fresh : earlier;
-    bool same_inputs = string_equal(fresh->input_key, earlier->input_key);
+    // The composed operator's faults are its stages', which have verdicts of their own.
+    bool is_retried = string_equal(fresh->input_key, earlier->input_key) ||
+                      string_equal(entry->provider, "composed");
     if (earlier->verdict == VERDICT_WRONG)
-        return same_inputs ? fresh : earlier;
+        return is_retried ? fresh : earlier;
     // Without times of its own, a fresh result would only lose the earlier ones.
     return earlier->verdict == VERDICT_RIGHT && !result_is_timed(fresh) ? earlier : fresh;
 }

@@ -11,6 +11,7 @@ enum {
     COPY_TO_CARD = 1,
     COPY_FROM_CARD = 2,
     COPY_ON_CARD = 3,
+    EVENT_NOT_READY = 600, // the answer to a query, and no fault
     MEMORY_ALIGNMENT = 256,
     LEAST_FREE_BYTES = 1 << 20,
 };
@@ -107,7 +108,8 @@ const char *memory_drain(int32_t device_type) {
         return NULL;
     // A launch that never started, as for the wrong architecture, shows only in the last error.
     int error = cuda.DeviceSynchronize();
-    return cuda_message(error ? error : cuda.GetLastError());
+    error = error ? error : cuda.GetLastError();
+    return error == EVENT_NOT_READY ? NULL : cuda_message(error);
 }
 
 static const char *memory_transfer(int32_t device_type, void *to, const void *from, size_t bytes,
