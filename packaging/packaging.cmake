@@ -25,7 +25,10 @@ function(_ixbridge_vendor_labels out)
   set(${out} "${labels}" PARENT_SCOPE)
 endfunction()
 
-# Set by the builds that have a Python package to fill.
+# The spec and the Debian files set these, since a package must hold what its name promises.
+if(IXBRIDGE_REQUIRE_COREX AND NOT CoreX_FOUND)
+  message(FATAL_ERROR "A vendor build was asked for, but CoreX was not found. ${CoreX_REASON}")
+endif()
 if(IXBRIDGE_REQUIRE_PYTHON AND NOT TARGET ixbridge_python)
   message(FATAL_ERROR "The Python package was asked for, but the module cannot be built. It needs "
                       "torch, and the headers of its Python. ${IXB_TORCH_REASON}")

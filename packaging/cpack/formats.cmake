@@ -56,10 +56,8 @@ if(CPACK_GENERATOR STREQUAL "RPM")
          "%define __provides_exclude ^_native"
          "%define __requires_exclude ^(${CPACK_IXBRIDGE_UNOWNED}|libpython3.*)[.]so|^python[(]abi")
 
-  # Folders that belong to other packages.
-  set(shared share/man share/man/man1 share/man/man5 share/bash-completion
-             share/bash-completion/completions lib/rpm lib/rpm/macros.d "${CPACK_IXBRIDGE_LIBDIR}"
-             "${CPACK_IXBRIDGE_LIBDIR}/cmake" "${CPACK_IXBRIDGE_LIBDIR}/pkgconfig")
+  # Folders that every system has. The packages own all others, so that removal takes them too.
+  set(shared share/man share/man/man1 share/man/man5 "${CPACK_IXBRIDGE_LIBDIR}")
   list(TRANSFORM shared PREPEND "/usr/")
   set(folder "${CPACK_IXBRIDGE_PYTHON_SITE}")
   while(folder MATCHES "^/.")

@@ -2,16 +2,14 @@
 #
 #   --with corex      a vendor build: CoreX, ixformer, torch and the Python module
 #   --with torch      torch and the Python module, with no SDK
-#   corex_root        the SDK
 #   torch_python      the interpreter whose torch and ixformer are meant
-#   cmake_options     more arguments for CMake, quoted for the shell
+#   cmake_options     more arguments for CMake, such as -DCoreX_ROOT=..., quoted for the shell
 
 %bcond_with corex
 %bcond_with torch
 %if %{with corex}
 %global with_torch 1
 %endif
-%{!?corex_root:%global corex_root /usr/local/corex}
 %{!?torch_python:%global torch_python %(command -v python3 || echo python3)}
 
 # The vendor's installer and pip put these on the host, so no package provides them.
@@ -106,7 +104,7 @@ cmake -S . -B build \
     -DIXBRIDGE_TESTS=OFF \
     -DIXBRIDGE_CBLAS=OFF \
 %if %{with corex}
-    -DCoreX_ROOT="%{corex_root}" \
+    -DIXBRIDGE_REQUIRE_COREX=ON \
 %else
     -DCMAKE_DISABLE_FIND_PACKAGE_CoreX=ON \
     -DCMAKE_DISABLE_FIND_PACKAGE_Ixformer=ON \
@@ -119,7 +117,7 @@ cmake -S . -B build \
     -DCMAKE_DISABLE_FIND_PACKAGE_BridgeTorch=ON \
 %endif
     %{?cmake_options}
-cmake --build build --parallel %{?_smp_build_ncpus}
+cmake --build build -- %{?_smp_mflags}
 
 %install
 DESTDIR=%{buildroot} cmake --install build
@@ -169,7 +167,9 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %files devel
 %{_includedir}/ixbridge.h
 %{_libdir}/libixbridge.so
+%dir %{_libdir}/cmake
 %{_libdir}/cmake/ixbridge/
+%dir %{_libdir}/pkgconfig
 %{_libdir}/pkgconfig/ixbridge.pc
 
 %files tools
@@ -181,6 +181,8 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %dir %{_datadir}/bash-completion
 %dir %{_datadir}/bash-completion/completions
 %{_datadir}/bash-completion/completions/bridgecheck
+%dir %{_prefix}/lib/rpm
+%dir %{_prefix}/lib/rpm/macros.d
 %{_prefix}/lib/rpm/macros.d/macros.ixbridge
 
 %if %{with torch}

@@ -4,7 +4,7 @@ import re
 import tarfile
 
 import pytest
-from support import host, packages, projects
+from support import bridges, host, packages, projects
 
 
 @pytest.mark.parametrize(
@@ -38,10 +38,13 @@ def test_options_reach_cmake_as_text(kind, tmp_path):
     assert f"IXBRIDGE_VENDOR_DEVICE is '{' '.join(value.split())}'" in projects.said(done)
 
 
-def test_a_python_package_without_torch_is_refused(tmp_path):
-    arguments = ["--with", "torch", "-DCMAKE_DISABLE_FIND_PACKAGE_BridgeTorch=ON"]
-    done = packages.run_build("rpm", tmp_path, *arguments, check=False)
-    assert done.returncode != 0 and "the module cannot be built" in projects.said(done)
+@pytest.mark.parametrize(
+    ("kind", "variant", "message"),
+    [("rpm", "torch", "the module cannot be built"), ("deb", "corex", "CoreX was not found")],
+)
+def test_a_variant_that_the_host_cannot_build_is_refused(kind, variant, message, tmp_path):
+    done = packages.run_build(kind, tmp_path, "--with", variant, *bridges.BARE, check=False)
+    assert done.returncode != 0 and message in projects.said(done)
 
 
 def test_an_unpacked_tarball_packs_to_the_same_bytes(tmp_path):

@@ -134,9 +134,14 @@ def file_names(folder):
     return {path.name for path in folder.rglob("*") if not path.is_dir()}
 
 
+def _is_elf(path):
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
 def elf_files(folder):
     files = [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
-    return {str(p.relative_to(folder)): p for p in files if p.read_bytes()[:4] == b"\x7fELF"}
+    return {str(path.relative_to(folder)): path for path in files if _is_elf(path)}
 
 
 def digest(path):

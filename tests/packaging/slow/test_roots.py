@@ -58,9 +58,8 @@ class Rpm:
         self.root = root
         self.cmake_args = ["-DCMAKE_PREFIX_PATH=/usr/lib64/cmake"]
         projects.write(root / "/etc/ld.so.conf.d/lib64.conf", "/usr/lib64\n")
-        found = (root / f"/usr/lib/{platform.machine()}-linux-gnu").glob("*.so*")
-        libraries = [f for f in found if not f.is_symlink() and not re.search("torch|c10", f.name)]
-        names = "".join(f"{path}\n" for path in libraries)
+        found = packages.elf_files(root / f"/usr/lib/{platform.machine()}-linux-gnu").values()
+        names = "".join(f"{path}\n" for path in found if not re.search("torch|c10", path.name))
         provides = host.run("/usr/lib/rpm/elfdeps", "--provides", input=names).stdout.split()
         top = root / "/tmp/system"
         spec = projects.write(top / "system.spec", SYSTEM_SPEC.format(provides=" ".join(provides)))
