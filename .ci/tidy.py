@@ -38,6 +38,12 @@ class Unit:
         found = {(folder / name).resolve() for name in names for folder in folders}
         return {self.file, *filter(Path.exists, found)}
 
+    def parts(self) -> list[Unit]:
+        """The path analyser skips included sources, so a unity file of C is taken apart."""
+        if not self.file.match("Unity/*.c"):
+            return [self]
+        return [Unit(part, self.folder, self.flags) for part in self.sources() - {self.file}]
+
 
 def relevant_flags(command: str) -> list[str]:
     """Leaves out gcc's own flags, which clang would refuse."""
@@ -81,7 +87,8 @@ def plan(build: Path, unchecked: set[Path]) -> list[Unit]:
         if unit.file.exists() and unit.sources() & unchecked:
             unchecked -= unit.sources()
             units.append(unit)
-    return sorted(units, key=lambda unit: unit.file.suffix == ".c")
+    parts = [part for unit in units for part in unit.parts()]
+    return sorted(parts, key=lambda unit: unit.file.suffix == ".c")
 
 
 def passes(unit: Unit) -> bool:
