@@ -1,5 +1,6 @@
 /* What a provider's source implements. Each source of candidates.txt defines one kernel, named
- * after its path: host/rms_norm.c defines IXB_KERNEL(host_rms_norm). */
+ * after its path: host/rms_norm.c defines IXB_KERNEL(host_rms_norm). The device provider's are
+ * gathered in device/entries.c, which says why. */
 #ifndef IXB_KERNEL_H
 #define IXB_KERNEL_H
 

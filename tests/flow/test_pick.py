@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import bridges, standins
+from support import bridges, host, standins
 
 EXT_PICKS = ["silu_and_mul", "rms_norm", "fused_add_rms_norm", "linear"]
 UNPROVEN = ["rotary_embedding", "reshape_and_cache", "paged_attention"]
@@ -124,15 +124,24 @@ def test_aten_does_not_count_as_a_device(configure):
     assert "rms_norm" not in done.stderr
 
 
-def test_a_torch_without_cuda_is_not_picked_for_a_card(configure):
-    arguments = standins.corex3(compiler=False), "-DIXBRIDGE_VENDOR_DEVICE=cuda"
-    build = configure(*arguments, "-DIXBRIDGE_PROVIDER_LINEAR=aten")
+def test_a_torch_without_cuda_is_warned_of_and_is_no_device(configure):
+    arguments = standins.corex4("r3", compiler=False), "-DIXBRIDGE_VENDOR_DEVICE=cuda"
+    build = configure(*arguments)
+    assert "CMake Warning" in build.output
+    assert "will decline every call on a card. This torch has no CUDA" in build.output
+    assert "has no CUDA" in build.report["host"]["torch"]["card_reason"]
+
+    required = "-DIXBRIDGE_REQUIRE_DEVICE=ON"
+    done = configure(*arguments, required, runner=bridges.run_configure, check=False)
+    assert done.returncode != 0
+    assert "rms_norm (ixformer, which this torch cannot reach)" in " ".join(done.stderr.split())
+
+
+def test_with_no_card_in_sight_host_is_picked_before_aten(tmp_path):
+    python = f"-DPython3_EXECUTABLE={host.need_torch(host.OLD_PYTHON)}"
+    forced = "-DIXBRIDGE_PROVIDER_LINEAR=aten"
+    build = bridges.configure(tmp_path, *bridges.NO_VENDOR, python, forced)
     assert build.providers["linear"] == "aten"
     for op in set(BASIC) - {"linear"}:
         assert (build.providers[op], build.report["ops"][op]["fallbacks"]) == ("host", ["aten"])
-        assert "has no CUDA" in reason(build, op)
         assert "has no CUDA" in reason(build, op, "aten")
-
-    forced = "-DIXBRIDGE_PROVIDER_RMS_NORM=ixformer"
-    done = configure(*arguments, forced, runner=bridges.run_configure, check=False)
-    assert "has no CUDA" in " ".join(done.stderr.split())

@@ -119,7 +119,7 @@ function(_ixbridge_pick op)
   set(IXB_${op}_REJECTED "${rejected}" PARENT_SCOPE)
 endfunction()
 
-# An aten that cannot reach the card has only host tensors left, and for those host goes first.
+# With no card in sight, aten has only host tensors left, and for those host goes first.
 function(_ixbridge_put_host_before_aten op)
   set(serving ${IXB_${op}_SERVING})
   _ixbridge_rows_of(rows aten ${serving})
@@ -148,7 +148,7 @@ endfunction()
 set(IXB_COMPILED "")
 foreach(IXB_OP IN LISTS IXB_OPERATORS)
   _ixbridge_pick(${IXB_OP})
-  if(NOT IXB_TORCH_CARD_REASON STREQUAL "")
+  if(NOT IXB_TORCH_CARD_REASON STREQUAL "" AND NOT CoreX_FOUND AND NOT Ixformer_FOUND)
     _ixbridge_put_host_before_aten(${IXB_OP})
   endif()
   list(APPEND IXB_COMPILED ${IXB_${IXB_OP}_COMPILED})

@@ -46,7 +46,8 @@ function(_ixbridge_report_host out)
                         vendor_device=IXBRIDGE_VENDOR_DEVICE python=BridgeTorch_PYTHON_EXECUTABLE)
   _ixbridge_json_words(architectures ${IXB_DEVICE_ARCH})
   _ixbridge_report_package(corex CoreX compiler=CoreX_COMPILER)
-  _ixbridge_report_package(torch BridgeTorch cxx11_abi=BridgeTorch_CXX11_ABI)
+  _ixbridge_report_package(torch BridgeTorch cxx11_abi=BridgeTorch_CXX11_ABI
+                           card_reason=IXB_TORCH_CARD_REASON)
   _ixbridge_report_package(ixformer Ixformer api=Ixformer_API)
   string(CONCAT host "{\n    ${build},\n    \"architectures\": ${architectures},\n"
                 "    \"corex\": ${corex},\n    \"torch\": ${torch},\n"

@@ -29,7 +29,6 @@ if(BridgeTorch_FOUND AND BridgeTorch_HAS_CUDA)
     string(CONCAT IXB_TORCH_CARD_REASON "This torch has CUDA, but without cuda_runtime_api.h it "
                   "cannot be given tensors on a card. Set CoreX_ROOT, or CUDA_HOME in the "
                   "environment, to the toolkit that torch was built with.")
-    message(WARNING "${IXB_TORCH_CARD_REASON}")
   endif()
 elseif(BridgeTorch_FOUND)
   string(CONCAT IXB_TORCH_CARD_REASON "This torch has no CUDA, so it takes no tensor on a card. "
@@ -37,4 +36,7 @@ elseif(BridgeTorch_FOUND)
 endif()
 if(IXBRIDGE_VENDOR_DEVICE STREQUAL "cpu")
   set(IXB_TORCH_CARD_REASON "")
+elseif(IXB_TORCH_CARD_REASON AND (CoreX_FOUND OR Ixformer_FOUND OR BridgeTorch_HAS_CUDA))
+  message(WARNING "The ixformer and aten providers will decline every call on a card. "
+                  "${IXB_TORCH_CARD_REASON}")
 endif()

@@ -5,6 +5,8 @@
 #include "names/demangle.h"
 #include "read/symbol.h"
 
+#define NO_CUDA "This torch has no CUDA. For a card, use the Python that has CoreX's torch."
+
 // A signature matches either string ABI, but a link takes only torch's.
 static const struct definition *linkable(struct arena *arena, const struct probe *probe,
                                          const char *torch_abi) {
@@ -48,6 +50,8 @@ static void judge_rows(struct arena *arena, struct survey *survey) {
     const char *torch_reason = survey->python.torch.problem;
     if (!torch_reason && !survey->compilers.cxx)
         torch_reason = "No C++ compiler was found. Install g++, or set CMAKE_CXX_COMPILER.";
+    bool card_in_sight =
+        survey->python.torch_has_cuda || survey->sdk.root || !survey->vendor.reason;
     for (size_t i = 0; i < survey->table.rows.count; i++) {
         struct table_row *row = &survey->table.rows.items[i];
         if (row->signature && survey->vendor.reason) {
@@ -58,7 +62,7 @@ static void judge_rows(struct arena *arena, struct survey *survey) {
         } else if (string_equal(row->provider, "device")) {
             row->reason = survey->compilers.device_reason;
         } else if (string_equal(row->provider, "aten")) {
-            row->reason = torch_reason;
+            row->reason = torch_reason || card_in_sight ? torch_reason : NO_CUDA;
         }
     }
 }
@@ -110,11 +114,13 @@ static void conclude(struct arena *arena, struct survey *survey) {
                          survey->compilers.device_reason ? survey->compilers.device_reason : "");
         return;
     }
-    survey->conclusion =
-        arena_printf(arena,
-                     "A bridge can be built, with %zu operator%s from ixformer, %zu from device "
-                     "and %zu from aten. No value is proven until the trial has run.",
-                     vendor, string_plural(vendor), own, aten);
+    bool out_of_reach = vendor + aten > 0 && !survey->python.torch_has_cuda;
+    survey->conclusion = arena_printf(
+        arena,
+        "A bridge can be built, with %zu operator%s from ixformer, %zu from device "
+        "and %zu from aten. No value is proven until the trial has run.%s",
+        vendor, string_plural(vendor), own, aten,
+        out_of_reach ? " But ixformer and aten will decline every call on a card. " NO_CUDA : "");
 }
 
 struct survey survey_host(struct report *report, struct store *store,

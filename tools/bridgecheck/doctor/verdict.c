@@ -1,6 +1,6 @@
 #include "doctor/verdict.h"
 
-#include <assert.h>
+#include <stdlib.h>
 
 #define TRIAL_COMMAND "`cmake --build build --target trial`"
 
@@ -92,7 +92,8 @@ static struct verdict reach_verdict(struct arena *arena, const struct table *tab
         else
             verdict.pick = standing.ready;
     }
-    assert(verdict.pick);
+    if (!verdict.pick)
+        abort(); // the embedded table ends each operator with a row that needs nothing
     verdict.next_step = repair ? repair : next_step(&verdict, unproven);
     return verdict;
 }

@@ -17,7 +17,7 @@ static bool read_tags(struct object *object, const Elf64_Phdr *segment, struct t
     if (!table)
         return image_refuse(object, "corrupt", "has its dynamic segment outside the file");
     Elf64_Dyn *widened = wide ? NULL : ARENA_NEW(object->arena, Elf64_Dyn, (size_t)room);
-    for (size_t i = 0; widened && i < room; i++) {
+    for (size_t i = 0; !wide && i < room; i++) {
         Elf32_Dyn narrow = ((const Elf32_Dyn *)table)[i];
         widened[i] = (Elf64_Dyn){narrow.d_tag, {narrow.d_un.d_val}};
     }
