@@ -21,7 +21,7 @@ import ix_full_bridge, ixbridge, torch
 x = torch.randn(3, 16)
 want = torch.nn.functional.silu(x[:, :8]) * x[:, 8:]
 assert torch.allclose(ixbridge.silu_and_mul(x), want, atol=1e-5)
-print(ixbridge.last_candidate("silu_and_mul"))
+print(ixbridge.last_candidate())
 """
 SYSTEM_SPEC = """\
 Name: system
