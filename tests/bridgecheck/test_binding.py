@@ -121,6 +121,20 @@ def test_a_version_of_a_library_that_is_no_longer_needed(lab):
     assert "missing-version/not-linked" in lab.judge().kinds()
 
 
+def test_packed_relocations_without_their_version(lab):
+    need_program("ld.lld")
+    packed = ["-fuse-ld=lld", "-Wl,--pack-dyn-relocs=relr"]
+    lab.pair()
+    lab.build("libdep.so", 'int puts(const char *); int value(void) { return puts(""); }', *packed)
+    finding = lab.judge().only("missing-version/packed-relocations")
+    assert finding["file"] == str(lab / "libdep.so")
+    # The loader's answer to these two depends on its release.
+    lab.build("libdep.so", GIVES, "-Wl,--as-needed", *packed)
+    lab.judge()
+    lab.build("libdep.so", GIVES, "-Wl,-z,pack-relative-relocs")
+    lab.judge()
+
+
 def test_a_library_that_cannot_find_its_own_symbol(lab):
     content = lab.build("user.so", GIVES + TAKES).read_bytes()
     stored = (elf_writer.gnu_hash(b"value") >> 8).to_bytes(3, "little")

@@ -5,6 +5,10 @@
 #include "read/symbol.h"
 #include "read/version.h"
 
+enum {
+    FIRST_TO_READ_PACKED_RELOCATIONS = 36 // of glibc 2.x
+};
+
 // The latest version of the same family: GLIBC_2.31 where GLIBC_2.34 is wanted.
 static const char *latest_like(const struct object *object, const char *wanted) {
     size_t family = strcspn(wanted, "0123456789");
@@ -86,6 +90,45 @@ static void check_version(struct report *report, const struct closure *closure,
                });
 }
 
+static bool needs_libc(const struct object *object) {
+    for (size_t i = 0; i < object->needed.count; i++)
+        if (string_starts(object->needed.items[i], "libc.so."))
+            return true;
+    return false;
+}
+
+// An older loader skips DT_RELR, and the object crashes. A newer one insists on the version that
+// would have stopped the older one, if the object needs libc and any version at all.
+static void check_packed_relocations(struct report *report, const struct closure *closure,
+                                     const struct loaded *by) {
+    static const char marker[] = "GLIBC_ABI_DT_RELR";
+    const struct object *object = by->library.object;
+    bool needs_versions = false;
+    for (size_t v = 0; v < object->version_count; v++) {
+        if (string_equal(object->versions[v].name, marker))
+            return;
+        needs_versions |= object->versions[v].file != NULL;
+    }
+    int minor = closure->search.platform->glibc_minor;
+    bool skipped = minor && minor < FIRST_TO_READ_PACKED_RELOCATIONS;
+    if (!skipped && !(needs_versions && needs_libc(object)))
+        return;
+    report_add(report,
+               &(struct finding){
+                   .code = "missing-version",
+                   .cause = "packed-relocations",
+                   .file = by->library.path,
+                   .subject = marker,
+                   .message = arena_printf(report->arena, "%s has DT_RELR relocations, which %s",
+                                           path_name(by->library.path),
+                                           skipped ? "glibc applies only from 2.36 on"
+                                                   : "glibc refuses without a need for the "
+                                                     "version GLIBC_ABI_DT_RELR"),
+                   .hint = "link it without --pack-dyn-relocs; for glibc 2.36 and later, "
+                           "-z pack-relative-relocs does the same job",
+               });
+}
+
 void check_versions(struct report *report, const struct closure *closure,
                     const struct binding *binding) {
     for (size_t i = 0; i < closure->objects.count; i++) {
@@ -94,5 +137,7 @@ void check_versions(struct report *report, const struct closure *closure,
         for (size_t v = 0; v < object->version_count; v++)
             if (object->versions[v].file)
                 check_version(report, closure, binding, by, &object->versions[v]);
+        if (object->has_packed_relocations)
+            check_packed_relocations(report, closure, by);
     }
 }

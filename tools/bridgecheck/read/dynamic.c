@@ -5,6 +5,11 @@
 #include "read/relocation.h"
 #include "read/version.h"
 
+// DT_RELR, which <elf.h> names only from glibc 2.36 on.
+enum {
+    TAG_PACKED_RELOCATIONS = 36
+};
+
 struct tags {
     const Elf64_Dyn *items;
     size_t count;
@@ -135,6 +140,7 @@ bool dynamic_read(struct object *object, const Elf64_Phdr *segment) {
         return false;
     object->flags = tag_value(tags, DT_FLAGS);
     object->flags_1 = tag_value(tags, DT_FLAGS_1);
+    object->has_packed_relocations = tag_value(tags, TAG_PACKED_RELOCATIONS) != 0;
     return read_strings(object, tags) && read_names(object, tags) &&
            read_relocations(object, tags) &&
            hash_read(object, tag_value(tags, DT_GNU_HASH), tag_value(tags, DT_HASH)) &&

@@ -71,6 +71,7 @@ struct object {
     size_t version_count;
     bool defines_versions;
     struct relocation_table relocations[3];
+    bool has_packed_relocations; // DT_RELR
 
     struct name_index *name_indexes[2]; // built on demand by names/index.c
 };
