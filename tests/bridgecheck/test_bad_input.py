@@ -52,6 +52,19 @@ def test_a_program_in_a_librarys_place(lab):
         "program", "int value(void) { return 0; } int main(void) { return 0; }", "-rdynamic"
     ).rename(lab / "libdep.so")
     assert "program" in lab.judge().only("bad-file/not-elf")["message"]
+    assert "program" in lab.judge("libdep.so").only("bad-file/not-elf")["message"]
+
+
+def test_a_program_whose_loader_is_missing(lab):
+    main, loader = "int main(void) { return 0; }", lab / "ld-other.so"
+    assert lab.verify(lab.build("program", main))["findings"] == []
+    program = lab.build("program", main, f"-Wl,--dynamic-linker={loader}")
+    with pytest.raises(FileNotFoundError):
+        run(program)
+    assert lab.verify(program).only("missing-library/absent")["subject"] == str(loader)
+    assert lab.verify("--provided", "ld-other*", program)["ok"]
+    elf_writer.write(loader, machine=elf_writer.PPC)
+    lab.verify(program).only("missing-library/wrong-arch")
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("/dev/zero")])

@@ -28,6 +28,7 @@ void check_module(struct report *report, const struct closure *closure, bool mus
 void check_run_paths(struct report *report, const struct closure *closure,
                      const struct strings *forbidden_folders);
 void check_flags(struct report *report, const struct closure *closure);
+void check_program(struct report *report, const struct closure *closure);
 // Returns the architectures that the file has code for.
 struct strings check_device(struct report *report, struct library file,
                             const struct strings *wanted);

@@ -20,6 +20,7 @@ static void run_checks(struct report *report, const struct closure *closure,
     check_module(report, closure, demands->import);
     check_run_paths(report, closure, &demands->forbidden_folders);
     check_flags(report, closure);
+    check_program(report, closure);
     result->architectures = check_device(report, file, &demands->architectures);
 
     struct map attributes = {0};

@@ -101,6 +101,14 @@ static bool stack_is_executable_by_default(struct machine machine) {
     return machine.number == EM_X86_64 || machine.number == EM_386 || machine.number == EM_ARM;
 }
 
+static const char *interpreter_of(const struct object *object, const Elf64_Phdr *segment) {
+    if (!segment->p_filesz || segment->p_offset > object->size ||
+        segment->p_filesz > object->size - segment->p_offset)
+        return NULL;
+    const char *path = (const char *)object->bytes + segment->p_offset;
+    return path[segment->p_filesz - 1] ? NULL : path;
+}
+
 static void survey_segments(struct object *object) {
     const Elf64_Phdr *dynamic = NULL;
     bool loadable = false;
@@ -112,7 +120,7 @@ static void survey_segments(struct object *object) {
         if (segment->p_type == PT_DYNAMIC)
             dynamic = segment;
         if (segment->p_type == PT_INTERP)
-            object->has_interpreter = true;
+            object->interpreter = interpreter_of(object, segment);
         if (segment->p_type == PT_GNU_STACK)
             object->executable_stack = segment->p_flags & PF_X;
         if (segment->p_type == PT_TLS) {

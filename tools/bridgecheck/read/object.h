@@ -53,7 +53,8 @@ struct object {
     uint16_t type;
     const Elf64_Phdr *segments;
     size_t segment_count;
-    bool is_program, has_interpreter, executable_stack;
+    bool is_program, executable_stack;
+    const char *interpreter; // PT_INTERP; NULL if it names none
     uint64_t tls_size, tls_alignment;
 
     const char *strings;
