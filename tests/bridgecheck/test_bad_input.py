@@ -46,6 +46,15 @@ def test_a_damaged_library(lab, kind):
         lab.ask(*words, library).only(f"bad-file/{cause}")
 
 
+@pytest.mark.parametrize("tag", ["RELAENT", "PLTREL", "INIT", "INIT_ARRAY"])
+def test_a_damaged_dynamic_tag(lab, tag):
+    table = run("readelf", "-d", lab.pair(), env=lab.env).stdout
+    start = int(table.split("at offset ")[1].split()[0], 16)
+    tags = [line.split()[1] for line in table.splitlines() if line.startswith(" 0x")]
+    lab.patch("user.so", start + 16 * tags.index(f"({tag})") + 8, (1 << 60).to_bytes(8, "little"))
+    lab.judge().only("bad-file/corrupt")
+
+
 def test_a_program_in_a_librarys_place(lab):
     lab.pair()
     lab.build(

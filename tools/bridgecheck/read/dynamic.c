@@ -78,6 +78,19 @@ static bool read_names(struct object *object, struct tags tags) {
     return true;
 }
 
+// The loader asserts the first two, and jumps through the others unchecked.
+static bool check_tags(struct object *object, struct tags tags) {
+    uint64_t entry = tag_value(tags, DT_RELAENT), kind = tag_value(tags, DT_PLTREL);
+    if ((entry && entry != (object->machine.wide ? sizeof(Elf64_Rela) : sizeof(Elf32_Rela))) ||
+        (kind && kind != DT_REL && kind != DT_RELA))
+        return image_refuse(object, "corrupt", "has relocations of an unknown form");
+    uint64_t code = tag_value(tags, DT_INIT), size = tag_value(tags, DT_INIT_ARRAYSZ);
+    if ((code && !image_table(object, code, 1, ELF_T_BYTE)) ||
+        (size && !image_table(object, tag_value(tags, DT_INIT_ARRAY), size, ELF_T_BYTE)))
+        return image_refuse(object, "corrupt", "has its start-up code outside the file");
+    return true;
+}
+
 static bool read_relocations(struct object *object, struct tags tags) {
     const struct {
         int64_t address, size;
@@ -141,7 +154,7 @@ bool dynamic_read(struct object *object, const Elf64_Phdr *segment) {
     object->flags = tag_value(tags, DT_FLAGS);
     object->flags_1 = tag_value(tags, DT_FLAGS_1);
     object->has_packed_relocations = tag_value(tags, TAG_PACKED_RELOCATIONS) != 0;
-    return read_strings(object, tags) && read_names(object, tags) &&
+    return read_strings(object, tags) && read_names(object, tags) && check_tags(object, tags) &&
            read_relocations(object, tags) &&
            hash_read(object, tag_value(tags, DT_GNU_HASH), tag_value(tags, DT_HASH)) &&
            read_symbols(object, tag_value(tags, DT_SYMTAB)) &&
