@@ -135,6 +135,14 @@ def test_packed_relocations_without_their_version(lab):
     lab.judge()
 
 
+@pytest.mark.parametrize("option", ["-z,rel", "--pack-dyn-relocs=android"])
+def test_relocations_in_a_form_that_glibc_lacks(lab, option):
+    need_program("ld.lld")
+    lab.pair("-fuse-ld=lld", f"-Wl,{option}")
+    lab.judge().only("load-failed/relocations")
+    assert lab.ask("probe", "-s", "use", "user.so")["ok"]
+
+
 def test_a_library_that_cannot_find_its_own_symbol(lab):
     content = lab.build("user.so", GIVES + TAKES).read_bytes()
     stored = (elf_writer.gnu_hash(b"value") >> 8).to_bytes(3, "little")

@@ -8,6 +8,22 @@ enum {
     FIRST_TO_REFUSE_EXECUTABLE_STACK = 41
 };
 
+static void report_alien_relocations(struct report *report, struct library file) {
+    const char *name = path_name(file.path);
+    report_add(report,
+               &(struct finding){
+                   .code = "load-failed",
+                   .cause = "relocations",
+                   .file = file.path,
+                   .subject = name,
+                   .message = arena_printf(
+                       report->arena,
+                       "%s has relocations in %s, which glibc does not apply on this machine", name,
+                       file.object->alien_relocations),
+                   .hint = "link it without -z rel and --pack-dyn-relocs, or use a build for glibc",
+               });
+}
+
 void check_flags(struct report *report, const struct closure *closure) {
     struct arena *arena = closure->search.arena;
     for (size_t i = 0; i < closure->objects.count; i++) {
@@ -16,6 +32,8 @@ void check_flags(struct report *report, const struct closure *closure) {
         const char *name = path_name(loaded->library.path);
         bool opened = loaded->stage->kind != STAGE_HOST && closure->target != closure->program;
         struct finding finding = {.file = loaded->library.path, .subject = name};
+        if (object->alien_relocations)
+            report_alien_relocations(report, loaded->library);
         if (opened && (object->flags_1 & DF_1_NOOPEN)) {
             finding.code = "load-failed";
             finding.cause = "nodlopen";

@@ -5,9 +5,12 @@
 #include "read/relocation.h"
 #include "read/version.h"
 
-// DT_RELR, which <elf.h> names only from glibc 2.36 on.
+// <elf.h> names DT_RELR only from glibc 2.36 on, and Android's tags not at all.
 enum {
-    TAG_PACKED_RELOCATIONS = 36
+    TAG_PACKED_RELOCATIONS = 36,
+    TAG_ANDROID_REL = 0x6000000f,
+    TAG_ANDROID_RELA = 0x60000011,
+    TAG_ANDROID_RELR = 0x6fffe000
 };
 
 struct tags {
@@ -91,6 +94,17 @@ static bool check_tags(struct object *object, struct tags tags) {
     return true;
 }
 
+static const char *alien_relocations(const struct object *object, struct tags tags) {
+    if (tag_value(tags, TAG_ANDROID_REL) || tag_value(tags, TAG_ANDROID_RELA) ||
+        tag_value(tags, TAG_ANDROID_RELR))
+        return "Android's packed form";
+    bool needs_addends =
+        object->machine.number == EM_X86_64 || object->machine.number == EM_AARCH64;
+    if (needs_addends && (tag_value(tags, DT_RELSZ) || tag_value(tags, DT_PLTREL) == DT_REL))
+        return "the REL form";
+    return NULL;
+}
+
 static bool read_relocations(struct object *object, struct tags tags) {
     const struct {
         int64_t address, size;
@@ -154,6 +168,7 @@ bool dynamic_read(struct object *object, const Elf64_Phdr *segment) {
     object->flags = tag_value(tags, DT_FLAGS);
     object->flags_1 = tag_value(tags, DT_FLAGS_1);
     object->has_packed_relocations = tag_value(tags, TAG_PACKED_RELOCATIONS) != 0;
+    object->alien_relocations = alien_relocations(object, tags);
     return read_strings(object, tags) && read_names(object, tags) && check_tags(object, tags) &&
            read_relocations(object, tags) &&
            hash_read(object, tag_value(tags, DT_GNU_HASH), tag_value(tags, DT_HASH)) &&

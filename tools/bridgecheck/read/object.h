@@ -72,7 +72,8 @@ struct object {
     size_t version_count;
     bool defines_versions;
     struct relocation_table relocations[3];
-    bool has_packed_relocations; // DT_RELR
+    bool has_packed_relocations;   // DT_RELR
+    const char *alien_relocations; // a form that glibc lacks for this machine, or NULL
 
     struct name_index *name_indexes[2]; // built on demand by names/index.c
 };
