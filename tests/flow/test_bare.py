@@ -119,6 +119,7 @@ def test_a_path_stays_text_in_the_report_and_the_library(tmp_path):
     reason = build.report["ops"]["linear"]["rejected"][-1]["reason"]
     assert 'py"thon ??/  [31m @x@ ${x} 路径' in reason
     assert "\x1b" not in build.output
+    assert "built without ixformer and torch" in build.output
     generated = build.folder / "generated/core/candidates.c"
     folders = [f"-I{host.SOURCE}/bridge", f"-I{host.SOURCE}/bridge/include"]
     host.run("cc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", *folders, generated)

@@ -41,7 +41,7 @@ enum format arguments_format(int count, char **words) {
 
 static bool store_option(struct call *call, const struct option_spec *spec, const char *value) {
     if (spec->argument && !*value)
-        return !call_refuse(call, "arguments", "--%s needs a %s, not an empty word", spec->name,
+        return !call_refuse(call, "arguments", "--%s needs its %s, not an empty word", spec->name,
                             spec->argument);
     struct strings *values =
         map_add(call->arena, &call->options, spec->name, ARENA_NEW(call->arena, struct strings, 1));
