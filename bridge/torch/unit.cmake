@@ -14,6 +14,8 @@ function(_ixbridge_torch_unit name torch)
                VISIBILITY_INLINES_HIDDEN ON
                UNITY_BUILD ON
                UNITY_BUILD_BATCH_SIZE 0)
+  # A downgrade leaves older headers, which Make and Ninja ignore; a changed flag they do not.
+  target_compile_definitions(${name} PRIVATE "IXB_TORCH_VERSION=${BridgeTorch_VERSION}")
   target_link_libraries(${name} PRIVATE ixbridge_internal ${torch})
   if(IXB_HAVE_TORCH_CUDA)
     target_include_directories(${name} SYSTEM PRIVATE "${IXB_TORCH_CUDA_INCLUDE_DIR}")
