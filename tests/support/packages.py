@@ -157,7 +157,12 @@ def lint_errors(kind, folder):
     if kind == "rpm":
         exceptions = host.SOURCE / "packaging/rpm/ixbridge.rpmlintrc"
         done = host.run(
-            host.need_program("rpmlint"), "-r", exceptions, *folder.glob("*.rpm"), check=False
+            host.need_program("rpmlint"),
+            "--ignore-unused-rpmlintrc",
+            "-r",
+            exceptions,
+            *folder.glob("*.rpm"),
+            check=False,
         )
         assert "packages and" in done.stdout, done.stdout + done.stderr
         return re.findall(r"^.*: E: .*$", done.stdout, re.M)

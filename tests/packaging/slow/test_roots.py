@@ -101,7 +101,9 @@ def upgrade_and_remove(root, manager, newer, before):
     assert (root / "/etc/ixbridge/trial-profile.txt").exists()
     root.run("/tmp/build/moe_layer")
     manager.remove(newer)
-    assert root.files() == before
+    after = root.files()
+    assert after - before == set()
+    assert before - after <= {"/usr/lib/pkgconfig"}  # rpm cannot know that dpkg owns it too.
 
 
 @pytest.mark.parametrize("route", packages.ROUTES)
