@@ -3,11 +3,23 @@
 #include "core/config.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    /* From here on, malloc maps fresh pages for every call, and their faults show. */
+    LARGE_BYTES = 32 << 20,
+};
 
 static void *host_acquire(const struct op_call *call, size_t bytes) {
     (void)call;
     void *memory = NULL;
-    return posix_memalign(&memory, SCRATCH_ALIGNMENT, bytes ? bytes : 1) == 0 ? memory : NULL;
+    bool is_large = bytes >= LARGE_BYTES;
+    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : SCRATCH_ALIGNMENT, bytes + !bytes))
+        return NULL;
+    if (is_large)
+        madvise(memory, bytes, MADV_HUGEPAGE); /* only a hint, so a refusal does not matter */
+    return memory;
 }
 
 static void host_release(const struct op_call *call, void *memory) {

@@ -64,6 +64,7 @@ def main(build):
     print(f"torch {torch.__version__}; nanoseconds a call")
     print(f"{'':16} {'ixbridge':>9} {'pybind11':>9} {'ratio':>6} {'torch.ops':>10}")
     for op, arguments in calls().items():
+        modules[0].choose_provider(op, "host")  # for the peer too, which shares the library
         ours, peer, registered = nanoseconds([getattr(each, op) for each in modules], arguments)
         print(f"{op:16} {ours:9.0f} {peer:9.0f} {ours / peer:6.2f} {registered:10.0f}")
 

@@ -1,4 +1,4 @@
-"""Runs the commands of the README and of the pages on building. Each tool's own tests run its page."""
+"""Runs the commands of the README and the pages on building. A tool's own tests run its page."""
 
 import json
 import os

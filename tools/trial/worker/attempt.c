@@ -180,9 +180,9 @@ struct outcome bench_inspect(struct bench *bench) {
 }
 
 void reply_verdict(size_t index, int case_index, int inputs, struct outcome outcome) {
+    const char *detail = outcome.detail ? outcome.detail : "";
     reply("verdict\t%d\t%zu\t%s\t%d\t%s", case_index, index,
-          outcome.verdict ? outcome.verdict : "right", inputs,
-          outcome.detail ? outcome.detail : "");
-    if (string_equal(outcome.verdict, "wrong") && !string_starts(outcome.detail, "values"))
+          outcome.verdict ? outcome.verdict : "right", inputs, detail);
+    if (string_equal(outcome.verdict, "wrong") && !string_starts(detail, "values"))
         worker_exit();
 }
