@@ -1,10 +1,10 @@
 #include "host/matmul.h"
 
+#include "core/scratch.h"
 #include "host/parallel.h"
 #include "host/vector.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 #ifdef IXB_HAVE_CBLAS
 #include <cblas.h>
@@ -43,10 +43,10 @@ static ixb_status widen_rows(const struct op_call *call, struct view to, struct 
                         (struct parallel_work){widen_row, &job, from.shape[0], from.shape[1], 0});
 }
 
-static struct view new_floats(int64_t rows, int64_t width) {
+static struct view new_floats(const struct op_call *call, int64_t rows, int64_t width) {
     size_t bytes = 0;
     bool fits = !__builtin_mul_overflow(rows, (size_t)width * sizeof(float), &bytes);
-    return view_matrix(fits ? malloc(bytes) : NULL, ELEMENT_F32, true, rows, width);
+    return view_matrix(fits ? scratch_acquire(call, bytes) : NULL, ELEMENT_F32, true, rows, width);
 }
 
 static ixb_status fail_memory(const struct op_call *call) {
@@ -111,7 +111,7 @@ static ixb_status multiply_with_blas(const struct op_call *call, const struct pr
         blas_columns(product, weight, 0);
         return IXB_OK;
     }
-    struct view panel = new_floats(smaller(PANEL_ROWS, weight->shape[0]), weight->shape[1]);
+    struct view panel = new_floats(call, smaller(PANEL_ROWS, weight->shape[0]), weight->shape[1]);
     ixb_status status = panel.data ? IXB_OK : fail_memory(call);
     for (int64_t first = 0; first < weight->shape[0] && status == IXB_OK; first += PANEL_ROWS) {
         struct view part = *weight;
@@ -121,7 +121,7 @@ static ixb_status multiply_with_blas(const struct op_call *call, const struct pr
         if (status == IXB_OK)
             blas_columns(product, &panel, first);
     }
-    free(panel.data);
+    scratch_release(call, panel.data);
     return status;
 }
 #endif
@@ -151,9 +151,9 @@ ixb_status matmul_run(const struct op_call *call, const struct matmul *matmul) {
     int64_t width = matmul->weight.shape[0];
     bool widens = call->type != ELEMENT_F32;
     bool sums_apart = widens || matmul->output_rows;
-    struct product product = {matmul,
-                              widens ? new_floats(rows, matmul->input.shape[1]) : matmul->input,
-                              sums_apart ? new_floats(rows, width) : matmul->output};
+    struct product product = {
+        matmul, widens ? new_floats(call, rows, matmul->input.shape[1]) : matmul->input,
+        sums_apart ? new_floats(call, rows, width) : matmul->output};
     ixb_status status = product.input.data && product.sums.data ? IXB_OK : fail_memory(call);
     if (status == IXB_OK && widens)
         status = widen_rows(call, product.input, matmul->input);
@@ -163,8 +163,8 @@ ixb_status matmul_run(const struct op_call *call, const struct matmul *matmul) {
         status =
             parallel_run(call, (struct parallel_work){store_row, &product, rows, width, width});
     if (widens)
-        free(product.input.data);
+        scratch_release(call, product.input.data);
     if (sums_apart)
-        free(product.sums.data);
+        scratch_release(call, product.sums.data);
     return status;
 }

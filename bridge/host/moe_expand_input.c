@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-static void copy_row(const void *context, int64_t item, float *spare) {
+static void copy_row(const void *context, int64_t row, float *spare) {
     (void)spare;
     const struct moe_expand_input_args *args = context;
-    /* In source order, a token's row is still in the cache for its next copy. */
-    int64_t row = args->src_dst.data ? ((const int32_t *)args->src_dst.data)[item] : item;
     int64_t token = ((const int32_t *)args->dst_src.data)[row] / args->topk;
     memcpy(view_row(&args->output, row), view_row(&args->input, token),
            (size_t)(args->input.shape[1] * element_size(args->input.type)));
