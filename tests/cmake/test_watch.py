@@ -42,7 +42,9 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
 
     # Only the size tells this header from the last.
     os.utime(write(root / "v.h", "#define NAME other\n"), LONG_AGO)
-    assert "built with FALSE" in said(project.build())
+    changed = said(project.build())
+    assert "built with FALSE" in changed
+    assert f"{root}/v.h has changed" in changed
 
     compiler.take_runs()
     project.configure("-DCMAKE_C_FLAGS=-Dother=f")
@@ -57,6 +59,23 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
     assert "built with FALSE" in said(project.build())
     library(older, "void f(void) {}")
     assert "built with TRUE" in said(project.build())
+
+
+def test_a_repointed_link_to_the_headers_alone_is_seen(tmp_path):
+    vendor = library(tmp_path / "libv.so", "void f(void) {}")
+    # gcc names a system header by its resolved path, if that is the shorter one.
+    headers = tmp_path / "the current headers"
+    headers.symlink_to(write(tmp_path / "1/v.h", "#define NAME f\n").parent)
+    body = f"""
+        check_bridge_symbols(LANGUAGE C HEADERS v.h INCLUDE_DIRECTORIES "{headers}"
+                             LIBRARIES {vendor} SYMBOL R_f NAME "void(void)")
+    """
+    project = Project(tmp_path, body)
+    assert project.answer()["f"] == "TRUE"
+    headers.unlink()
+    headers.symlink_to(write(tmp_path / "2/v.h", "#define NAME g\n").parent)
+    project.build()
+    assert project.results()["f"] == "FALSE"
 
 
 def test_installing_the_missing_dependency_turns_the_answer(tmp_path):

@@ -31,3 +31,11 @@ function(_ixbridge_recall out question)
     set(${out} "${answer}" PARENT_SCOPE)
   endif()
 endfunction()
+
+# _ixbridge_watch_remembered(<question>): the next build configures again if the answer lapses.
+function(_ixbridge_watch_remembered question)
+  _ixbridge_memory_file(memory "${question}")
+  file(READ "${memory}.paths" paths)
+  file(READ "${memory}.stamp" stamp)
+  _ixbridge_watch_stamped("${paths}" "${stamp}")
+endfunction()
