@@ -63,7 +63,6 @@ bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
 bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
               INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
 
-if(IXBRIDGE_PYTHON AND aten IN_LIST IXB_PROVIDERS AND TARGET BridgeTorch::python
-   AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt")
+if(IXB_MODULE_REASON STREQUAL "")
   add_subdirectory(python)
 endif()

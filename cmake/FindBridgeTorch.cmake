@@ -6,7 +6,7 @@
 # Targets:    BridgeTorch::headers, BridgeTorch::torch, BridgeTorch::python
 # Variables:  BridgeTorch_FOUND _REASON _VERSION _ROOT_DIR _COREX_VERSION _CXX11_ABI _CXX_STANDARD
 #             _HAS_CUDA _INCLUDE_DIRS _LIBRARY_DIRS _PYTHON_EXECUTABLE _PYTHON_VERSION
-#             _PYTHON_INCLUDE_DIRS _PYTHON_LIBRARY _PYTHON_EXT_SUFFIX _PYTHON_PATH
+#             _PYTHON_INCLUDE_DIRS _PYTHON_LIBRARY _PYTHON_EXT_SUFFIX _PYTHON_PATH _PYTHON_REASON
 #
 # docs/find-modules.md describes each.
 
@@ -42,8 +42,9 @@ function(_ixbridge_torch_targets report)
   if(BridgeTorch_python_FOUND AND NOT TARGET BridgeTorch::python)
     add_library(BridgeTorch::python INTERFACE IMPORTED)
     target_link_libraries(BridgeTorch::python INTERFACE ${bindings} BridgeTorch::torch)
+    _ixbridge_facts(pybind11 "${report}" torch_pybind11_dir)
     set_property(TARGET BridgeTorch::python PROPERTY INTERFACE_INCLUDE_DIRECTORIES
-                                                     "${BridgeTorch_PYTHON_INCLUDE_DIRS}")
+                                                     ${BridgeTorch_PYTHON_INCLUDE_DIRS} ${pybind11})
   endif()
 endfunction()
 
@@ -54,7 +55,8 @@ function(_ixbridge_find_torch)
       CXX11_ABI=torch_cxx11_abi CXX_STANDARD=torch_cxx_standard INCLUDE_DIRS=torch_include_dir
       PYTHON_PATH=torch_needs_path PYTHON_EXECUTABLE=python_executable
       PYTHON_VERSION=python_version PYTHON_INCLUDE_DIRS=python_include_dir
-      PYTHON_LIBRARY=python_library PYTHON_EXT_SUFFIX=python_ext_suffix)
+      PYTHON_LIBRARY=python_library PYTHON_EXT_SUFFIX=python_ext_suffix
+      PYTHON_REASON=torch_bindings_problem)
     string(REGEX MATCH "(.*)=(.*)" pair "${pair}")
     list(APPEND results ${CMAKE_MATCH_1})
     _ixbridge_facts(BridgeTorch_${CMAKE_MATCH_1} "${report}" ${CMAKE_MATCH_2})
@@ -71,13 +73,12 @@ function(_ixbridge_find_torch)
   list(TRANSFORM BridgeTorch_LIBRARY_DIRS REPLACE "/[^/]*$" "")
   list(REMOVE_DUPLICATES BridgeTorch_LIBRARY_DIRS)
   _ixbridge_torch_libraries(cuda "${report}" c10_cuda)
-  _ixbridge_torch_libraries(bindings "${report}" torch_python)
   set(BridgeTorch_HAS_CUDA FALSE)
   set(BridgeTorch_python_FOUND FALSE)
   if(cuda)
     set(BridgeTorch_HAS_CUDA TRUE)
   endif()
-  if(bindings AND BridgeTorch_PYTHON_INCLUDE_DIRS)
+  if(BridgeTorch_REASON STREQUAL "" AND BridgeTorch_PYTHON_REASON STREQUAL "")
     set(BridgeTorch_python_FOUND TRUE)
   endif()
   set(BridgeTorch_cuda_FOUND ${BridgeTorch_HAS_CUDA})

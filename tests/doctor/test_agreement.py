@@ -20,7 +20,7 @@ def as_variables(answer):
     values["Ixformer_LIBRARIES"] = [lib["path"] for lib in ixformer["libraries"] if lib["has_api"]]
     for package, facts, names in (
         ("CoreX", corex, "library_dir compiler architectures architectures_reason"),
-        ("BridgeTorch", torch, "cxx11_abi cxx_standard has_cuda python_path"),
+        ("BridgeTorch", torch, "cxx11_abi cxx_standard has_cuda python_path python_reason"),
         ("Ixformer", ixformer, "api cxx11_abi runtime_dirs python_path"),
     ):
         values[f"{package}_ROOT_DIR"] = facts["root"]

@@ -174,3 +174,8 @@ def test_the_manual_shows_real_lines_and_names_every_key():
     keys = {*answer, *answer["ops"]["linear"]}
     keys.update(*(answer[part] for part in ("corex", "python", "torch", "ixformer")))
     assert {key for key in keys if not re.search(rf"`{key}\b", manual)} == set()
+
+
+def test_missing_pybind11_headers_are_warned_of(m):
+    LAYOUTS["torch_without_pybind11"](m)
+    assert "pybind11-dev" in finding(ask_machine(m), "python-headers")["hint"]

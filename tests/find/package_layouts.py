@@ -117,6 +117,34 @@ def torch_whose_headers_are_only_in_the_conda_prefix(m):
 
 
 @layout
+def torch_without_pybind11(m):
+    shutil.rmtree(m.torch() / "include/pybind11")
+    return {"BridgeTorch_FOUND": "TRUE", "BridgeTorch_PYTHON_REASON": "needs pybind11's headers"}
+
+
+@layout
+def pybind11_beside_the_headers_that_torch_links_to(m):
+    include = m.torch() / "include"
+    shared = include.rename(m.folder / "venv/include")
+    include.mkdir()
+    (include / "ATen").symlink_to(shared / "ATen")
+    return {"BridgeTorch_FOUND": "TRUE", "BridgeTorch_PYTHON_REASON": ""}
+
+
+@layout
+def pybind11_as_a_python_package(m):
+    shutil.rmtree(m.torch() / "include/pybind11")
+    write(m.site / "pybind11/include/pybind11/pybind11.h")
+    return {"BridgeTorch_FOUND": "TRUE", "BridgeTorch_PYTHON_REASON": ""}
+
+
+@layout
+def torch_without_its_python_library(m):
+    (m.torch() / "lib/libtorch_python.so").unlink()
+    return {"BridgeTorch_FOUND": "TRUE", "BridgeTorch_PYTHON_REASON": "no lib/libtorch_python.so"}
+
+
+@layout
 def named_package(m):
     m.torch()
     m.new_ixformer()

@@ -1,9 +1,11 @@
 """What configure picks against the stand-in SDKs, and why."""
 
 import json
+import shlex
 
 import pytest
 from support import bridges, host, standins
+from support.machine import Machine
 
 EXT_PICKS = ["silu_and_mul", "rms_norm", "fused_add_rms_norm", "linear"]
 UNPROVEN = ["rotary_embedding", "reshape_and_cache", "paged_attention"]
@@ -145,3 +147,32 @@ def test_with_no_card_in_sight_host_is_picked_before_aten(tmp_path):
     for op in set(BASIC) - {"linear"}:
         assert (build.providers[op], build.report["ops"][op]["fallbacks"]) == ("host", ["aten"])
         assert "has no CUDA" in reason(build, op, "aten")
+
+
+def test_the_module_takes_the_pybind11_of_its_torch_and_not_the_systems(configure):
+    standin = standins.corex4()
+    build = configure(standin)
+    assert build.report["python_module"] == {"built": True, "reason": None}
+    commands = json.loads((build.folder / "compile_commands.json").read_text())
+    (command,) = [each["command"] for each in commands if "ixbridge_binding" in each["file"]]
+    words = shlex.split(command)
+    compiler = words[: words.index("-o")]
+    source = "#include <pybind11/pybind11.h>\n"
+    headers = host.run(*compiler, "-M", "-xc++", "-", input=source).stdout.split()
+    (header,) = {name for name in headers if name.endswith("/pybind11/pybind11.h")}
+    assert header.startswith(str(standin.python.parents[1]))
+
+
+def test_a_module_that_cannot_be_built_says_why_and_makes_no_wheel(tmp_path):
+    machine = Machine(tmp_path)
+    (machine.torch() / "include/pybind11/pybind11.h").unlink()
+    arguments = machine.build, *bridges.NO_VENDOR, f"-DPython3_EXECUTABLE={machine.python}"
+    build = bridges.configure(*arguments, env=machine.env)
+    module = build.report["python_module"]
+    assert not module["built"]
+    assert "pybind11-dev" in module["reason"]
+    assert f"The Python module is not built. {module['reason']}" in build.output
+
+    wheel = bridges.run_configure(*arguments, "-DSKBUILD=2", env=machine.env, check=False)
+    assert wheel.returncode != 0
+    assert "needs pybind11's headers" in " ".join(wheel.stderr.split())

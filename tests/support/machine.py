@@ -91,7 +91,9 @@ class Machine:
         write(package / "include/ATen/ATen.h", f"#error C++{standard} or later is required\n")
         write_metadata(package.parent, "torch", version)
         library(package / "lib/libc10.so", [CHECK_FAIL[abi]], soname="libc10.so")
-        library(package / "lib/libtorch_cpu.so", soname="libtorch_cpu.so")
+        for name in ("libtorch_cpu.so", "libtorch_python.so"):
+            library(package / "lib" / name, soname=name)
+        write(package / "include/pybind11/pybind11.h")
         return package
 
     def old_ixformer(self, folder=None, version="0.4.0+corex.3.2.3"):

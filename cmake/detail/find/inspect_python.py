@@ -66,17 +66,18 @@ def config(name: str) -> str:
     return str(sysconfig.get_config_var(name) or "")
 
 
+def python_headers() -> str:
+    folders = [sysconfig.get_path("include"), sysconfig.get_path("platinclude")]
+    return next((f for f in [*folders, config("INCLUDEPY")] if is_file(f, "Python.h")), "")
+
+
 def report_interpreter() -> None:
     is_file(sys.executable)
     is_file(sys.prefix, "pyvenv.cfg")
     say("python_executable", sys.executable)
     say("python_version", ".".join(map(str, sys.version_info[:3])))
     say("python_ext_suffix", config("EXT_SUFFIX"))
-    headers = [sysconfig.get_path("include"), sysconfig.get_path("platinclude")]
-    for folder in dict.fromkeys([*headers, config("INCLUDEPY")]):
-        if is_file(folder, "Python.h"):
-            say("python_include_dir", folder)
-            break
+    say("python_include_dir", python_headers())
     # Conda's interpreter is static, yet a shared library stands beside it.
     library = "libpython" + config("LDVERSION") + ".so"
     prefix = os.path.join(sys.base_prefix, "lib")
@@ -150,6 +151,25 @@ def torch_abi(package: str) -> str:
         return ""
 
 
+def report_bindings(package: str, include: str) -> str:
+    """Reports what a Python extension takes besides. Returns what stands in the way."""
+    if not is_file(package, "lib/libtorch_python.so"):
+        return f"{package} has no lib/libtorch_python.so. Install torch with its development files."
+    if not python_headers():
+        return f"{sys.executable} has no Python.h. Install its development files (python3-dev)."
+    # torch's Python headers include pybind11's. A wheel bundles them; Debian and conda do not.
+    real_include = os.path.dirname(os.path.realpath(os.path.join(include, "ATen")))
+    packaged = [os.path.join(folder, "pybind11/include") for folder in sys.path]
+    for folder in [include, real_include, *packaged]:
+        if is_file(folder, "pybind11/pybind11.h"):
+            say("torch_pybind11_dir", folder)
+            return ""
+    return (
+        f"{package} needs pybind11's headers, which are not in {real_include}. Install "
+        "pybind11-dev for a distribution's torch, or else the Python package pybind11."
+    )
+
+
 def report_torch_build(package: str) -> str:
     """Reports what compiling against this torch takes. Returns what stands in the way."""
     for name in TORCH_LIBRARIES:
@@ -166,6 +186,7 @@ def report_torch_build(package: str) -> str:
     for folder in (include, os.path.join(include, "torch/csrc/api/include")):
         if os.path.isdir(folder):
             say("torch_include_dir", folder)
+    say("torch_bindings_problem", report_bindings(package, include))
     standard = first_group(rb"#\s*error.*?C\+\+(\d\d)", read(include, "ATen/ATen.h"))
     say("torch_cxx_standard", str(max(int(standard or 0), OLDEST_CXX_STANDARD)))
     own_optional = first_group(rb"^class (optional)\b", read(include, "c10/util/Optional.h"))

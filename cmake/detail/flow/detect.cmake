@@ -1,5 +1,7 @@
 # Finds the SDK, torch and ixformer. Each may be absent, unless the user said where it is.
 
+include("${IXB_FLOW}/quote.cmake")
+
 find_package(CoreX QUIET MODULE)
 if(CMAKE_CROSSCOMPILING AND NOT Python3_EXECUTABLE)
   set(BridgeTorch_REASON "A cross build looks for torch only if Python3_EXECUTABLE is set.")
@@ -18,7 +20,6 @@ foreach(IXB_PACKAGE IN ITEMS CoreX BridgeTorch Ixformer)
 endforeach()
 if(IXB_TOP_LEVEL AND Python3_EXECUTABLE AND NOT BridgeTorch_FOUND
    AND NOT CMAKE_DISABLE_FIND_PACKAGE_BridgeTorch)
-  include("${IXB_FLOW}/quote.cmake")
   _ixbridge_plain_text(IXB_WARNING "${BridgeTorch_REASON}")
   message(WARNING "The bridge is built without ixformer and torch. ${IXB_WARNING}")
 endif()
@@ -39,3 +40,15 @@ if(BridgeTorch_FOUND)
   endif()
 endif()
 include("${IXB_FLOW}/torch_cuda.cmake")
+
+# Why the Python module is not built; empty if it is.
+set(IXB_MODULE_REASON "${BridgeTorch_PYTHON_REASON}")
+if(NOT IXBRIDGE_PYTHON)
+  set(IXB_MODULE_REASON "IXBRIDGE_PYTHON is off.")
+elseif(NOT IXB_TORCH_REASON STREQUAL "")
+  set(IXB_MODULE_REASON "${IXB_TORCH_REASON}")
+endif()
+if(SKBUILD AND IXB_TOP_LEVEL AND NOT IXB_MODULE_REASON STREQUAL "")
+  _ixbridge_plain_text(IXB_WARNING "${IXB_MODULE_REASON}")
+  message(FATAL_ERROR "The wheel would be empty, as the module cannot be built. ${IXB_WARNING}")
+endif()

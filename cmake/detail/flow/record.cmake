@@ -31,7 +31,7 @@ function(_ixbridge_record_choices out)
     string(SHA1 digest "${IXB_PROFILE_TEXT}")
     string(APPEND lines "profile ${digest}\n")
   endif()
-  if(IXBRIDGE_PYTHON AND aten IN_LIST IXB_PROVIDERS AND TARGET BridgeTorch::python)
+  if(IXB_MODULE_REASON STREQUAL "")
     string(APPEND lines "module _native${BridgeTorch_PYTHON_EXT_SUFFIX}\n")
     # The module's run path depends on where it and the library are installed.
     string(SHA1 layout "${SKBUILD}:${CMAKE_INSTALL_LIBDIR}:${IXBRIDGE_INSTALL_PYTHONDIR}")

@@ -94,7 +94,13 @@ function(_ixbridge_write_report)
   endforeach()
   _ixbridge_json_fields(reused library=IXB_PREBUILT_LIBRARY module=IXB_PREBUILT_MODULE)
   _ixbridge_json_words(notes ${IXB_PREBUILT_NOTES})
+  set(built false)
+  if(IXB_MODULE_REASON STREQUAL "")
+    set(built true)
+  endif()
+  _ixbridge_json_fields(why_not reason=IXB_MODULE_REASON)
   string(CONCAT report "{\n  \"schema\": 1,\n  \"host\": ${host},\n"
+                "  \"python_module\": {\"built\": ${built}, ${why_not}},\n"
                 "  \"prebuilt\": {${reused}, \"notes\": ${notes}},\n  \"ops\": {${ops}\n  }\n}\n")
   _ixbridge_write_file("${PROJECT_BINARY_DIR}/bridge-report.json" "${report}")
 endfunction()

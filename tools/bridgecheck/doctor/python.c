@@ -98,6 +98,7 @@ static void read_inspection(struct arena *arena, struct python *python, const ch
     python->torch_abi = fact(arena, report, "torch", "cxx11_abi");
     python->torch_standard = fact(arena, report, "torch", "cxx_standard");
     python->torch_optional = fact(arena, report, "torch", "optional");
+    python->bindings_problem = fact(arena, report, "torch", "bindings_problem");
     python->torch_has_cuda = fact(arena, report, "torch_library", "c10_cuda") != NULL;
     static const char *const linked[] = {"c10", "torch_cpu", "torch_python"};
     for (size_t i = 0; i < COUNT_OF(linked); i++) {

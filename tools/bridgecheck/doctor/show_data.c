@@ -59,6 +59,7 @@ static void data_of_torch(struct tree *top, const struct python *python) {
     tree_string(&torch, "cxx11_abi", python->torch_abi);
     tree_string(&torch, "cxx_standard", python->torch_standard);
     tree_string(&torch, "optional", python->torch_optional);
+    tree_string(&torch, "python_reason", python->bindings_problem);
     tree_bool(&torch, "has_cuda", python->torch_has_cuda);
     tree_strings(&torch, "ops", &python->torch_ops);
     tree_close(&torch);

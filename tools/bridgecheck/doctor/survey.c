@@ -90,10 +90,9 @@ static void warn_of_python(struct report *report, const struct survey *survey) {
         doctor_warn(report, "mismatch", "cpu-torch",
                     "this torch has no CUDA, so ixformer and aten cannot take the card's tensors",
                     "use the Python that has CoreX's torch");
-    if (!python->include_dir)
-        doctor_warn(report, "python-headers", "absent",
-                    "Python.h is missing, so the Python module cannot be built",
-                    "install this Python's development files");
+    if (python->bindings_problem)
+        doctor_warn(report, "python-headers", "absent", "the Python module cannot be built",
+                    python->bindings_problem);
 }
 
 static size_t served_by(const struct verdicts *verdicts, const char *provider) {
