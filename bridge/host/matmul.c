@@ -14,16 +14,22 @@ enum {
     STRIP_ROWS = 16,  /* weight rows that one item multiplies */
     INPUT_ROWS = 64,  /* input rows that it multiplies them with: these stay in the cache */
     PANEL_ROWS = 512, /* weight rows that are widened for one BLAS call */
-    FEW_ROWS = 8,     /* up to here, BLAS spends longer packing the weights than we do in all */
 };
 
 struct product {
     const struct matmul *matmul;
     struct view input, sums; /* fp32 [m, k] and [m, n] */
+    bool by_blas;
 };
 
 static int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
+}
+
+/* BLAS's threads spin between its calls, and one of ours that is woken beside them waits out a time
+ * slice. So the copies around those calls claim no cost, which keeps them on the calling thread. */
+static int64_t copy_cost(const struct product *product, int64_t width) {
+    return product->by_blas ? 0 : width;
 }
 
 struct widening {
@@ -37,10 +43,11 @@ static void widen_row(const void *context, int64_t row, float *spare) {
                        job->from.shape[1]);
 }
 
-static ixb_status widen_rows(const struct op_call *call, struct view to, struct view from) {
+static ixb_status widen_rows(const struct op_call *call, const struct product *product,
+                             struct view to, struct view from) {
     struct widening job = {to, from};
-    return parallel_run(call,
-                        (struct parallel_work){widen_row, &job, from.shape[0], from.shape[1], 0});
+    int64_t cost = copy_cost(product, from.shape[1]);
+    return parallel_run(call, (struct parallel_work){widen_row, &job, from.shape[0], cost, 0});
 }
 
 static struct view new_floats(const struct op_call *call, int64_t rows, int64_t width) {
@@ -94,7 +101,7 @@ static bool suits_blas(const struct product *product) {
     for (size_t i = 0; i < 3; i++)
         if (views[i]->shape[0] > INT_MAX || views[i]->stride[0] > INT_MAX)
             return false;
-    return product->input.shape[0] > FEW_ROWS;
+    return product->input.shape[0] > vector_sums->few_rows;
 }
 
 static void blas_columns(const struct product *product, const struct view *weights, int64_t first) {
@@ -117,7 +124,7 @@ static ixb_status multiply_with_blas(const struct op_call *call, const struct pr
         struct view part = *weight;
         part.data = view_row(weight, first);
         part.shape[0] = panel.shape[0] = smaller(PANEL_ROWS, weight->shape[0] - first);
-        status = widen_rows(call, panel, part);
+        status = widen_rows(call, product, panel, part);
         if (status == IXB_OK)
             blas_columns(product, &panel, first);
     }
@@ -128,7 +135,7 @@ static ixb_status multiply_with_blas(const struct op_call *call, const struct pr
 
 static ixb_status multiply(const struct op_call *call, const struct product *product) {
 #ifdef IXB_HAVE_CBLAS
-    if (suits_blas(product))
+    if (product->by_blas)
         return multiply_with_blas(call, product);
 #endif
     return multiply_in_strips(call, product);
@@ -153,15 +160,18 @@ ixb_status matmul_run(const struct op_call *call, const struct matmul *matmul) {
     bool sums_apart = widens || matmul->output_rows;
     struct product product = {
         matmul, widens ? new_floats(call, rows, matmul->input.shape[1]) : matmul->input,
-        sums_apart ? new_floats(call, rows, width) : matmul->output};
+        sums_apart ? new_floats(call, rows, width) : matmul->output, false};
+#ifdef IXB_HAVE_CBLAS
+    product.by_blas = suits_blas(&product);
+#endif
     ixb_status status = product.input.data && product.sums.data ? IXB_OK : fail_memory(call);
     if (status == IXB_OK && widens)
-        status = widen_rows(call, product.input, matmul->input);
+        status = widen_rows(call, &product, product.input, matmul->input);
     if (status == IXB_OK)
         status = multiply(call, &product);
     if (status == IXB_OK && (sums_apart || matmul->bias.data))
-        status =
-            parallel_run(call, (struct parallel_work){store_row, &product, rows, width, width});
+        status = parallel_run(call, (struct parallel_work){store_row, &product, rows,
+                                                           copy_cost(&product, width), width});
     if (widens)
         scratch_release(call, product.input.data);
     if (sums_apart)

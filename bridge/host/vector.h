@@ -32,6 +32,8 @@ struct vector_sums {
                      int64_t width);
     /* sum += the rows, each times its weight. */
     void (*add_weighted)(float *sum, const float *weights, struct float_rows rows, int64_t width);
+    /* Up to this many input rows, dot_rows beats BLAS, which first packs the weights. */
+    int64_t few_rows;
 };
 
 extern const struct vector_maps vector_maps_baseline, vector_maps_avx2, vector_maps_avx512;

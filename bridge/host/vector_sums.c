@@ -2,7 +2,14 @@
 #include "host/vector.h"
 
 enum {
-    TILE = 4
+    TILE = 4,
+#if defined(__AVX512F__)
+    FEW_ROWS = 128,
+#elif defined(__AVX2__)
+    FEW_ROWS = 32,
+#else
+    FEW_ROWS = 8,
+#endif
 };
 
 static float sum(const float *in, int64_t n) {
@@ -64,4 +71,5 @@ static void add_weighted(float *restrict total, const float *weights, struct flo
             total[k] += weights[row] * rows.data[row * rows.stride + k];
 }
 
-const struct vector_sums VECTOR_NAME(vector_sums, VECTOR_SET) = {sum, dot, dot_rows, add_weighted};
+const struct vector_sums VECTOR_NAME(vector_sums, VECTOR_SET) = {sum, dot, dot_rows, add_weighted,
+                                                                 FEW_ROWS};

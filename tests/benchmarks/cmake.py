@@ -5,7 +5,7 @@ configure starts.
 usage: tests/benchmarks/cmake.py [TURNS]      after a build in build/, with CMake 3.18 or newer
 
 The times of CMake commands come from CMake's own profiler, whose cost counts against them. Each is
-the median of TURNS (3) fresh build folders, with a ready checker and the 3.2.3 stand-in.
+the median of TURNS (7) fresh build folders, with a ready checker and the 3.2.3 stand-in.
 """
 
 import json
@@ -19,7 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support import bridges, host, projects, standins
 
-TURNS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+TURNS = int(sys.argv[1]) if len(sys.argv) > 1 else 7
 
 EXTENSION = """
 #include <torch/extension.h>
@@ -51,12 +51,15 @@ def seconds_in(command, configure, scratch, about=""):
     return total / 1e6
 
 
-def median_of(measure, *arguments):
-    def once():
-        with tempfile.TemporaryDirectory() as scratch:
-            return measure(Path(scratch), *arguments)
+def in_scratch(measure, argument):
+    with tempfile.TemporaryDirectory() as scratch:
+        return measure(Path(scratch), argument)
 
-    return statistics.median(once() for _ in range(TURNS))
+
+def race(ours, peer):
+    """Each is a measure and its argument. They take turns. Returns their medians."""
+    turns = [(in_scratch(*ours), in_scratch(*peer)) for _ in range(TURNS)]
+    return [statistics.median(times) for times in zip(*turns)]
 
 
 def vendor_candidates(scratch, standin):
@@ -112,13 +115,13 @@ def main():
     for language in ("C", "CXX"):
         os.environ.pop(f"CMAKE_{language}_COMPILER_LAUNCHER", None)
     standin = standins.corex3()
-    ours, peer = median_of(vendor_candidates, standin), median_of(one_torch_extension, standin)
+    ours, peer = race((vendor_candidates, standin), (one_torch_extension, standin))
     row("All vendor candidates, beside one torch/extension.h probe", ours, peer, 20)
-    ours = median_of(forty_candidates, "check_bridge_symbols")
-    peer = median_of(forty_candidates, "check_cxx_source_compiles")
+    ours, peer = race(
+        (forty_candidates, "check_bridge_symbols"), (forty_candidates, "check_cxx_source_compiles")
+    )
     row("40 candidates, half absent, beside check_cxx_source_compiles", ours, peer, 15)
-    with tempfile.TemporaryDirectory() as scratch:
-        started = second_configure(Path(scratch), standin)
+    started = in_scratch(second_configure, standin)
     print(f"Compilers and Pythons that a second configure starts: {', '.join(started) or 'none'}")
 
 

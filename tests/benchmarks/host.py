@@ -21,7 +21,7 @@ from support import capi
 HIDDEN, EXPERTS, TOPK, INNER = 2048, 128, 8, 768
 HEADS, KV_HEADS, HEAD_SIZE, BLOCK, CONTEXT = 16, 4, 128, 16, 128
 TOKENS = (1, 32, 1024)
-TURNS = 9
+TURNS = 61  # One turn of a large GEMM can take twice as long as the next.
 
 
 def silu_and_mul(tokens):

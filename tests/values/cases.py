@@ -160,7 +160,7 @@ def moe_expand_input(dtype):
 
 
 def group_gemm(dtype):
-    for counts, n, k in [([1], 1, 1), ([0, 5, 0, 1, 3, 0], 19, 67), ([70, 0, 9], 32, 64)]:
+    for counts, n, k in [([1], 1, 1), ([0, 5, 0, 1, 3, 0], 19, 67), ([131, 0, 70], 32, 64)]:
         rows = sum(counts)
         x, weights = noise(dtype, rows, k), noise(dtype, len(counts), n, k, scale=k**-0.5)
         for dst_src in (None, torch.randperm(rows).int()):
@@ -191,7 +191,8 @@ def fused_moe_forward(dtype):
 
 
 def linear(dtype):
-    sizes = [(1, 1, 1), (1, 6, 64), (1, 7, 64), (1, 6, 48), (2, 3, 19, 67), (70, 530, 40)]
+    # The last has enough rows to go to BLAS on any CPU, as group_gemm's has.
+    sizes = [(1, 1, 1), (1, 6, 64), (1, 7, 64), (1, 6, 48), (2, 3, 19, 67), (131, 530, 40)]
     for *leading, n, k in sizes:
         x, weight = noise(dtype, *leading, k), noise(dtype, n, k, scale=k**-0.5)
         for bias in (None, noise(dtype, n)):
