@@ -20,7 +20,7 @@ struct python {
     const char *problem; // why no interpreter answered
     struct package torch, ixformer;
     const char *torch_abi, *torch_standard;
-    const char *torch_optional; // the type that c10::optional is
+    const char *torch_optional;   // the type that c10::optional is
     const char *bindings_problem; // why no Python extension can be built against torch
     bool torch_has_cuda;
     struct strings functions, torch_ops; // those that match a pattern
