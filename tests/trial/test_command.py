@@ -114,6 +114,14 @@ def test_a_wrong_command_exits_2_and_says_why(card, tmp_path, arguments, words):
     assert words in done.stderr
 
 
+@pytest.mark.parametrize("arguments", [['--op=rms"norm'], ["--library=/dev/null"]])
+def test_a_wrong_command_answers_in_json_when_asked(card, tmp_path, arguments):
+    done = trials.run_text(card, *arguments, "--json", cwd=tmp_path)
+    message = done.stderr.removeprefix("ixbridge-trial: ").rstrip()
+    assert done.returncode == 2
+    assert json.loads(done.stdout) == {"schema": 1, "ok": False, "error": message}
+
+
 def test_help_manual_completion_and_docs_name_every_option(card):
     options = set(re.findall(r'\{"([a-z-]+)", \w+_argument', (TOOL / "options.c").read_text()))
     assert "output" in options

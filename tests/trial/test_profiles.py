@@ -1,5 +1,6 @@
 """The profile as a file: adding to it, and refusing one that is stale or damaged."""
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -129,9 +130,11 @@ def test_a_failed_write_leaves_the_old_profile(card, profile):
     old = profile.read_bytes()
     limited = 'trap "" XFSZ; ulimit -f 0; exec "$@"'
     program = [card.folder / "bin/ixbridge-trial", *UNTIMED, "--op=linear", "-o", profile]
-    done = host.run("sh", "-c", limited, "sh", *program, check=False)
-    assert done.returncode == 2
-    assert "was not written: File too large" in done.stderr
+    done = host.run("sh", "-c", limited, "sh", *program, "--json", check=False)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"], report["profile"]) == (2, False, None)
+    assert "was not written: File too large" in report["error"]
+    assert report["error"] in done.stderr
     assert [path.read_bytes() for path in profile.parent.iterdir()] == [old]
 
 

@@ -75,14 +75,17 @@ static int run_trial(struct trial *trial) {
     try_operators(trial);
 
     const char *problem = path ? store_save(trial, path) : NULL;
-    bool ok = !count_serving(trial, VERDICT_WRONG) &&
+    const char *error =
+        problem ? arena_printf(trial->arena, "%s was not written: %s", path, problem) : NULL;
+    bool ok = !error && !count_serving(trial, VERDICT_WRONG) &&
               !(options->strict && count_serving(trial, VERDICT_NOT_RUN));
     if (options->json)
-        show_json(trial, problem ? NULL : path, ok);
+        show_json(trial, error ? NULL : path, ok, error);
     else
-        show_summary(trial, problem ? NULL : path);
-    if (problem)
-        give_up("%s was not written: %s", path, problem);
+        show_summary(trial, error ? NULL : path);
+    trouble_owes_json(false);
+    if (error)
+        give_up("%s", error);
     return ok ? 0 : EXIT_WRONG;
 }
 
@@ -112,6 +115,7 @@ int main(int argc, char **argv) {
     int status = options.listing  ? run_listing(&trial)
                  : options.clocks ? run_clocks(&trial)
                                   : run_trial(&trial);
+    trouble_owes_json(false);
     if (fflush(stdout) != 0 || ferror(stdout))
         give_up("the output could not be written");
     return status;

@@ -1,11 +1,11 @@
 #include "options.h"
 
-#include "common/terminal.h"
 #include "job.h"
 #include "trial_settings.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char USAGE[] =
@@ -64,18 +64,6 @@ static const struct option LONG_OPTIONS[] = {
     {"version", no_argument, NULL, 'V'},
     {NULL, 0, NULL, 0},
 };
-
-void give_up(const char *format, ...) {
-    struct arena arena = {0};
-    struct terminal terminal = terminal_open(stderr);
-    va_list arguments;
-    va_start(arguments, format);
-    terminal_printf(&terminal, STYLE_PLAIN, "ixbridge-trial: %s\n",
-                    arena_vprintf(&arena, format, arguments));
-    va_end(arguments);
-    arena_release(&arena);
-    exit(EXIT_TROUBLE);
-}
 
 // `known` is NULL where only the bridge can tell.
 static void add_names(struct arena *arena, struct strings *list, const char *names,
@@ -155,6 +143,10 @@ static void take_flag(struct options *options, int key) {
 
 struct options options_parse(struct arena *arena, int argc, char **argv) {
     struct options options = {.seconds = 30, .seed = 1};
+    // A mistake may stand before --json.
+    for (int i = 1; i < argc; i++)
+        if (string_equal(argv[i], "--json"))
+            trouble_owes_json(true);
     for (int key = 0; (key = getopt_long(argc, argv, ":ho:v", LONG_OPTIONS, NULL)) != -1;) {
         if (key == ':')
             give_up("%s needs a value. See --help", argv[optind - 1]);
@@ -165,6 +157,7 @@ struct options options_parse(struct arena *arena, int argc, char **argv) {
         else
             take_flag(&options, key);
     }
+    trouble_owes_json(options.json);
     options.clocks = optind < argc && string_equal(argv[optind], "clocks");
     if (optind + options.clocks < argc)
         give_up("'%s' is no command; the only one is `clocks`. To pick an operator, use --op",

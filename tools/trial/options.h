@@ -3,11 +3,7 @@
 #define TRIAL_OPTIONS_H
 
 #include "shape.h"
-
-enum {
-    EXIT_WRONG = 1,
-    EXIT_TROUBLE = 2,
-};
+#include "trouble.h"
 
 struct options {
     bool clocks; // the command of that name
@@ -23,8 +19,5 @@ struct options {
 
 // Exits after --help, --version or a mistake.
 struct options options_parse(struct arena *arena, int argc, char **argv);
-
-// Says what is wrong, and exits with EXIT_TROUBLE.
-_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

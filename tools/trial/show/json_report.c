@@ -102,11 +102,12 @@ static void json_setting(struct json *json, const struct trial *trial) {
     json_end_array(json);
 }
 
-void show_json(const struct trial *trial, const char *saved, bool ok) {
+void show_json(const struct trial *trial, const char *saved, bool ok, const char *error) {
     struct json json = {.out = stdout};
     json_begin_object(&json, NULL);
     json_integer(&json, "schema", 1);
     json_bool(&json, "ok", ok);
+    json_string(&json, "error", error);
     json_integer(&json, "wrong", (long long)count_serving(trial, VERDICT_WRONG));
     json_integer(&json, "not_run", (long long)count_serving(trial, VERDICT_NOT_RUN));
     json_string(&json, "profile", saved);

@@ -19,7 +19,7 @@ void show_operator(const struct trial *trial, enum operator_id op);
 void show_times(const struct trial *trial, enum operator_id op, int case_index, int name_width);
 // `saved` is the profile's path, or NULL.
 void show_summary(const struct trial *trial, const char *saved);
-void show_json(const struct trial *trial, const char *saved, bool ok);
+void show_json(const struct trial *trial, const char *saved, bool ok, const char *error);
 
 void show_clocks(const struct trial *trial);
 void show_clocks_json(const struct trial *trial);
