@@ -5,13 +5,10 @@ import os
 import re
 import shutil
 
+import pytest
 from support import bridges, host, standins
+from support.manual import blocks
 from support.sdk_files import write
-
-
-def blocks(page, language):
-    text = (host.SOURCE / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def assert_shows(shown, output):
@@ -35,12 +32,17 @@ def test_the_readme_shows_a_real_failure():
     assert_shows(shown, done.stdout)
 
 
-def test_the_build_recipes_run_to_a_proven_bridge(tmp_path):
-    """On a host whose Python has no torch, where they take seconds."""
+@pytest.fixture
+def source(tmp_path):
     source = tmp_path / "ixbridge"
     ignore = shutil.ignore_patterns(".git", "build", "build-*", "dist", "tests")
     shutil.copytree(host.SOURCE, source, ignore=ignore)
     write(source / "tests/CMakeLists.txt")
+    return source
+
+
+def test_the_build_recipes_run_to_a_proven_bridge(source, tmp_path):
+    """On a host whose Python has no torch, where they take seconds."""
     host.run(host.OLD_PYTHON, "-m", "venv", "--without-pip", tmp_path / "python")
     env = {"PATH": f"{tmp_path}/python/bin:{os.environ['PATH']}", "CMAKE_BUILD_PARALLEL_LEVEL": 2}
 
@@ -49,6 +51,14 @@ def test_the_build_recipes_run_to_a_proven_bridge(tmp_path):
         assert "tier v2" in done.stdout
     report = bridges.Build(source / "build", "").report
     assert {entry["evidence"] for entry in report["ops"].values()} == {"trial"}
+
+
+def test_the_cross_recipe_gives_a_verified_bridge_for_aarch64(source):
+    host.need_program("aarch64-linux-gnu-gcc")
+    [recipe] = [block for block in blocks("docs/cmake.md", "sh") if "aarch64" in block]
+    done = host.run("bash", "-ec", recipe, cwd=source, env={"CMAKE_BUILD_PARALLEL_LEVEL": 2})
+    assert "tier v2" in done.stdout
+    assert "AArch64" in host.run("readelf", "-h", source / "build-arm/lib/libixbridge.so").stdout
 
 
 def test_the_card_report_gives_three_json_files(tmp_path):
