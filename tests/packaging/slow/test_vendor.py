@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, host, packages, projects
+from support import bridges, packages, projects
 
 
 @pytest.fixture(params=packages.ROUTES)
@@ -49,7 +49,9 @@ def test_linter_finds_no_error(kind, folders):
 def test_a_build_in_another_folder_is_identical(folders, standin, tmp_path):
     for package in packages.find(folders("cpack-deb", vendor=True), "deb").values():
         package.unpack(tmp_path / "first")
-    build = projects.Build(host.SOURCE, tmp_path / "build", checker=None)
+    # The checkout may hold the stand-in, whose paths would then be mapped with the source's.
+    source = packages.unpacked_source(tmp_path / "another source")
+    build = projects.Build(source, tmp_path / "build", checker=None)
     env = {**standin.env, **packages.hardening_flags()}
     build.configure(*standin.cmake_args, *packages.PLAIN, env=env)
     bridges.build(build.folder, env=env)
