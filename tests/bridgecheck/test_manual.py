@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support.host import BRIDGECHECK, SOURCE, need_program, run
+from support.manual import blocks
 
 TOOL = SOURCE / "tools/bridgecheck"
 MANUAL = (SOURCE / "docs/bridgecheck.md").read_text()
@@ -15,7 +16,7 @@ def commands():
 
 
 def test_the_example_runs_as_shown(lab):
-    session = MANUAL.split("```console\n")[1].split("```")[0]
+    session = blocks("docs/bridgecheck.md", "console")[0]
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.M)
     assert len(steps) > 4
     for command, shown in steps:

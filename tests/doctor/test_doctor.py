@@ -9,6 +9,7 @@ from doctor.asking import ask_machine, ask_standin, run_doctor, words_for
 from find.layouts import LAYOUTS
 from support import host, standins
 from support.machine import Machine, library
+from support.manual import blocks
 from support.sdk_files import NVCC, SYMBOLS, write
 
 WORKING_TORCH = "class _C:\n    _jit_get_all_schemas = list\n"
@@ -168,8 +169,9 @@ def test_the_manual_shows_real_lines_and_names_every_key():
     standin = standins.corex3()
     words = ("--corex", standin.link, "--python", standin.python)
     page = run_doctor(*words, env=standin.env).stdout.replace(str(standin.prefix), "/usr/local")
-    shown = re.search(r"\$ bridgecheck doctor\n(.*?)```", manual, re.DOTALL)[1]
-    assert set(shown.splitlines()) <= set(page.splitlines())
+    command, *shown = blocks("docs/corex-host.md", "console")[0].splitlines()
+    assert command == "$ bridgecheck doctor"
+    assert set(shown) <= set(page.splitlines())
     answer = ask_standin(standin)
     keys = {*answer, *answer["ops"]["linear"]}
     keys.update(*(answer[part] for part in ("corex", "python", "torch", "ixformer")))

@@ -4,7 +4,6 @@ import ast
 import importlib
 import inspect
 import pickle
-import re
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ import ixbridge
 import pytest
 import torch
 from python.inside.samples import OPERATORS, sample
+from support.manual import blocks
 
 # What callers of the ix_moe_bridge module pass, and the defaults of its Python wrapper.
 SIGNATURES = {
@@ -164,7 +164,7 @@ def test_a_long_call_lets_other_threads_run():
 
 def test_the_examples_of_the_manual():
     manual = (Path(__file__).resolve().parents[3] / "docs/python.md").read_text(encoding="utf-8")
-    examples = re.findall(r"^```python\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    examples = blocks("docs/python.md", "python")
     assert examples
     exec("".join(examples), {})
     for op, signature in SIGNATURES.items():
