@@ -145,9 +145,3 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     }
     return check_device(device);
 }
-
-cudaError_t cudaDeviceSynchronize(void) {
-    __atomic_add_fetch(&emulation_counts.synchronisations, 1, __ATOMIC_RELAXED);
-    cudaError_t error = card_fault();
-    return error ? error : capture_forbid();
-}

@@ -16,6 +16,11 @@ int card_current_device(void);
 /* For calls that wait for the card or change its memory map: they spoil a graph being captured. */
 cudaError_t capture_forbid(void);
 
+/* Whether work on the stream runs only once the host waits for it. */
+bool stream_defers(cudaStream_t stream);
+/* Runs the deferred work of one stream, or of all for NULL. */
+cudaError_t streams_finish(cudaStream_t only);
+
 /* Runs every block of a launch. Fails where threads disagree about a barrier or shuffle. */
 cudaError_t grid_run(const struct emulation_launch *launch);
 

@@ -9,6 +9,7 @@ struct CUevent_st {
     bool recorded, timed;
     unsigned synchronisations_before;
     struct timespec time;
+    cudaStream_t behind; /* the non-blocking stream that has yet to reach it, or NULL */
 };
 
 static unsigned synchronisations(void) {
@@ -31,20 +32,34 @@ cudaError_t cudaEventCreate(cudaEvent_t *event) {
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    if (event && event->behind)
+        streams_finish(event->behind);
     free(event);
     return cudaSuccess;
 }
 
+static void stamp(void (*unused)(void), const void *argument) {
+    (void)unused;
+    cudaEvent_t event = *(const cudaEvent_t *)argument;
+    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    event->behind = NULL;
+}
+
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    (void)stream;
     event->recorded = true;
     event->synchronisations_before = synchronisations();
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
-    return card_fault();
+    if (!stream_defers(stream)) {
+        stamp(NULL, (const void *)&event);
+        return card_fault();
+    }
+    event->behind = stream;
+    struct emulation_launch launch =
+        emulation_single_thread(stamp, (const void *)&event, sizeof(cudaEvent_t));
+    return emulation_queue(&launch, stream);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-    if (event->recorded && event->synchronisations_before == synchronisations())
+    if (event->behind || (event->recorded && event->synchronisations_before == synchronisations()))
         return card_result(cudaErrorNotReady);
     return capture_forbid();
 }
@@ -54,7 +69,8 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-    (void)stream;
+    if (event && event->behind && event->behind != stream)
+        streams_finish(event->behind);
     return event && flags == 0 ? card_fault() : card_result(cudaErrorInvalidValue);
 }
 

@@ -1,4 +1,5 @@
-/* Streams and graphs. Work runs at once, unless its stream is being captured. */
+/* Streams and graphs. Work runs at once, unless its stream is being captured or is non-blocking.
+ * A non-blocking stream runs its work only when the host waits for it, as late as a card may. */
 #include "card.h"
 #include "fibre.h"
 
@@ -8,10 +9,6 @@
 
 enum {
     MAX_BLOCK_DEPTH = 64,
-};
-
-struct CUstream_st {
-    int device;
 };
 
 struct node {
@@ -26,6 +23,15 @@ struct CUgraph_st {
     bool spoiled;
 };
 
+struct CUstream_st {
+    int device;
+    bool is_non_blocking;
+    struct CUgraph_st pending;
+    cudaStream_t next;
+};
+
+static pthread_mutex_t pending_lock = PTHREAD_MUTEX_INITIALIZER;
+static cudaStream_t non_blocking_streams;
 static pthread_mutex_t card_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local cudaGraph_t capture;
 
@@ -57,21 +63,68 @@ static cudaError_t run_alone(const struct emulation_launch *launch, cudaStream_t
     return error;
 }
 
-static cudaError_t record(const struct emulation_launch *launch) {
+static cudaError_t record(cudaGraph_t graph, const struct emulation_launch *launch) {
     struct node *node = calloc(1, sizeof *node + launch->argument_size);
     if (!node)
         return cudaErrorMemoryAllocation;
     node->launch = *launch;
     node->launch.argument = memcpy(node->argument, launch->argument, launch->argument_size);
-    *capture->end = node;
-    capture->end = &node->next;
+    *graph->end = node;
+    graph->end = &node->next;
     return cudaSuccess;
+}
+
+static void clear_nodes(cudaGraph_t graph) {
+    for (struct node *node = graph->first, *next; node; node = next) {
+        next = node->next;
+        free(node);
+    }
+    graph->first = NULL;
+    graph->end = &graph->first;
+}
+
+bool stream_defers(cudaStream_t stream) {
+    return stream && stream->is_non_blocking && !(capture && capture->stream == stream);
+}
+
+cudaError_t streams_finish(cudaStream_t only) {
+    cudaError_t error = cudaSuccess;
+    pthread_mutex_lock(&pending_lock);
+    for (cudaStream_t stream = non_blocking_streams; stream; stream = stream->next) {
+        if (only && stream != only)
+            continue;
+        error = error ? error : emulation_replay(&stream->pending);
+        clear_nodes(&stream->pending);
+    }
+    pthread_mutex_unlock(&pending_lock);
+    return error;
+}
+
+/* Where a kernel really goes, if the environment plants a launch on the wrong stream. */
+static cudaStream_t stray_stream(cudaStream_t given) {
+    static cudaStream_t own;
+    const char *stray = getenv("IXBRIDGE_TEST_STRAY_STREAM");
+    if (!stray)
+        return given;
+    if (!own && strcmp(stray, "own") == 0)
+        cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+    return own;
+}
+
+static cudaError_t submit(const struct emulation_launch *launch, cudaStream_t stream) {
+    if (!stream_defers(stream))
+        return capture && capture->stream == stream ? record(capture, launch)
+                                                    : run_alone(launch, stream);
+    pthread_mutex_lock(&pending_lock);
+    cudaError_t error = record(&stream->pending, launch);
+    pthread_mutex_unlock(&pending_lock);
+    return error;
 }
 
 cudaError_t emulation_queue(const struct emulation_launch *launch, cudaStream_t stream) {
     cudaError_t error = check_launch(launch, stream);
     if (error == cudaSuccess)
-        error = capture && capture->stream == stream ? record(launch) : run_alone(launch, stream);
+        error = submit(launch, launch->kernel ? stray_stream(stream) : stream);
     return card_result(error);
 }
 
@@ -120,10 +173,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-    for (struct node *node = graph->first, *next; node; node = next) {
-        next = node->next;
-        free(node);
-    }
+    clear_nodes(graph);
     free(graph);
     return cudaSuccess;
 }
@@ -135,7 +185,16 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return card_result(cudaErrorMemoryAllocation);
-    (*stream)->device = card_current_device();
+    **stream =
+        (struct CUstream_st){.device = card_current_device(),
+                             .is_non_blocking = flags == cudaStreamNonBlocking,
+                             .pending = {.end = &(*stream)->pending.first, .stream = *stream}};
+    if ((*stream)->is_non_blocking) {
+        pthread_mutex_lock(&pending_lock);
+        (*stream)->next = non_blocking_streams;
+        non_blocking_streams = *stream;
+        pthread_mutex_unlock(&pending_lock);
+    }
     return cudaSuccess;
 }
 
@@ -144,11 +203,30 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream) {
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    cudaError_t error = stream ? streams_finish(stream) : cudaErrorInvalidResourceHandle;
+    pthread_mutex_lock(&pending_lock);
+    cudaStream_t *link = &non_blocking_streams;
+    while (*link && *link != stream)
+        link = &(*link)->next;
+    if (*link)
+        *link = stream->next;
+    pthread_mutex_unlock(&pending_lock);
     free(stream);
-    return cudaSuccess;
+    return card_result(error);
+}
+
+static cudaError_t count_wait(void) {
+    __atomic_add_fetch(&emulation_counts.synchronisations, 1, __ATOMIC_RELAXED);
+    cudaError_t error = card_fault();
+    return error ? error : capture_forbid();
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    (void)stream;
-    return cudaDeviceSynchronize();
+    cudaError_t error = count_wait();
+    return error || !stream ? error : streams_finish(stream);
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    cudaError_t error = count_wait();
+    return error ? error : streams_finish(NULL);
 }

@@ -120,6 +120,30 @@ static void a_graph_defers_work_and_forbids_waiting(void **state) {
     cudaStreamDestroy(stream);
 }
 
+static void a_non_blocking_stream_runs_when_it_is_waited_for(void **state) {
+    (void)state;
+    cudaStream_t streams[2];
+    cudaEvent_t event;
+    char bytes[2] = {0, 0};
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(cudaStreamCreateWithFlags(&streams[i], cudaStreamNonBlocking), 0);
+        assert_int_equal(cudaMemsetAsync(&bytes[i], 9, 1, streams[i]), cudaSuccess);
+    }
+    assert_int_equal(cudaEventCreate(&event), cudaSuccess);
+    assert_int_equal(cudaEventRecord(event, streams[1]), cudaSuccess);
+    assert_int_equal(cudaStreamSynchronize(NULL), cudaSuccess);
+    assert_memory_equal(bytes, "\0\0", 2);
+    assert_int_equal(cudaStreamSynchronize(streams[0]), cudaSuccess);
+    assert_memory_equal(bytes, "\t\0", 2);
+    assert_int_equal(cudaEventQuery(event), cudaErrorNotReady);
+    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+    assert_memory_equal(bytes, "\t\t", 2);
+    assert_int_equal(cudaEventQuery(event), cudaSuccess);
+    cudaEventDestroy(event);
+    for (int i = 0; i < 2; i++)
+        cudaStreamDestroy(streams[i]);
+}
+
 static void halves_convert_as_the_host_provider_does(void **state) {
     (void)state;
     for (int bits = 0; bits <= F16_INFINITY; bits++) {
@@ -159,6 +183,7 @@ int main(void) {
         cmocka_unit_test(a_missing_barrier_shows_in_one_order),
         cmocka_unit_test(a_bad_launch_shape_fails),
         cmocka_unit_test(a_graph_defers_work_and_forbids_waiting),
+        cmocka_unit_test(a_non_blocking_stream_runs_when_it_is_waited_for),
         cmocka_unit_test(halves_convert_as_the_host_provider_does),
         cmocka_unit_test(cuinfer_is_column_major),
     };

@@ -25,8 +25,11 @@ Each call reads the environment, so these need no other build. `behaviour()` spe
     IXFORMER_STANDIN_FAULTS=rms_norm=swapped_tensors,linear=slow
         A fault for each operator: swapped_tensors, swapped_scalars, wrong_return (a true mismatch
         of calling convention), other_layout (takes its own shapes, but orders the bytes as the
-        other generation), overrun (one element past the end of an output), crash, hang, or slow
-        (right, after 20 ms).
+        other generation), overrun (one element past the end of an output), crash, hang, slow
+        (right, after 20 ms), or other_stream (the output arrives on an emulated stream of its own).
+        For the KV cache: refuses_head_80 (throws at that head size) or refuses_after_writing (the
+        same, but it has spoiled its output by then). For attention, from 2,048 positions on:
+        refuses_long_context, or long_context (a small batch all reads its first sequence's cache).
     IXFORMER_STANDIN_LOG=FILE
         Each call adds a line with the function's name. An overload adds :r2, :global or :4.3.8.
 """
@@ -50,7 +53,15 @@ READINGS = ("cache_width", "cache_rows", "neox_flag", "query_stride", "kv_heads"
 CACHE_OPERATORS = ("reshape_and_cache", "paged_attention")
 TWO_SCALARS = ("fused_add_rms_norm", "moe_gen_idx", "moe_expand_input", "group_gemm")
 GENERAL_FAULTS = ("swapped_tensors", "wrong_return", "overrun", "crash", "hang", "slow")
-PARTIAL_FAULTS = {"other_layout": CACHE_OPERATORS, "swapped_scalars": TWO_SCALARS + CACHE_OPERATORS}
+PARTIAL_FAULTS = {
+    "other_layout": CACHE_OPERATORS,
+    "swapped_scalars": TWO_SCALARS + CACHE_OPERATORS,
+    "other_stream": ("silu_and_mul", "rms_norm", "paged_attention"),
+    "long_context": ("paged_attention",),
+    "refuses_long_context": ("paged_attention",),
+    "refuses_head_80": CACHE_OPERATORS,
+    "refuses_after_writing": CACHE_OPERATORS,
+}
 OWN_FOLDER = "-Wl,--disable-new-dtags,-rpath,$ORIGIN"
 
 ASK_TORCH = """

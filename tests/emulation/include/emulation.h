@@ -1,10 +1,11 @@
 /* Test fixture: what the emulated runtime offers beyond CUDA's API, to kernels and to tests.
  *
- * Device memory is host memory, and work runs before the call that queues it returns. The
- * environment describes the card:
+ * Device memory is host memory, and work runs before the call that queues it returns; on a
+ * non-blocking stream, only when the host waits. The environment describes the card:
  *   IXBRIDGE_TEST_CARD       absent, busy or full; working if unset
  *   IXBRIDGE_TEST_CARD_ARCH  such as ivcore10; code built for another fails to launch
- *   IXBRIDGE_TEST_WARP_SIZE  32, or 64 if unset */
+ *   IXBRIDGE_TEST_WARP_SIZE  32, or 64 if unset
+ *   IXBRIDGE_TEST_STRAY_STREAM  default or own: kernels go to that stream, whichever is given */
 #ifndef EMULATION_H
 #define EMULATION_H
 
