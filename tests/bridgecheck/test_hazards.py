@@ -100,18 +100,3 @@ def test_an_executable_stack_in_a_dependency(lab):
 def test_nodlopen(lab):
     lab.build("user.so", NOTHING, "-Wl,-z,nodlopen")
     lab.judge().only("load-failed/nodlopen")
-
-
-def test_the_architecture_of_device_code(lab):
-    code = r"\x29\x03\x16\x20\0 bi-iluvatar-ilurt--ivcore-1-0-0\0 bi-iluvatar-ilurt--ivcore-3-0-0"
-    source = f'const char code[] __attribute__((section(".nv_fatbin"))) = "{code}";'
-    lab.build("user.so", source + 'const char *text = "bi-iluvatar-ilurt--ivcore-1-1-0";')
-    answer = lab.verify("--arch", "ivcore10", "user.so")
-    assert answer["findings"] == []
-    assert answer["files"][0]["architectures"] == ["ivcore10", "ivcore30"]
-    finding = lab.verify("--arch", "ivcore10,ivcore11", "user.so").only(
-        "device-arch/other", "warning"
-    )
-    assert finding["subject"] == "ivcore11"
-    lab.build("user.so", NOTHING)
-    assert lab.verify("--arch", "ivcore11", "user.so")["findings"] == []

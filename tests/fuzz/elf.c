@@ -2,9 +2,9 @@
 #include "target.h"
 
 #include "names/match.h"
+#include "read/fatbin.h"
 #include "read/hash.h"
 #include "read/relocation.h"
-#include "read/section.h"
 #include "read/symbol.h"
 
 static void walk_object(struct arena *arena, struct object *object) {
@@ -20,7 +20,7 @@ static void walk_object(struct arena *arena, struct object *object) {
         continue;
     struct entry entry = entry_of_symbol("value", NULL);
     match_private(object, &entry);
-    section_device_architectures(arena, object);
+    fatbin_read(arena, object);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -41,8 +41,8 @@ enum format arguments_format(int count, char **words) {
 
 static bool store_option(struct call *call, const struct option_spec *spec, const char *value) {
     if (spec->argument && !*value)
-        return !call_refuse(call, "arguments", "--%s needs its %s, not an empty word", spec->name,
-                            spec->argument);
+        return call_reject(call, "arguments", "--%s needs its %s, not an empty word", spec->name,
+                           spec->argument);
     struct strings *values =
         map_add(call->arena, &call->options, spec->name, ARENA_NEW(call->arena, struct strings, 1));
     strings_add(call->arena, values, value);
@@ -74,10 +74,10 @@ bool arguments_parse(struct call *call, int count, char **words) {
         if (code == 1)
             strings_add(call->arena, &call->operands, optarg);
         else if (code == ':')
-            return !call_refuse(call, "arguments", "%s needs a value", words[at]);
+            return call_reject(call, "arguments", "%s needs a value", words[at]);
         else if (!spec)
-            return !call_refuse(call, "arguments", "%s has no option %s", call->command->name,
-                                words[at]);
+            return call_reject(call, "arguments", "%s has no option %s", call->command->name,
+                               words[at]);
         else if (!store_option(call, spec, spec->argument ? optarg : ""))
             return false;
     }

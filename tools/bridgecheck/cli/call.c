@@ -34,11 +34,7 @@ const char *call_value(const struct call *call, const char *option) {
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
-enum status call_refuse(struct call *call, const char *cause, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = arena_vprintf(call->arena, format, arguments);
-    va_end(arguments);
+static void write_refusal(struct call *call, const char *cause, const char *message) {
     const char *hint =
         arena_printf(call->arena, "see `bridgecheck %s%s--help`",
                      call->command ? call->command->name : "", call->command ? " " : "");
@@ -48,7 +44,7 @@ enum status call_refuse(struct call *call, const char *cause, const char *format
     if (string_equal(cause, "arguments"))
         terminal_printf(&errors, STYLE_PLAIN, "%s\n", hint);
     if (call->output.format == FORMAT_TEXT)
-        return STATUS_USAGE;
+        return;
     struct report refusal = {.arena = call->arena};
     report_add(&refusal, &(struct finding){
                              .code = "usage", .cause = cause, .message = message, .hint = hint});
@@ -56,7 +52,22 @@ enum status call_refuse(struct call *call, const char *cause, const char *format
     if (call->output.format == FORMAT_JSON)
         output_strings(&call->output, "files", &(struct strings){0});
     output_end(&call->output, &refusal);
+}
+
+enum status call_refuse(struct call *call, const char *cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_refusal(call, cause, arena_vprintf(call->arena, format, arguments));
+    va_end(arguments);
     return STATUS_USAGE;
+}
+
+bool call_reject(struct call *call, const char *cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_refusal(call, cause, arena_vprintf(call->arena, format, arguments));
+    va_end(arguments);
+    return false;
 }
 
 bool call_read_timeout(struct call *call, double *seconds) {
@@ -64,8 +75,8 @@ bool call_read_timeout(struct call *call, double *seconds) {
     char *end = NULL;
     *seconds = given ? strtod(given, &end) : 0;
     return !given || (!*end && *seconds > 0) ||
-           !call_refuse(call, "arguments", "--timeout needs a number of seconds above 0, not '%s'",
-                        given);
+           call_reject(call, "arguments", "--timeout needs a number of seconds above 0, not '%s'",
+                       given);
 }
 
 // A path into the sysroot must start as the store spells the sysroot, or links would lead out.
@@ -88,7 +99,7 @@ static bool set_up_sysroot(struct call *call) {
     const char *given = call_value(call, "sysroot");
     const char *root = given ? path_real(call->arena, given) : "/";
     if (!root || !path_is_folder(root))
-        return !call_refuse(call, "path", "--sysroot %s: there is no such folder", given);
+        return call_reject(call, "path", "--sysroot %s: there is no such folder", given);
     call->store.sysroot = string_equal(root, "/") ? NULL : root;
     return true;
 }
@@ -106,8 +117,8 @@ bool call_set_up_system(struct call *call) {
     for (size_t i = 0; i < preloads.count; i++) {
         const char *path = locate(call, preloads.items[i]);
         if (strchr(path, '/') && !store_open(&call->store, path))
-            return !call_refuse(call, "path", "--preload %s: %s", preloads.items[i],
-                                strerror(errno));
+            return call_reject(call, "path", "--preload %s: %s", preloads.items[i],
+                               strerror(errno));
         strings_add(call->arena, &system->preloads, path);
     }
     const char *python = call_value(call, "python"), *error = NULL;
@@ -115,7 +126,7 @@ bool call_set_up_system(struct call *call) {
         python = "python3";
     bool may_run = call_value(call, "import") || call_value(call, "load");
     if (python && !(system->python = python_open(system, locate(call, python), may_run, &error)))
-        return !call_refuse(call, "path", "--python %s: %s", python, error);
+        return call_reject(call, "path", "--python %s: %s", python, error);
     return true;
 }
 
@@ -137,10 +148,10 @@ bool call_scan(struct call *call, const struct strings *paths, enum severity in_
                struct scan *scan) {
     *scan = (struct scan){.store = &call->store, .progress = call_progress};
     if (!paths->count)
-        return !call_refuse(call, "arguments", "name a file or a folder");
+        return call_reject(call, "arguments", "name a file or a folder");
     for (size_t i = 0; i < paths->count; i++)
         if (!scan_add(scan, locate(call, paths->items[i])))
-            return !call_refuse(call, "path", "%s: %s", paths->items[i], strerror(errno));
+            return call_reject(call, "path", "%s: %s", paths->items[i], strerror(errno));
     call_progress(0, NULL);
     report_scan(&call->report, scan, in_folder);
     if (!scan->sound.count && !scan->refused.count)

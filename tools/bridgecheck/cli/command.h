@@ -51,7 +51,9 @@ const char *call_value(const struct call *call, const char *option);
 // Says that the call is wrong, on standard error and in the output's format.
 enum status call_refuse(struct call *call, const char *cause, const char *format, ...)
     PRINTF_LIKE(3, 4);
-// These three return false after call_refuse. Without --timeout, the seconds are 0.
+// The same, for a step that answers whether the call may go on: it returns false.
+bool call_reject(struct call *call, const char *cause, const char *format, ...) PRINTF_LIKE(3, 4);
+// These three return false after call_reject. Without --timeout, the seconds are 0.
 bool call_read_timeout(struct call *call, double *seconds);
 bool call_set_up_system(struct call *call);
 // Bad files go into the report: named ones as errors, those in folders with `in_folder`.

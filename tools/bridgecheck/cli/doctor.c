@@ -31,11 +31,11 @@ static bool check_named_paths(struct call *call) {
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *path = call_value(call, folders[i]);
         if (path && !path_is_folder(path))
-            return !call_refuse(call, "path", "--%s %s: there is no such folder", folders[i], path);
+            return call_reject(call, "path", "--%s %s: there is no such folder", folders[i], path);
     }
     const char *python = call_value(call, "python");
     return !python || path_of_program(call->arena, python) ||
-           !call_refuse(call, "path", "--python %s: there is no such program", python);
+           call_reject(call, "path", "--python %s: there is no such program", python);
 }
 
 static enum status run_doctor(struct call *call) {

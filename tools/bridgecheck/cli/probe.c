@@ -9,14 +9,14 @@ static const struct option_spec probe_options[] = {
 
 static bool parse_questions(struct call *call, const struct strings *texts, struct entry *entries) {
     if (!texts->count)
-        return !call_refuse(call, "arguments", "say what to look for, with -s ENTRY");
+        return call_reject(call, "arguments", "say what to look for, with -s ENTRY");
     for (size_t i = 0; i < texts->count; i++) {
         const char *flaw =
             entry_parse(call->arena, entry_from_message(call->arena, texts->items[i]), &entries[i]);
         if (!flaw && (entries[i].forbidden || entries[i].attribute))
             flaw = "! and python: belong to `verify --require`";
         if (flaw)
-            return !call_refuse(call, "arguments", "-s '%.80s': %s", texts->items[i], flaw);
+            return call_reject(call, "arguments", "-s '%.80s': %s", texts->items[i], flaw);
     }
     return true;
 }

@@ -7,9 +7,11 @@ static const struct option_spec verify_options[] = {
     {"manifest", 'm', "FILE", "what it must export: a manifest or a linker version script"},
     {"tier", 0, "NAME", "the tier of the manifest that it must reach (default: the last)"},
     {"require", 'r', "ENTRY", "one more entry, for every tier"},
-    {"arch", 0, "NAME", "warn if its CoreX device code is not for NAME, such as ivcore10"},
+    {"arch", 0, "NAME", "warn if its device code does not run on NAME: ivcore10, sm_80..."},
     {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
     {"strict", 0, NULL, "warnings fail too"},
+    {"error", 0, "CODE[/CAUSE]", "such findings fail, whatever their severity"},
+    {"ignore", 0, "CODE[/CAUSE]", "such findings are only counted"},
     {"load", 0, NULL, "also load it, in a child process; this runs its code"},
     {"import", 0, NULL, "also import it, in a child interpreter; this runs its code"},
     {"timeout", 0, "SECONDS", "the child's time limit (default: 20, or 180 with torch)"},
@@ -21,18 +23,18 @@ static bool read_entries(struct call *call, struct manifest *manifest) {
     for (size_t i = 0; i < required.count; i++) {
         const char *flaw = manifest_add_entry(call->arena, manifest, required.items[i]);
         if (flaw)
-            return !call_refuse(call, "manifest", "--require: %s", flaw);
+            return call_reject(call, "manifest", "--require: %s", flaw);
     }
     if (files.count > 1)
-        return !call_refuse(call, "arguments", "--manifest is given twice; join the files");
+        return call_reject(call, "arguments", "--manifest is given twice; join the files");
     if (!files.count)
         return true;
     struct manifest_error error = manifest_read(call->arena, files.items[0], manifest);
     if (error.line)
-        return !call_refuse(call, "manifest", "%s:%zu: %s", files.items[0], error.line,
-                            error.message);
+        return call_reject(call, "manifest", "%s:%zu: %s", files.items[0], error.line,
+                           error.message);
     return !error.message ||
-           !call_refuse(call, "manifest", "manifest %s: %s", files.items[0], error.message);
+           call_reject(call, "manifest", "manifest %s: %s", files.items[0], error.message);
 }
 
 static bool choose_tier(struct call *call, struct demands *demands) {
@@ -40,16 +42,16 @@ static bool choose_tier(struct call *call, struct demands *demands) {
     const char *name = call_value(call, "tier");
     demands->tier = name ? manifest_tier_number(manifest, name) : manifest->tiers.count;
     if (name && !demands->tier)
-        return !call_refuse(
-            call, "manifest", "there is no tier '%s'; the manifest has %s", name,
-            manifest->tiers.count ? strings_join(call->arena, &manifest->tiers, ", ") : "none");
+        return call_reject(call, "manifest", "there is no tier '%s'; the manifest has %s", name,
+                           manifest->tiers.count ? strings_join(call->arena, &manifest->tiers, ", ")
+                                                 : "none");
     if (manifest->entries.count && !manifest_asks_anything(manifest, demands->tier, true))
-        return !call_refuse(call, "manifest", "tier '%s' has no entries, so any file would pass",
-                            name);
+        return call_reject(call, "manifest", "tier '%s' has no entries, so any file would pass",
+                           name);
     if (manifest->entries.count &&
         !manifest_asks_anything(manifest, demands->tier, demands->import))
-        return !call_refuse(call, "manifest",
-                            "only python: entries are asked for, and they need --import");
+        return call_reject(call, "manifest",
+                           "only python: entries are asked for, and they need --import");
     return true;
 }
 
@@ -61,6 +63,13 @@ static struct strings wanted_architectures(const struct call *call) {
         if (*names.items[i])
             strings_add_once(call->arena, &wanted, names.items[i]);
     return wanted;
+}
+
+static bool read_policy(struct call *call) {
+    call->report.strict = call_value(call, "strict");
+    call->report.policy = (struct policy){call_values(call, "error"), call_values(call, "ignore")};
+    const char *flaw = policy_flaw(call->arena, &call->report.policy);
+    return !flaw || call_reject(call, "arguments", "%s", flaw);
 }
 
 static enum status run_verify(struct call *call) {
@@ -76,10 +85,9 @@ static enum status run_verify(struct call *call) {
 #endif
     };
     struct scan scan;
-    call->report.strict = call_value(call, "strict");
-    if (!call_read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
-        !choose_tier(call, &demands) || !call_set_up_system(call) ||
-        !call_scan(call, &call->operands, SEVERITY_ERROR, &scan))
+    if (!read_policy(call) || !call_read_timeout(call, &demands.seconds) ||
+        !read_entries(call, &manifest) || !choose_tier(call, &demands) ||
+        !call_set_up_system(call) || !call_scan(call, &call->operands, SEVERITY_ERROR, &scan))
         return STATUS_USAGE;
     for (size_t i = 0; i < scan.sound.count; i++) {
         call_progress(i, scan.sound.items[i].path);

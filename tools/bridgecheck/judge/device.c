@@ -1,8 +1,43 @@
-// CoreX device code for another architecture compiles and loads, and fails at launch.
+// Device code for another architecture compiles and loads, and fails at launch.
 #include "judge/checks.h"
 
-#include "read/section.h"
+#include "read/fatbin.h"
 #include "read/symbol.h"
+
+#include <stdlib.h>
+
+// One of NVIDIA's architectures: sm_90a is {90, 'a'}. The number is 0 for any other name.
+struct capability {
+    long number;
+    char suffix;
+    bool ptx;
+};
+
+// Takes sm_86, compute_86, and the 86 and 8.6 of CMake and torch.
+static struct capability capability_of(const char *name) {
+    bool ptx = string_starts(name, "compute_");
+    const char *digits = ptx || string_starts(name, "sm_") ? strchr(name, '_') + 1 : name;
+    char *end = NULL;
+    long number = strtol(digits, &end, 10);
+    if (number <= 0 || number > 9999)
+        return (struct capability){0};
+    if (*end == '.' && end[1] >= '0' && end[1] <= '9') {
+        number = 10 * number + end[1] - '0';
+        end += 2;
+    }
+    return (struct capability){number, *end, ptx};
+}
+
+// NVIDIA's machine code runs on later cards of its major version, and plain PTX on all later ones.
+static bool runs_on(const char *code_name, const char *card_name) {
+    struct capability code = capability_of(code_name), card = capability_of(card_name);
+    if (!code.number || !card.number)
+        return string_equal(code_name, card_name);
+    if (code.suffix == 'a')
+        return code.number == card.number;
+    return code.number <= card.number &&
+           ((code.ptx && !code.suffix) || code.number / 10 == card.number / 10);
+}
 
 static bool registers_device_code(const struct object *object) {
     for (uint32_t s = 1; s < object->symbol_count; s++)
@@ -11,28 +46,37 @@ static bool registers_device_code(const struct object *object) {
     return false;
 }
 
+static void check_architecture(struct report *report, struct library file,
+                               const struct strings *found, const char *wanted) {
+    struct arena *arena = report->arena;
+    long nvidia = capability_of(wanted).number;
+    bool same_vendor = false;
+    for (size_t i = 0; i < found->count; i++) {
+        if (runs_on(found->items[i], wanted))
+            return;
+        same_vendor |= !capability_of(found->items[i]).number == !nvidia;
+    }
+    const char *has = found->count ? strings_join(arena, found, ", ") : "no known architecture";
+    report_add(
+        report,
+        &(struct finding){
+            .severity = SEVERITY_WARNING,
+            .code = "device-arch",
+            .cause = same_vendor ? "other" : "unknown",
+            .file = file.path,
+            .subject = wanted,
+            .message = arena_printf(arena, "its device code is for %s, not for %s", has, wanted),
+            .hint = nvidia ? arena_printf(arena, "compile it with nvcc -arch=sm_%ld", nvidia)
+                           : arena_printf(arena, "compile it with %s--cuda-gpu-arch=%s",
+                                          same_vendor ? "" : "CoreX's clang and ", wanted),
+        });
+}
+
 struct strings check_device(struct report *report, struct library file,
                             const struct strings *wanted) {
-    struct arena *arena = report->arena;
-    struct strings found = section_device_architectures(arena, file.object);
-    if (!found.count && !(wanted->count && registers_device_code(file.object)))
-        return found;
-    for (size_t i = 0; i < wanted->count; i++) {
-        if (strings_contain(&found, wanted->items[i]))
-            continue;
-        const char *has = found.count ? strings_join(arena, &found, ", ") : "no CoreX architecture";
-        report_add(
-            report,
-            &(struct finding){
-                .severity = SEVERITY_WARNING,
-                .code = "device-arch",
-                .cause = found.count ? "other" : "unknown",
-                .file = file.path,
-                .subject = wanted->items[i],
-                .message = arena_printf(arena, "its device code is for %s, not for %s", has,
-                                        wanted->items[i]),
-                .hint = arena_printf(arena, "compile it with --cuda-gpu-arch=%s", wanted->items[i]),
-            });
-    }
-    return found;
+    struct device_code code = fatbin_read(report->arena, file.object);
+    if (wanted->count && (code.present || registers_device_code(file.object)))
+        for (size_t i = 0; i < wanted->count; i++)
+            check_architecture(report, file, &code.architectures, wanted->items[i]);
+    return code.architectures;
 }

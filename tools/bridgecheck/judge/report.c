@@ -16,13 +16,18 @@ static void own_strings(struct arena *arena, struct strings *list) {
 
 void report_add(struct report *report, const struct finding *finding) {
     struct arena *arena = report->arena;
-    report->failures += finding->severity == SEVERITY_ERROR ||
-                        (report->strict && finding->severity == SEVERITY_WARNING);
+    struct finding copy = *finding;
+    enum ruling ruling = policy_rule(&report->policy, copy.code, copy.cause);
+    copy.ignored = ruling == RULING_IGNORE;
+    if (ruling != RULING_NONE)
+        copy.severity = copy.ignored ? SEVERITY_NOTE : SEVERITY_ERROR;
+    report->failures +=
+        copy.severity == SEVERITY_ERROR || (report->strict && copy.severity == SEVERITY_WARNING);
     const char *key = arena_printf(arena, "%s\n%s\n%s", finding->file ? finding->file : "",
                                    finding->subject ? finding->subject : "", finding->message);
     if (map_add(arena, &report->seen, key, key) != key)
         return;
-    struct finding copy = *finding;
+    report->ignored += copy.ignored;
     const char **strings[] = {&copy.file,    &copy.subject, &copy.message, &copy.hint,
                               &copy.library, &copy.wanted,  &copy.offered, &copy.reason};
     for (size_t i = 0; i < COUNT_OF(strings); i++)

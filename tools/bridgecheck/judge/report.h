@@ -3,6 +3,7 @@
 #define JUDGE_REPORT_H
 
 #include "common/map.h"
+#include "judge/policy.h"
 #include "read/store.h"
 
 enum severity {
@@ -24,6 +25,7 @@ struct finding {
     const char *reason;           // the message without the names, for a group of such findings
     struct strings symbols;       // the symbols that this one finding stands for
     struct strings searched;      // where a missing library was looked for
+    bool ignored;                 // set by report_add, which then makes it a note
 };
 
 struct file_result {
@@ -40,6 +42,7 @@ struct file_result {
 struct report {
     struct arena *arena;
     bool strict; // warnings fail too
+    struct policy policy;
     struct {
         LIST_OF(struct finding);
     } findings;
@@ -47,10 +50,12 @@ struct report {
         LIST_OF(struct file_result);
     } files;
     size_t failures; // counts repeated findings too
+    size_t ignored;
     struct map seen;
 };
 
-// Copies the finding and its strings. One that repeats an earlier one is dropped.
+// Applies the policy, and copies the finding and its strings. One that repeats an earlier one is
+// dropped.
 void report_add(struct report *report, const struct finding *finding);
 // A bad-file finding. `symbols` are those that could not be checked for want of this file.
 void report_defect(struct report *report, enum severity severity, struct library library,

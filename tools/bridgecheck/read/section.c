@@ -2,12 +2,7 @@
 
 #include "read/image.h"
 
-#include <ctype.h>
 #include <gelf.h>
-
-enum {
-    MAX_ARCHITECTURES = 64
-};
 
 static Elf *open_sections(const struct object *object) {
     // libelf reads the section headers in place, so they must be aligned.
@@ -65,37 +60,19 @@ struct strings section_local_names(const struct object *object) {
     return names;
 }
 
-// The target "bi-iluvatar-ilurt--ivcore-1-0-0" is the architecture ivcore10.
-static void add_architectures(struct arena *arena, const char *at, size_t size,
-                              struct strings *found) {
-    static const char marker[] = "--ivcore-";
-    const char *end = at + size;
-    while (found->count < MAX_ARCHITECTURES &&
-           (at = memmem(at, (size_t)(end - at), marker, sizeof marker - 1))) {
-        at += sizeof marker - 1;
-        if (end - at < 3 || !isdigit((unsigned char)at[0]) || at[1] != '-' ||
-            !isdigit((unsigned char)at[2]))
-            continue;
-        char name[] = {'i', 'v', 'c', 'o', 'r', 'e', at[0], at[2], '\0'};
-        if (!strings_contain(found, name))
-            strings_add(arena, found, arena_string(arena, name));
-    }
-}
-
-struct strings section_device_architectures(struct arena *arena, const struct object *object) {
-    struct strings found = {0};
+bool section_find(struct arena *arena, const struct object *object, const char *names,
+                  struct sections *found) {
     Elf *elf = open_sections(object);
-    size_t names = 0;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0 || !names) {
-        add_architectures(arena, (const char *)object->bytes, object->size, &found);
-        elf_end(elf);
-        return found;
-    }
+    size_t table = 0;
+    bool readable = elf && elf_getshdrstrndx(elf, &table) == 0 && table;
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && section_bytes(object, &header) &&
-            string_equal(elf_strptr(elf, names, header.sh_name), ".nv_fatbin"))
-            add_architectures(arena, section_bytes(object, &header), header.sh_size, &found);
+    for (Elf_Scn *section = NULL; readable && (section = elf_nextscn(elf, section));) {
+        const char *bytes = gelf_getshdr(section, &header) ? section_bytes(object, &header) : NULL;
+        const char *name = bytes ? elf_strptr(elf, table, header.sh_name) : NULL;
+        if (name && header.sh_size && string_among(name, names))
+            LIST_PUSH(arena, found,
+                      (struct section){(const unsigned char *)bytes, (size_t)header.sh_size});
+    }
     elf_end(elf);
-    return found;
+    return readable;
 }

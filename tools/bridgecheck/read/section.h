@@ -6,7 +6,18 @@
 
 // The functions and data in the full symbol table that are local or hidden. Empty if stripped.
 struct strings section_local_names(const struct object *object);
-// The CoreX architectures that the object has device code for, such as ivcore10.
-struct strings section_device_architectures(struct arena *arena, const struct object *object);
+
+struct section {
+    const unsigned char *bytes;
+    size_t size;
+};
+
+struct sections {
+    LIST_OF(struct section);
+};
+
+// The sections that have one of the space-separated names. False if the headers are gone.
+bool section_find(struct arena *arena, const struct object *object, const char *names,
+                  struct sections *found);
 
 #endif

@@ -30,13 +30,13 @@ static const char *group_key(struct arena *arena, const struct finding *f) {
                                              : "");
 }
 
-static struct groups group_findings(struct arena *arena, const struct report *report) {
+static struct groups group_findings(struct arena *arena, const struct report *report, bool all) {
     struct groups groups = {0};
     struct map by_key = {0};
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {
         for (size_t i = 0; i < report->findings.count; i++) {
             const struct finding *finding = &report->findings.items[i];
-            if (finding->severity != severity)
+            if (finding->severity != severity || (finding->ignored && !all))
                 continue;
             const char *key = group_key(arena, finding);
             struct group *group = map_get(&by_key, key);
@@ -54,7 +54,7 @@ static void write_heading(const struct terminal *terminal, const struct group *g
     static const enum style styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_DIM};
     const struct finding *first = group->items[0];
     terminal_printf(terminal, styles[first->severity],
-                    "%s: ", report_severity_name(first->severity));
+                    "%s: ", first->ignored ? "ignored" : report_severity_name(first->severity));
     if (first->file)
         terminal_printf(terminal, STYLE_BOLD, "%s: ", first->file);
     terminal_printf(terminal, STYLE_PLAIN, "%s (%s)", first->code, first->cause);
@@ -109,7 +109,7 @@ static void write_group(struct arena *arena, const struct terminal *terminal,
 
 void findings_write(const struct terminal *terminal, const struct report *report, bool all) {
     struct arena arena = {0};
-    struct groups groups = group_findings(&arena, report);
+    struct groups groups = group_findings(&arena, report, all);
     size_t most = groups.count == 1            ? SHOWN_ALONE
                   : groups.count <= FEW_GROUPS ? SHOWN_AMONG_FEW
                                                : 1;
@@ -123,5 +123,8 @@ void findings_write(const struct terminal *terminal, const struct report *report
     if (left_out)
         terminal_printf(terminal, STYLE_BOLD, "and %zu more finding%s (--all lists them)\n",
                         left_out, string_plural(left_out));
+    if (report->ignored && !all)
+        terminal_printf(terminal, STYLE_DIM, "%zu finding%s ignored (--all lists them)\n",
+                        report->ignored, string_plural(report->ignored));
     arena_release(&arena);
 }

@@ -42,6 +42,8 @@ static void write_finding_json(struct output *output, const struct finding *f) {
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         if (optional[i][1])
             json_string(&output->json, optional[i][0], optional[i][1]);
+    if (f->ignored)
+        json_bool(&output->json, "ignored", true);
     if (f->symbols.count)
         output_strings(output, "symbols", &f->symbols);
     if (f->searched.count)

@@ -1,0 +1,23 @@
+// The kinds of finding, and the user's choices of which ones fail a run.
+#ifndef JUDGE_POLICY_H
+#define JUDGE_POLICY_H
+
+#include "common/text.h"
+
+// Starts as {0}. Each list holds kinds: CODE or CODE/CAUSE.
+struct policy {
+    struct strings errors, ignored;
+};
+
+enum ruling {
+    RULING_NONE,
+    RULING_ERROR,
+    RULING_IGNORE,
+};
+
+// NULL, or what is wrong. A mistyped kind is refused, as it would silently change nothing.
+const char *policy_flaw(struct arena *arena, const struct policy *policy);
+// CODE/CAUSE outranks CODE.
+enum ruling policy_rule(const struct policy *policy, const char *code, const char *cause);
+
+#endif
