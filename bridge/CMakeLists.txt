@@ -34,14 +34,16 @@ target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${export
                     LINKER:--no-undefined LINKER:--disable-new-dtags)
 set_target_properties(
   ixbridge
-  PROPERTIES VERSION ${PROJECT_VERSION}
-             SOVERSION ${PROJECT_VERSION_MAJOR}
+  PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}
              EXPORT_NAME bridge
              C_VISIBILITY_PRESET hidden
              LINK_DEPENDS "${export_map}"
              BUILD_WITH_INSTALL_RPATH ON
              INSTALL_RPATH_USE_LINK_PATH ON
              INSTALL_RPATH "${IXB_RUNTIME_DIRS}")
+if(NOT SKBUILD) # A wheel cannot hold a link, and would hold the file twice.
+  set_target_properties(ixbridge PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 
 if(IXB_PREBUILT_LIBRARY)
   _ixbridge_use_prebuilt(ixbridge "${IXB_PREBUILT_LIBRARY}")

@@ -3,11 +3,10 @@
 include(../torch/unit.cmake)
 
 set(package_files __init__.py _native.pyi _torch_ops.py py.typed)
-set(earlier_names ix_full_bridge ix_full_bridge_v2 ix_moe_bridge)
 
 _ixbridge_torch_unit(
   ixbridge_binding BridgeTorch::python argument.cpp dense_operators.cpp errors.cpp
-  expert_operators.cpp function.cpp head_mapping.cpp module.cpp operands.cpp)
+  expert_operators.cpp function.cpp head_mapping.cpp module.cpp operands.cpp row_order.cpp)
 
 set(built "${PROJECT_BINARY_DIR}/python")
 add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")
@@ -24,17 +23,18 @@ set_target_properties(
 foreach(file IN LISTS package_files)
   configure_file("package/ixbridge/${file}" "${built}/ixbridge/${file}" COPYONLY)
 endforeach()
-foreach(name IN LISTS earlier_names)
-  configure_file(package/earlier_name.py "${built}/${name}.py" COPYONLY)
-endforeach()
 
 if(SKBUILD)
-  # A wheel carries its own libixbridge, beside the module.
+  # A wheel carries all else in the package's folder, as pyproject.toml lays it out.
   set(site ".")
   set(run_path "$ORIGIN")
-  get_target_property(major ixbridge SOVERSION)
-  install(PROGRAMS "$<TARGET_FILE:ixbridge>" DESTINATION ixbridge RENAME "libixbridge.so.${major}"
-          COMPONENT python)
+  install(FILES package/_ixbridge_commands.py DESTINATION . COMPONENT python)
+  install(FILES "${PROJECT_BINARY_DIR}/bridge-report.json" DESTINATION ixbridge COMPONENT python)
+  if(IXBRIDGE_BRIDGECHECK)
+    get_filename_component(checker "${IXBRIDGE_BRIDGECHECK}" REALPATH)
+    install(PROGRAMS "${checker}" DESTINATION "${CMAKE_INSTALL_BINDIR}" RENAME bridgecheck
+            COMPONENT python)
+  endif()
   set(build_only LIBRARY_DIRECTORIES "$<TARGET_FILE_DIR:ixbridge>")
 else()
   set(IXBRIDGE_INSTALL_PYTHONDIR ""
@@ -60,16 +60,12 @@ if(IXB_PREBUILT_MODULE)
   _ixbridge_use_prebuilt(ixbridge_python "${IXB_PREBUILT_MODULE}")
 endif()
 
-if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
-  set(checks MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}
-             PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
-  bridge_verify(ixbridge_python ${checks} ${build_only})
-  bridge_verify(ixbridge_python ${checks} INSTALL_DESTINATION "${site}/ixbridge" COMPONENT python)
-endif()
+set(checks MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}
+           PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
+bridge_verify(ixbridge_python ${checks} ${build_only})
+bridge_verify(ixbridge_python ${checks} INSTALL_DESTINATION "${site}/ixbridge" COMPONENT python)
 
 install(TARGETS ixbridge_python LIBRARY DESTINATION "${site}/ixbridge" COMPONENT python)
 list(TRANSFORM package_files PREPEND package/ixbridge/)
 install(FILES ${package_files} DESTINATION "${site}/ixbridge" COMPONENT python)
-foreach(name IN LISTS earlier_names)
-  install(FILES package/earlier_name.py DESTINATION "${site}" RENAME "${name}.py" COMPONENT python)
-endforeach()
+add_subdirectory(old_names)

@@ -12,8 +12,12 @@ namespace ixb::python {
            Py_TYPE(argument.value)->tp_name);
 }
 
+bool Argument::is_tensor() const {
+    return PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject *>(THPVariableClass));
+}
+
 const at::Tensor &Argument::unpack() const {
-    if (!PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject *>(THPVariableClass)))
+    if (!is_tensor())
         refuse_type(*this, "a torch.Tensor");
     const at::Tensor &result = THPVariable_Unpack(value);
     if (result.key_set().has(c10::DispatchKey::Python))

@@ -16,6 +16,7 @@ struct Argument {
     bool is_none() const {
         return value == Py_None;
     }
+    bool is_tensor() const;
     const at::Tensor &tensor() const {
         return *(unpacked ? unpacked : unpacked = &unpack());
     }

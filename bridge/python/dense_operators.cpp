@@ -40,6 +40,18 @@ PyObject *silu_and_mul(const Arguments &arguments) {
     return to_python(output);
 }
 
+static PyObject *same_object(const Argument &argument) {
+    Py_INCREF(argument.value);
+    return argument.value;
+}
+
+PyObject *silu_and_mul_into(const Arguments &arguments) {
+    const auto [input, output] = arguments.first<2>();
+    Operands operands;
+    operands.run(ixb_silu_and_mul, operands.update(output), operands.read(input));
+    return same_object(output);
+}
+
 PyObject *rms_norm(const Arguments &arguments) {
     const auto [output, input, weight, eps] = arguments.first<4>();
     Operands operands;
@@ -53,6 +65,15 @@ PyObject *fused_add_rms_norm(const Arguments &arguments) {
     Operands operands;
     operands.run(ixb_fused_add_rms_norm, operands.update(input), operands.update(residual),
                  operands.read(weight), eps.real());
+    Py_RETURN_NONE;
+}
+
+PyObject *fused_add_rms_norm_into(const Arguments &arguments) {
+    const auto [input, residual, weight, output, residual_output, eps] = arguments.first<6>();
+    Operands operands;
+    operands.run(ixb_fused_add_rms_norm, operands.update_from(output, input),
+                 operands.update_from(residual_output, residual), operands.read(weight),
+                 eps.real());
     Py_RETURN_NONE;
 }
 
@@ -104,9 +125,6 @@ PyObject *paged_attention(const Arguments &arguments) {
     const auto [output, query, key_cache, value_cache, head_mapping, scale, block_tables,
                 context_lens, block_size, max_context_len, num_kv_heads, alibi_slopes] =
         arguments.first<12>();
-    if (PyLong_Check(head_mapping.value))
-        throw WrongCallForm{"head_mapping must be a tensor or None; num_kv_heads now comes after "
-                            "max_context_len, and the result is in output"};
     check_repeated_size(block_size, key_cache, -2);
     check_repeated_size(num_kv_heads, key_cache, 1);
     check_head_mapping(head_mapping, query.size(-2), num_kv_heads.integer());
@@ -118,6 +136,20 @@ PyObject *paged_attention(const Arguments &arguments) {
                  operands.read_flat(at::kInt, context_lens), max_context_len.integer(),
                  alibi_slopes.is_none() ? nullptr : operands.read_flat(at::kFloat, alibi_slopes));
     Py_RETURN_NONE;
+}
+
+bool has_count_for_mapping(const Arguments &arguments) {
+    const Argument &fifth = arguments.all[4];
+    return !fifth.is_tensor() && PyIndex_Check(fifth.value);
+}
+
+PyObject *paged_attention_by_count(const Arguments &arguments) {
+    Arguments usual = arguments;
+    usual.all[4] = {"head_mapping", Py_None};
+    usual.all[10] = arguments.all[4];
+    usual.all[11] = arguments.all[10];
+    Py_DECREF(paged_attention(usual));
+    return same_object(arguments.all[0]);
 }
 
 } // namespace ixb::python

@@ -2,6 +2,7 @@
 #include "python/operators.h"
 
 #include "python/operands.h"
+#include "python/row_order.h"
 
 namespace ixb::python {
 
@@ -34,6 +35,17 @@ PyObject *topk_softmax(const Arguments &arguments) {
     operands.run(ixb_topk_softmax, operands.result(weights), operands.result(ids),
                  operands.read(gating_output), renormalize.flag());
     return tuple_of({weights, ids, new_rows(gating_output, kept, at::kInt).zero_()});
+}
+
+PyObject *topk_softmax_into(const Arguments &arguments) {
+    const auto [topk_weights, topk_ids, token_expert_indices, gating_output, renormalize] =
+        arguments.first<5>();
+    Operands operands;
+    const ixb_tensor *weights = operands.update(topk_weights), *ids = operands.update(topk_ids);
+    if (!token_expert_indices.is_none())
+        operands.update_to_zeros(token_expert_indices, topk_ids);
+    operands.run(ixb_topk_softmax, weights, ids, operands.read(gating_output), renormalize.flag());
+    Py_RETURN_NONE;
 }
 
 PyObject *moe_gen_idx(const Arguments &arguments) {
@@ -76,6 +88,8 @@ PyObject *group_gemm(const Arguments &arguments) {
                  operands.read(weights, form::matrices),
                  operands.read_flat(at::kInt, tokens_per_experts),
                  dst_to_src.is_none() ? nullptr : operands.read_flat(at::kInt, dst_to_src));
+    if (dst_to_src.is_none())
+        note_sorted_rows(output);
     return to_python(output);
 }
 
@@ -83,6 +97,7 @@ PyObject *moe_combine_result(const Arguments &arguments) {
     const auto [input, weight] = arguments.first<2>();
     Operands operands;
     const ixb_tensor *terms = operands.read(input);
+    warn_of_sorted_rows(input.tensor());
     const at::Tensor output = new_rows(weight, input.size(-1), input.tensor().scalar_type());
     operands.run(ixb_moe_combine_result, operands.result(output), terms,
                  operands.read_as(at::kFloat, weight, form::rows));

@@ -15,9 +15,22 @@ struct Parameter {
 // Lives as long as the process, as an extension module does.
 struct Binding {
     const Function &function;
-    std::vector<Parameter> parameters;
+    std::vector<Parameter> parameters, other_parameters;
     std::string doc;
     PyMethodDef definition;
+};
+
+// A call's arguments, as Python passes them.
+struct Call {
+    PyObject *const *values;
+    size_t positional;
+    PyObject *keywords;
+};
+
+// Why a call does not fit a form. It is returned, since a throw costs more than most calls.
+struct Misfit {
+    const char *format = nullptr; // with one %s; NULL if the call fits
+    const char *name = "";
 };
 
 } // namespace
@@ -49,32 +62,59 @@ static size_t keyword_index(const std::vector<Parameter> &parameters, PyObject *
     for (size_t index = 0; index < parameters.size(); index++)
         if (PyUnicode_Compare(parameters[index].keyword, keyword) == 0)
             return index;
-    throw WrongCallForm{std::string("there is no argument ") + Argument{"keyword", keyword}.text()};
+    return parameters.size();
 }
 
-static Arguments match_arguments(const std::vector<Parameter> &parameters, PyObject *const *values,
-                                 size_t positional, PyObject *keywords) {
-    if (positional > parameters.size())
-        throw WrongCallForm{std::to_string(positional) + " arguments are too many"};
-    Arguments arguments;
+static Misfit match_arguments(Arguments &arguments, const std::vector<Parameter> &parameters,
+                              const Call &call) {
+    if (call.positional > parameters.size())
+        return {"there are too many arguments%s"};
     for (size_t index = 0; index < parameters.size(); index++)
         arguments.all[index] = {parameters[index].name.c_str(),
-                                index < positional ? values[index] : nullptr};
-    for (Py_ssize_t given = 0; keywords != nullptr && given < PyTuple_GET_SIZE(keywords); given++) {
-        Argument &argument =
-            arguments.all[keyword_index(parameters, PyTuple_GET_ITEM(keywords, given))];
-        if (argument.value != nullptr)
-            throw WrongCallForm{std::string(argument.name) + " is given twice"};
-        argument.value = values[positional + given];
+                                index < call.positional ? call.values[index] : nullptr};
+    for (Py_ssize_t given = 0; call.keywords && given < PyTuple_GET_SIZE(call.keywords); given++) {
+        PyObject *keyword = PyTuple_GET_ITEM(call.keywords, given);
+        const size_t index = keyword_index(parameters, keyword);
+        if (index == parameters.size())
+            return {"there is no argument %s", Argument{"keyword", keyword}.text()};
+        if (arguments.all[index].value != nullptr)
+            return {"%s is given twice", arguments.all[index].name};
+        arguments.all[index].value = call.values[call.positional + given];
     }
-    for (size_t index = positional; index < parameters.size(); index++) {
+    for (size_t index = call.positional; index < parameters.size(); index++) {
         PyObject *&value = arguments.all[index].value;
         if (value == nullptr)
             value = parameters[index].default_value;
         if (value == nullptr)
-            throw WrongCallForm{parameters[index].name + " is missing"};
+            return {"%s is missing", arguments.all[index].name};
     }
-    return arguments;
+    return {};
+}
+
+static std::string spelled(const Function &function, const char *parameters) {
+    return std::string(function.name) + "(" + parameters + ")";
+}
+
+static PyObject *run_fitting_form(const Binding &binding, const Call &call) {
+    const Function &function = binding.function;
+    const OtherForm &other = function.other;
+    Arguments arguments;
+    Misfit misfit = match_arguments(arguments, binding.parameters, call);
+    if (!misfit.format && !(other.is_meant && other.is_meant(arguments)))
+        return function.body(arguments);
+    std::string forms = spelled(function, function.parameters);
+    if (other.body != nullptr) {
+        const Misfit other_misfit = match_arguments(arguments, binding.other_parameters, call);
+        if (!other_misfit.format)
+            return other.body(arguments);
+        if (!misfit.format)
+            misfit = other_misfit;
+        forms += " or " + spelled(function, other.parameters);
+    }
+    PyObject *problem = checked(PyUnicode_FromFormat(misfit.format, misfit.name));
+    PyErr_Format(PyExc_TypeError, "%s: %U. The call is %s", function.name, problem, forms.c_str());
+    Py_DECREF(problem);
+    return nullptr;
 }
 
 // Each function's `self` is a small module that holds its binding. With any other object there,
@@ -100,10 +140,7 @@ static PyObject *call_function(PyObject *self, PyObject *const *values, Py_ssize
     const auto &binding = *binding_of(self);
     const Function &function = binding.function;
     try {
-        return function.body(match_arguments(binding.parameters, values, positional, keywords));
-    } catch (const WrongCallForm &wrong) {
-        PyErr_Format(PyExc_TypeError, "%s: %s. The call is %s(%s)", function.name,
-                     wrong.problem.c_str(), function.name, function.parameters);
+        return run_fitting_form(binding, {values, static_cast<size_t>(positional), keywords});
     } catch (...) {
         raise_current_exception(function.name, function.renamings);
     }
@@ -112,10 +149,14 @@ static PyObject *call_function(PyObject *self, PyObject *const *values, Py_ssize
 
 void add_function(PyObject *module, const Function &function) {
     PyObject *self = checked(PyModule_Create(&holder_definition));
+    PyObject *scope = PyModule_GetDict(module);
+    const char *other = function.other.parameters;
     auto *binding = new Binding{
         function,
-        parse_parameters(function.parameters, PyModule_GetDict(module)),
-        std::string(function.name) + "(" + function.parameters + ")\n--\n\n" + function.doc,
+        parse_parameters(function.parameters, scope),
+        parse_parameters(other ? other : "", scope),
+        spelled(function, function.parameters) + "\n--\n\n" + function.doc +
+            (other ? "\n\nThe second form is " + spelled(function, other) + "." : ""),
         {},
     };
     // The cast by way of void (*)() is how CPython itself stores a METH_FASTCALL function.

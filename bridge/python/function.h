@@ -29,21 +29,25 @@ class Arguments {
     }
 };
 
+// A second way to call a function, which builds of the old bridge had.
+struct OtherForm {
+    PyObject *(*body)(const Arguments &arguments);
+    const char *parameters;
+    // Optional. Whether arguments that fit the first form's parameters mean this form.
+    bool (*is_meant)(const Arguments &arguments) = nullptr;
+};
+
 struct Function {
     PyObject *(*body)(const Arguments &arguments); // returns a new reference, or throws
     const char *name;
     const char *parameters; // such as "input, eps=1e-06"
     const char *doc;
     Renaming renamings[max_renamings + 1] = {};
+    OtherForm other = {};
 };
 
 // The function must outlive the module.
 void add_function(PyObject *module, const Function &function);
-
-// Refuses a call with a message that shows the right form.
-struct WrongCallForm {
-    std::string problem;
-};
 
 } // namespace ixb::python
 

@@ -26,13 +26,23 @@ static PyObject *version(const Arguments & /*arguments*/) {
 }
 
 static const Function functions[] = {
-    {silu_and_mul, "silu_and_mul", "input",
-     "Returns silu(input[..., :d]) * input[..., d:] for input [..., 2 * d]."},
+    {silu_and_mul,
+     "silu_and_mul",
+     "input",
+     "Returns silu(input[..., :d]) * input[..., d:] for input [..., 2 * d].\n\n"
+     "Given output, it writes there and returns that.",
+     {},
+     {silu_and_mul_into, "input, output"}},
     {rms_norm, "rms_norm", "output, input, weight, eps=1e-06",
      "Writes input / sqrt(mean(input ** 2) + eps) * weight to output.\n\n"
      "output and input are [..., H], and may be the same tensor; weight is [H]."},
-    {fused_add_rms_norm, "fused_add_rms_norm", "input, residual, weight, eps=1e-06",
-     "In place: residual becomes input + residual, and input the RMS norm of that sum."},
+    {fused_add_rms_norm,
+     "fused_add_rms_norm",
+     "input, residual, weight, eps=1e-06",
+     "In place: residual becomes input + residual, and input the RMS norm of that sum.\n\n"
+     "Given output and residual_output, it writes the norm and the sum there instead.",
+     {},
+     {fused_add_rms_norm_into, "input, residual, weight, output, residual_output, eps=1e-06"}},
     {linear, "linear", "input, weight, bias=None",
      "Returns input [..., k] times the transpose of weight [n, k], plus bias [n]."},
     {rotary_embedding, "rotary_embedding",
@@ -45,17 +55,30 @@ static const Function functions[] = {
      "Writes each token of key and value [..., kv_heads, D] to its slot of the caches.\n\n"
      "A negative slot is skipped. The caches are both [blocks, kv_heads, B, D], or\n"
      "[blocks, kv_heads, D / x, B, x] and [blocks, kv_heads, D, B], x = 16 / element size."},
-    {paged_attention, "paged_attention",
+    {paged_attention,
+     "paged_attention",
      "output, query, key_cache, value_cache, head_mapping, scale, block_tables, context_lens, "
      "block_size, max_context_len, num_kv_heads, alibi_slopes=None",
      "Writes one decode step of attention to output.\n\n"
      "output and query are [seqs, heads, D], block_tables [seqs, max_blocks], context_lens\n"
      "[seqs] and alibi_slopes [heads]. head_mapping is None, or the table that sends query\n"
-     "head h to KV head h // (heads // num_kv_heads). An empty context gives zeros."},
-    {topk_softmax, "topk_softmax", "gating_output, topk, renormalize=True",
+     "head h to KV head h // (heads // num_kv_heads). An empty context gives zeros.\n"
+     "With num_kv_heads in place of head_mapping, it returns output.",
+     {},
+     {paged_attention_by_count,
+      "output, query, key_cache, value_cache, num_kv_heads, scale, block_tables, context_lens, "
+      "block_size, max_context_len, alibi_slopes=None",
+      has_count_for_mapping}},
+    {topk_softmax,
+     "topk_softmax",
+     "gating_output, topk, renormalize=True",
      "Returns (weights, ids, token_expert_indices), each [..., topk].\n\n"
      "weights (float32) are the largest of the softmax of gating_output [..., E], in\n"
-     "descending order, and ids (int32) are their experts. The third is int32 zeros."},
+     "descending order, and ids (int32) are their experts. The third is int32 zeros.\n"
+     "Given the three first, as in vLLM, it writes to them; the third may be None.",
+     {},
+     {topk_softmax_into,
+      "topk_weights, topk_ids, token_expert_indices, gating_output, renormalize=False"}},
     {moe_gen_idx,
      "moe_gen_idx",
      "expert_id, expert_num",

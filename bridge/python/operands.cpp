@@ -138,20 +138,47 @@ const ixb_tensor *Operands::read_flat(at::ScalarType type, const Argument &argum
     return &add_copy(argument.name, copy, flat).descriptor;
 }
 
-const ixb_tensor *Operands::update(const Argument &argument, Form form) {
-    const at::Tensor &tensor = argument.tensor();
+const ixb_tensor *Operands::deliver_to(const Argument &target, Operand &operand) {
+    const at::Tensor &tensor = target.tensor();
     if (!tensor.is_contiguous() && repeats_elements(tensor))
-        refuse(PyExc_ValueError, "%s is written to, so it cannot be an expanded view",
-               argument.name);
-    Operand &operand = add_describable(argument.name, tensor, form);
-    // The library sees only the copy, and so cannot tell.
-    for (size_t index = 0; operand.copy.defined() && index < count_; index++)
-        if (const at::Tensor *other = operands_[index].updated;
-            other != nullptr && other->data_ptr() == tensor.data_ptr())
+        refuse(PyExc_ValueError, "%s is written to, so it cannot be an expanded view", target.name);
+    // Where the library sees only a copy, it cannot tell.
+    for (size_t index = 0; index < count_; index++) {
+        const Operand &other = operands_[index];
+        if (other.updated != nullptr && (operand.copy.defined() || other.copy.defined()) &&
+            tensor.numel() > 0 && other.updated->data_ptr() == tensor.data_ptr())
             refuse(PyExc_ValueError, "%s overlaps another tensor that the call writes to",
-                   argument.name);
+                   target.name);
+    }
     operand.updated = &tensor;
     return &operand.descriptor;
+}
+
+const ixb_tensor *Operands::update(const Argument &argument, Form form) {
+    return deliver_to(argument, add_describable(argument.name, argument.tensor(), form));
+}
+
+static void check_alike(const Argument &target, const Argument &model) {
+    if (target.tensor().scalar_type() != model.tensor().scalar_type())
+        refuse(PyExc_TypeError, "%s must have the type of %s", target.name, model.name);
+    if (target.tensor().sizes() != model.tensor().sizes() ||
+        target.tensor().device() != model.tensor().device())
+        refuse(PyExc_ValueError, "%s must have the shape and device of %s", target.name,
+               model.name);
+}
+
+const ixb_tensor *Operands::update_from(const Argument &target, const Argument &source) {
+    check_alike(target, source);
+    if (target.tensor().is_set_to(source.tensor()))
+        return update(target);
+    const at::Tensor copy = source.tensor().clone(at::MemoryFormat::Contiguous);
+    return deliver_to(target, add_copy(source.name, copy, form::rows));
+}
+
+void Operands::update_to_zeros(const Argument &target, const Argument &model) {
+    check_alike(target, model);
+    const at::Tensor zeros = target.tensor().new_zeros(target.tensor().sizes());
+    deliver_to(target, add_copy(target.name, zeros, form::rows));
 }
 
 const ixb_tensor *Operands::read_cache(const Argument &argument) {

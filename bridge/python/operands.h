@@ -31,6 +31,10 @@ class Operands {
     // The same, with all axes taken as one.
     const ixb_tensor *read_flat(at::ScalarType type, const Argument &argument);
     const ixb_tensor *update(const Argument &argument, Form form = form::rows);
+    // The call updates `source`'s values, and `target` gets the result.
+    const ixb_tensor *update_from(const Argument &target, const Argument &source);
+    // `target`, which must be like `model`, becomes zeros if the call succeeds.
+    void update_to_zeros(const Argument &target, const Argument &model);
     // A cache is never copied: the library refuses one that it cannot take.
     const ixb_tensor *read_cache(const Argument &argument);
     const ixb_tensor *update_cache(const Argument &argument);
@@ -58,6 +62,7 @@ class Operands {
     Operand &add(const char *name, const at::Tensor &tensor, Form form);
     Operand &add_copy(const char *name, at::Tensor copy, Form form);
     Operand &add_describable(const char *name, const at::Tensor &tensor, Form form);
+    const ixb_tensor *deliver_to(const Argument &target, Operand &operand);
     ixb_stream current_stream() const;
     bool is_long() const;
     void finish(ixb_status status);

@@ -11,6 +11,13 @@ namespace ixb::python {
 #define IXB_PYTHON_OPERATOR(name) PyObject *name(const Arguments &arguments);
 IXB_OPERATORS(IXB_PYTHON_OPERATOR)
 
+// Their second forms.
+IXB_PYTHON_OPERATOR(silu_and_mul_into)
+IXB_PYTHON_OPERATOR(fused_add_rms_norm_into)
+IXB_PYTHON_OPERATOR(paged_attention_by_count)
+IXB_PYTHON_OPERATOR(topk_softmax_into)
+bool has_count_for_mapping(const Arguments &arguments);
+
 // A new tensor on the device of `model`.
 at::Tensor new_tensor(const Argument &model, at::IntArrayRef sizes, at::ScalarType type);
 

@@ -36,9 +36,8 @@ function(_ixbridge_same_build out format)
   set(${out} "${requirements}" PARENT_SCOPE)
 endfunction()
 
-unset(ENV{_IXBRIDGE_SYSTEM_PACKAGE})
+set(ENV{_IXBRIDGE_CPACK} "${CPACK_GENERATOR}") # for the install rules
 if(CPACK_GENERATOR STREQUAL "RPM")
-  set(ENV{_IXBRIDGE_SYSTEM_PACKAGE} RPM)
   set(CPACK_RPM_COMPONENT_INSTALL ON)
   set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
   set(CPACK_RPM_PACKAGE_RELEASE "${release}")
@@ -53,7 +52,7 @@ if(CPACK_GENERATOR STREQUAL "RPM")
   # rpm's own strip would run after the gate.
   string(JOIN "\n" CPACK_RPM_SPEC_MORE_DEFINE
          "%define __spec_install_post /bin/true" "%define _build_id_links none"
-         "%define __provides_exclude ^_native"
+         "%define __provides_exclude ^(_native|ix_[a-z0-9_]*bridge)"
          "%define __requires_exclude ^(${CPACK_IXBRIDGE_UNOWNED}|libpython3.*)[.]so|^python[(]abi")
 
   # Folders that every system has. The packages own all others, so that removal takes them too.
@@ -66,7 +65,6 @@ if(CPACK_GENERATOR STREQUAL "RPM")
   endwhile()
   set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION ${shared})
 elseif(CPACK_GENERATOR STREQUAL "DEB")
-  set(ENV{_IXBRIDGE_SYSTEM_PACKAGE} DEB)
   set(CPACK_DEB_COMPONENT_INSTALL ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_RELEASE "${release}")

@@ -21,7 +21,7 @@
 %else
 %global __requires_exclude ^(%{unowned_libraries}|libpython3[.][0-9]+)[.]so
 %endif
-%global __provides_exclude ^_native[.]
+%global __provides_exclude ^(_native|ix_[a-z0-9_]*bridge[a-z0-9_]*)[.]
 %endif
 %if %{with corex}
 # Only configure knows the SDK's version and the card's architecture.
@@ -126,9 +126,14 @@ mkdir -p %{buildroot}%{_sysconfdir}/ixbridge
 
 %if %{with torch}
 site=$(packaging/python-site "%{torch_python}")
-printf '"%%s"\n' "$site/ixbridge" "$site"/ix_{full_bridge,full_bridge_v2,moe_bridge}.py >python.files
+for name in ixbridge ix_full_bridge.so ix_full_bridge_v2.so ix_moe_bridge.so; do
+    printf '"%%s"\n' "$site/$name"
+done >python.files
 # rpm removes bytecode that it knows of, even if Python wrote it later.
-packaging/rpm/bytecode-files "%{torch_python}" "%{buildroot}" "$site" >>python.files
+for level in -B -O -OO; do
+    "%{torch_python}" -B $level -m compileall -q -f --invalidation-mode checked-hash \
+        -d "$site" "%{buildroot}$site"
+done
 
 # The vendor's libraries and torch lie outside the loader's folders, and have no run path to each
 # other. So their folders belong in ours, which check-rpaths calls invalid. Its other rules hold.

@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -41,6 +42,11 @@ def spelled(names, defaults):
     return f"({', '.join(names[:required] + optional)})"
 
 
+def forms_of(function):
+    second = re.findall(r"The second form is \w+(\(.*\))", function.__doc__)
+    return [str(inspect.signature(function)), *second]
+
+
 @pytest.mark.parametrize("op", OPERATORS)
 def test_function_and_schema_have_the_known_signature(op):
     function = getattr(ixbridge, op)
@@ -55,16 +61,14 @@ def test_function_and_schema_have_the_known_signature(op):
 def test_the_stub_file_matches_the_module():
     package = Path(ixbridge.__file__).parent
     assert (package / "py.typed").exists()
-    stubs = {
-        node.name: spelled(
-            [argument.arg for argument in node.args.args],
-            [ast.literal_eval(default) for default in node.args.defaults],
-        )
-        for node in ast.parse((package / "_native.pyi").read_text()).body
-        if isinstance(node, ast.FunctionDef)
-    }
+    stubs = {}
+    for node in ast.parse((package / "_native.pyi").read_text()).body:
+        if isinstance(node, ast.FunctionDef):
+            names = [argument.arg for argument in node.args.args]
+            defaults = [ast.literal_eval(default) for default in node.args.defaults]
+            stubs.setdefault(node.name, []).append(spelled(names, defaults))
     functions = inspect.getmembers(ixbridge._native, inspect.isbuiltin)
-    assert stubs == {name: str(inspect.signature(function)) for name, function in functions}
+    assert stubs == {name: forms_of(function) for name, function in functions}
 
 
 @pytest.mark.parametrize("name", ["ix_moe_bridge", "ix_full_bridge_v2", "ix_full_bridge"])
@@ -81,25 +85,6 @@ def test_it_imports_before_torch():
 
 def test_it_can_be_reloaded():
     assert importlib.reload(ixbridge).linear is ixbridge._native.linear
-
-
-def older_calls():
-    x = torch.ones(2, 8)
-    attention = sample("paged_attention")
-    attention["head_mapping"] = attention.pop("num_kv_heads")
-    return {
-        "silu_and_mul": (x, torch.ones(2, 4)),
-        "fused_add_rms_norm": (x, x, x[0], x, x, 1e-6),
-        "paged_attention": tuple(attention.values()),
-        "topk_softmax": (x, x.int(), x.int(), x, True),
-    }
-
-
-@pytest.mark.parametrize("op", older_calls())
-def test_an_older_call_form_is_shown_the_new_one(op):
-    with pytest.raises(TypeError) as error:
-        getattr(ixbridge, op)(*older_calls()[op])
-    assert f"The call is {op}{SIGNATURES[op]}" in str(error.value)
 
 
 @pytest.mark.parametrize(
@@ -167,5 +152,6 @@ def test_the_examples_of_the_manual():
     examples = blocks("docs/python.md", "python")
     assert examples
     exec("".join(examples), {})
-    for op, signature in SIGNATURES.items():
-        assert f"`{op}{signature}`" in manual
+    for op in OPERATORS:
+        for form in forms_of(getattr(ixbridge, op)):
+            assert f"`{op}{form}`" in manual

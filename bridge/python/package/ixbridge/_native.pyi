@@ -1,9 +1,24 @@
+from typing import overload
+
 from torch import Tensor
 
+@overload
 def silu_and_mul(input: Tensor) -> Tensor: ...
+@overload
+def silu_and_mul(input: Tensor, output: Tensor) -> Tensor: ...
 def rms_norm(output: Tensor, input: Tensor, weight: Tensor, eps: float = 1e-06) -> None: ...
+@overload
 def fused_add_rms_norm(
     input: Tensor, residual: Tensor, weight: Tensor, eps: float = 1e-06
+) -> None: ...
+@overload
+def fused_add_rms_norm(
+    input: Tensor,
+    residual: Tensor,
+    weight: Tensor,
+    output: Tensor,
+    residual_output: Tensor,
+    eps: float = 1e-06,
 ) -> None: ...
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor: ...
 def rotary_embedding(
@@ -17,6 +32,7 @@ def rotary_embedding(
 def reshape_and_cache(
     key: Tensor, value: Tensor, key_cache: Tensor, value_cache: Tensor, slot_mapping: Tensor
 ) -> None: ...
+@overload
 def paged_attention(
     output: Tensor,
     query: Tensor,
@@ -31,9 +47,32 @@ def paged_attention(
     num_kv_heads: int,
     alibi_slopes: Tensor | None = None,
 ) -> None: ...
+@overload
+def paged_attention(
+    output: Tensor,
+    query: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    num_kv_heads: int,
+    scale: float,
+    block_tables: Tensor,
+    context_lens: Tensor,
+    block_size: int,
+    max_context_len: int,
+    alibi_slopes: Tensor | None = None,
+) -> Tensor: ...
+@overload
 def topk_softmax(
     gating_output: Tensor, topk: int, renormalize: bool = True
 ) -> tuple[Tensor, Tensor, Tensor]: ...
+@overload
+def topk_softmax(
+    topk_weights: Tensor,
+    topk_ids: Tensor,
+    token_expert_indices: Tensor | None,
+    gating_output: Tensor,
+    renormalize: bool = False,
+) -> None: ...
 def moe_gen_idx(expert_id: Tensor, expert_num: int) -> list[Tensor]: ...
 def moe_expand_input(
     input: Tensor, gather_index: Tensor | None, combine_idx: Tensor, topk: int

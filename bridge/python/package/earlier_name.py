@@ -1,3 +1,0 @@
-"""ixbridge, under the name of a module that it replaces."""
-
-from ixbridge import *  # noqa: F403

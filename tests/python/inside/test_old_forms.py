@@ -1,0 +1,140 @@
+"""The calls that builds of the old bridge took, against the PyTorch formulas."""
+
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import ixbridge
+import numpy
+import pytest
+import torch
+from python.inside.samples import sample
+from python.inside.test_operators import TOLERANCES, paged_attention
+from values import formulas
+
+HALF = torch.float16
+
+
+def assert_near(actual, expected):
+    limit = TOLERANCES[HALF]
+    torch.testing.assert_close(actual.double(), expected.double(), atol=4 * limit, rtol=limit)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_silu_and_mul_into_a_tensor(transposed):
+    rows = sample("silu_and_mul", HALF)["input"]
+    output = torch.empty(12, 6, dtype=HALF).t() if transposed else torch.empty(6, 12, dtype=HALF)
+    assert ixbridge.silu_and_mul(rows, output) is output
+    assert_near(output, formulas.silu_and_mul(rows))
+    assert ixbridge.silu_and_mul(-rows, output=output) is output
+    assert_near(output, formulas.silu_and_mul(-rows))
+
+
+@pytest.mark.parametrize(
+    ("output", "residual_output"),
+    [
+        ("new", "other"),
+        ("input", "residual"),
+        ("new", "residual"),
+        ("residual", "input"),
+        ("input", "other"),
+    ],
+)
+def test_norm_with_six_arguments(output, residual_output):
+    given = sample("fused_add_rms_norm", HALF)
+    rows = {name: given.get(name, given["input"]).clone() for name in ("input", "residual", "new")}
+    rows["other"] = rows["new"].clone()
+    expected = {name: tensor.clone() for name, tensor in rows.items()}
+    expected[output], expected[residual_output] = formulas.fused_add_rms_norm(*given.values())
+    targets = rows[output], rows[residual_output]
+    ixbridge.fused_add_rms_norm(rows["input"], rows["residual"], given["weight"], *targets, 0.25)
+    for name, tensor in rows.items():
+        assert_near(tensor, expected[name])
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "change"),
+    [
+        (ValueError, "overlaps", lambda a: {"residual_output": a["output"]}),
+        (ValueError, "overlaps", lambda a: {"output": a["input"], "residual_output": a["input"]}),
+        (ValueError, "shape", lambda a: {"residual_output": a["residual_output"][:1]}),
+        (TypeError, "type of input", lambda a: {"output": a["output"].float()}),
+        (ValueError, "weight", lambda a: {"weight": a["weight"][:3]}),
+    ],
+)
+def test_a_refused_norm_writes_nothing(error, message, change):
+    given = sample("fused_add_rms_norm", HALF)
+    outputs = {name: torch.zeros_like(given["input"]) for name in ("output", "residual_output")}
+    with pytest.raises(error, match=message):
+        ixbridge.fused_add_rms_norm(**{**given, **outputs, **change({**given, **outputs})})
+    assert not any(tensor.any() for tensor in outputs.values())
+
+
+@pytest.mark.parametrize("count", [10, 11])
+@pytest.mark.parametrize("integer", [int, numpy.int64])
+def test_attention_with_the_count_of_kv_heads_fifth(count, integer):
+    given = sample("paged_attention", HALF)
+    if count == 10:
+        given["alibi_slopes"] = None
+    (expected,) = paged_attention(type("Arguments", (), given))
+    given["head_mapping"] = integer(given.pop("num_kv_heads"))
+    assert ixbridge.paged_attention(*list(given.values())[:count]) is given["output"]
+    assert_near(given["output"], expected)
+    given["head_mapping"] += 1
+    with pytest.raises(ValueError, match="num_kv_heads is 3"):
+        ixbridge.paged_attention(*given.values())
+
+
+@pytest.mark.parametrize("rest", [(), (False,), (True,)])
+def test_topk_softmax_into_tensors(rest):
+    gating = sample("topk_softmax")["gating_output"]
+    weights, ids, third = torch.empty(6, 2), *torch.full((2, 6, 2), -1, dtype=torch.int32)
+    assert ixbridge.topk_softmax(weights, ids, third, gating, *rest) is None
+    expected_weights, expected_ids = formulas.topk_softmax(gating, 2, any(rest))
+    assert_near(weights, expected_weights)
+    assert ids.tolist() == expected_ids.tolist()
+    assert not third.any()
+
+
+def test_a_call_that_fits_neither_form_is_shown_both():
+    with pytest.raises(TypeError, match=r"silu_and_mul\(input\) or silu_and_mul\(input, output\)"):
+        ixbridge.silu_and_mul(*[torch.ones(2, 2)] * 3)
+
+
+def chain(restore):
+    """A layer from the single steps. `restore` is how the rows get back to source order."""
+    given = sample("fused_moe_forward")
+    weights, ids, _ = ixbridge.topk_softmax(given["router_logits"], 2, False)
+    src_dst, dst_src, sizes, _ = ixbridge.moe_gen_idx(ids, 5)
+    rows = ixbridge.moe_expand_input(given["hidden_states"], src_dst, dst_src, 2)
+    rows = ixbridge.silu_and_mul(ixbridge.group_gemm(rows, given["w13"], sizes, 24))
+    order = dst_src if restore == "argument" else None
+    rows = ixbridge.group_gemm(rows, given["w2"], sizes, 32, order)
+    if restore == "indexing":
+        rows = rows[src_dst.long()]
+    elif restore == "in place":
+        rows[dst_src.long()] = rows.clone()
+    layer = ixbridge.moe_combine_result(rows.view(6, 2, 32), weights)
+    return torch.allclose(layer, ixbridge.fused_moe_forward(**given), atol=1e-4)
+
+
+def test_only_a_wrong_chain_warns_and_only_once():
+    subprocess.run(
+        [sys.executable, "-m", "python.inside.test_old_forms"],
+        cwd=Path(__file__).parents[2],
+        check=True,
+    )
+
+
+# In a process of its own, which has not warned yet.
+if __name__ == "__main__":
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert all(map(chain, ["argument", "indexing", "in place"]))
+        assert not caught
+        assert not chain("never")
+        assert not chain("never")
+    (warning,) = caught
+    assert "dst_to_src=dst_src" in str(warning.message)
+    assert warning.filename == __file__
