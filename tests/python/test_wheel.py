@@ -1,40 +1,89 @@
-"""`pip install .`, and the result used away from the checkout."""
+"""`pip install` from a git URL into an environment of its own, used away from the checkout."""
 
+import json
 import re
 import shutil
-from pathlib import Path
 
+import pytest
+from python import old_loaders
 from support import host, standins
 
-USE = """
-import ix_moe_bridge, ixbridge, importlib.metadata, torch
+SERVED = """
+import importlib.metadata, ixbridge, torch
 assert importlib.metadata.version("ixbridge") == ixbridge.__version__
-torch.testing.assert_close(
-    ix_moe_bridge.silu_and_mul(torch.tensor([[1.0, 3.0]])), 3 * torch.sigmoid(torch.ones(1, 1))
-)
+ixbridge.silu_and_mul(torch.ones(2, 8, dtype=torch.float16))
 print(ixbridge.last_candidate())
 """
 
 
-def not_source(folder, names):
-    return [
-        name for name in names if Path(folder, name, "CMakeCache.txt").exists() or name == ".git"
-    ]
+class Installed:
+    def __init__(self, folder):
+        self.standin = standins.corex4(compiler=False)
+        self.env = {**self.standin.env, "COREX_HOME": self.standin.link}
+        self.folder, self.bin = folder, folder / "env/bin"
+        host.run(
+            self.standin.python,
+            "-m",
+            "venv",
+            "--system-site-packages",
+            "--without-pip",
+            folder / "env",
+        )
+        checkout = folder / "checkout"
+        listed = host.run("git", "ls-files", "-co", "--exclude-standard", cwd=host.SOURCE).stdout
+        for name in listed.splitlines():
+            if (host.SOURCE / name).is_file():
+                (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(host.SOURCE / name, checkout / name)
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for command in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
+            host.run("git", *command, cwd=checkout)
+        setting = "--config-settings=cmake.define.IXBRIDGE_VENDOR_DEVICE=cpu"
+        options = ["-v", "--no-build-isolation", "--no-index", "--no-cache-dir", setting]
+        done = self.run("python", "-m", "pip", "install", *options, f"git+{checkout.as_uri()}")
+        self.output = done.stdout + done.stderr
+        shutil.rmtree(checkout)
+        (self.site,) = folder.glob("env/lib/python3.*/site-packages")
+
+    def run(self, command, *arguments, env=None, **options):
+        env = {**self.env, **(env or {})}
+        return host.run(self.bin / command, *arguments, cwd=self.folder, env=env, **options)
 
 
-def test_pip_install(tmp_path):
-    standin = standins.corex4(compiler=False)
-    checkout, site = tmp_path / "checkout", tmp_path / "site"
-    shutil.copytree(host.SOURCE, checkout, ignore=not_source)
-    settings = ["IXBRIDGE_VENDOR_DEVICE=cpu", f"IXBRIDGE_BRIDGECHECK={host.BRIDGECHECK}"]
-    install = ["install", "-v", "--no-build-isolation", "--no-index", "--target", site, "."]
-    defines = [f"--config-settings=cmake.define.{setting}" for setting in settings]
-    env = {**standin.env, "COREX_HOME": standin.link}
-    done = host.run(standin.python, "-m", "pip", *install, *defines, cwd=checkout, env=env)
-    assert re.search(r"Verifying: \S+/ixbridge/_native", done.stdout + done.stderr)
-    shutil.rmtree(checkout)
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return Installed(tmp_path_factory.mktemp("pip"))
 
-    env = {"PYTHONPATH": site, "LD_LIBRARY_PATH": None}
-    used = host.run(standin.python, "-c", USE, cwd=tmp_path, env=env)
-    assert used.stdout == "ixformer/infer_silu_and_mul\n"
-    assert {"_native.pyi", "py.typed"} < {path.name for path in (site / "ixbridge").iterdir()}
+
+def test_the_summary_names_only_what_the_install_leaves(installed):
+    assert re.search(r"Verifying: \S+/ixbridge/_native", installed.output)
+    summary = re.search(r"-- ixbridge \d.*?(?=-- Configuring done)", installed.output, re.S)[0]
+    commands = re.findall(r"run(?: the trial)?: (\S+)", summary)
+    assert sorted(commands) == ["bridgecheck", "ixbridge-trial"]
+    assert all((installed.bin / command).exists() for command in commands)
+    assert "/build" not in summary.replace(str(installed.standin.prefix), "")
+    package = {path.name for path in (installed.site / "ixbridge").iterdir()}
+    assert {"bridge-report.json", "_native.pyi", "py.typed"} < package
+    assert not (installed.site / "lib").exists()
+
+
+def test_doctor_looks_at_this_environment(installed):
+    answer = installed.run("bridgecheck", "doctor", "--json", check=False).stdout
+    assert json.loads(answer)["schema"] == 1
+    assert str(installed.bin / "python") in answer
+    assert "ixformer::infer::silu_and_mul" in answer
+
+
+@pytest.mark.parametrize("way", ["path", "ctypes"])
+def test_a_copy_of_the_old_module_works(installed, way, tmp_path):
+    file = installed.site / "ix_moe_bridge.so"
+    loaded = old_loaders.run(installed.bin / "python", file, way, "module", tmp_path)
+    assert loaded["package"] == str(installed.site / "ixbridge/__init__.py")
+
+
+def test_the_module_goes_by_an_installed_profile(installed):
+    assert installed.run("python", "-c", SERVED).stdout == "ixformer/infer_silu_and_mul\n"
+    faulty = standins.behaviour(silu_and_mul="swapped_tensors")
+    options = ["--install", "--op", "silu_and_mul", "--no-timing"]
+    assert installed.run("ixbridge-trial", *options, env=faulty, check=False).returncode == 1
+    assert installed.run("python", "-c", SERVED).stdout == "host/silu_and_mul\n"
