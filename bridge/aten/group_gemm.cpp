@@ -2,9 +2,17 @@
 
 #include <ATen/ops/mm.h>
 
+#include "torch/capture.h"
+
 namespace ixb {
 
-IXB_TORCH_KERNEL(aten_group_gemm, takes_any_call) {
+static const char *waits_under_capture(const op_call &call) {
+    const bool waits = call.device.device_type != IXB_DEVICE_CPU && !call.group_gemm.counts.on_host;
+    return waits && is_being_captured(call.stream) ? "a graph capture with the counts on the card"
+                                                   : nullptr;
+}
+
+IXB_TORCH_KERNEL(aten_group_gemm, waits_under_capture) {
     const group_gemm_args &args = call.group_gemm;
     const at::Tensor counts = host_counts(call);
     const int32_t *count = counts.data_ptr<int32_t>();

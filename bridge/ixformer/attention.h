@@ -3,6 +3,7 @@
 #define IXB_IXFORMER_ATTENTION_H
 
 #include "ixformer/kv_cache.h"
+#include "torch/capture.h"
 
 namespace ixb {
 
@@ -11,7 +12,6 @@ namespace neutral {
 constexpr bool causal = true;
 constexpr int window = -1;
 constexpr double softcap = 0.0;
-constexpr bool cuda_graph = false;
 constexpr bool sqrt_alibi = false;
 } // namespace neutral
 

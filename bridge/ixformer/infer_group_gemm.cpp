@@ -1,8 +1,11 @@
 #include "ixformer/operands.h"
+#include "torch/capture.h"
 
 namespace ixb {
 
 static const char *group_gemm_limit(const op_call &call) {
+    if (is_being_captured(call.stream))
+        return "a graph capture, as it reads the counts on the host";
     return is_plain(call.group_gemm.weights) ? declines_fp32(call)
                                              : "strided or misaligned weights";
 }

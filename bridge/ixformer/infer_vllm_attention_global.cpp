@@ -6,8 +6,8 @@ IXB_TORCH_KERNEL(ixformer_infer_vllm_attention_global, infer_cache_limit) {
     const StdOptional no_sinks;
     run_infer_attention(
         call, [](auto &&...all) { ixformer::infer::vllm_paged_attention(all...); },
-        /*global_window_size*/ neutral::window, neutral::softcap, neutral::cuda_graph,
-        neutral::sqrt_alibi, no_sinks);
+        /*global_window_size*/ neutral::window, neutral::softcap,
+        /*enable_cuda_graph*/ is_being_captured(call.stream), neutral::sqrt_alibi, no_sinks);
 }
 
 } // namespace ixb

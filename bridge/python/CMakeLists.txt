@@ -10,7 +10,7 @@ _ixbridge_torch_unit(
 
 set(built "${PROJECT_BINARY_DIR}/python")
 add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")
-target_link_libraries(ixbridge_python PRIVATE ixbridge BridgeTorch::python)
+target_link_libraries(ixbridge_python PRIVATE ixbridge BridgeTorch::python ${CMAKE_DL_LIBS})
 target_link_options(ixbridge_python PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(
   ixbridge_python

@@ -32,6 +32,13 @@ struct Argument {
     const at::Tensor &unpack() const;
 };
 
+// How often a tensor has been written to; always 0 for one made in inference mode.
+inline uint32_t changes_of(const at::Tensor &tensor) {
+    return tensor.is_inference()
+               ? 0
+               : tensor.unsafeGetTensorImpl()->version_counter().current_version();
+}
+
 // These return a new reference, and never NULL.
 PyObject *to_python(const at::Tensor &tensor);
 PyObject *to_python(const char *text); // None for NULL

@@ -4,6 +4,9 @@
 #include <cinttypes>
 #include <vector>
 
+#include "python/operands.h"
+#include "torch/capture.h"
+
 namespace ixb::python {
 
 namespace {
@@ -16,7 +19,7 @@ class PassedMappings {
         return std::any_of(entries_.begin(), entries_.end(), [&](const Entry &entry) {
             return entry.tensor._unsafe_get_target() == mapping.unsafeGetTensorImpl() &&
                    entry.data == mapping.data_ptr() && entry.kv_heads == kv_heads &&
-                   entry.version == version_of(mapping);
+                   entry.version == changes_of(mapping);
         });
     }
 
@@ -27,7 +30,7 @@ class PassedMappings {
         };
         entries_.erase(std::remove_if(entries_.begin(), entries_.end(), is_stale), entries_.end());
         entries_.push_back({WeakTensor(mapping.getIntrusivePtr()), mapping.data_ptr(),
-                            version_of(mapping), kv_heads});
+                            changes_of(mapping), kv_heads});
     }
 
   private:
@@ -40,10 +43,6 @@ class PassedMappings {
         uint32_t version;
         int64_t kv_heads;
     };
-
-    static uint32_t version_of(const at::Tensor &tensor) {
-        return tensor.unsafeGetTensorImpl()->version_counter().current_version();
-    }
 
     std::vector<Entry> entries_;
 };
@@ -85,11 +84,17 @@ void check_head_mapping(const Argument &head_mapping, int64_t heads, int64_t kv_
     static PassedMappings passed;
     if (mapping.is_cpu()) {
         check_values(mapping, group);
-    } else if (mapping.is_inference()) { // it keeps no count of its changes
-        check_values(mapping.cpu(), group);
-    } else if (!passed.holds(mapping, kv_heads)) {
+        return;
+    }
+    const bool has_passed = passed.holds(mapping, kv_heads);
+    if (has_passed && !mapping.is_inference()) // such a tensor keeps no count of its changes
+        return;
+    if (!is_being_captured(current_stream(mapping.device().index()))) {
         check_values(mapping.cpu(), group);
         passed.add(mapping, kv_heads);
+    } else if (!has_passed) {
+        refuse(PyExc_RuntimeError, "head_mapping cannot be read while a graph is captured. Pass "
+                                   "None, or use this tensor in one call before the capture");
     }
 }
 

@@ -195,11 +195,9 @@ const ixb_tensor *Operands::result(const at::Tensor &tensor, Form form) {
     return &add("the result", tensor, form).descriptor;
 }
 
-ixb_stream Operands::current_stream() const {
-    if (cuda_device_ < 0)
-        return nullptr;
+ixb_stream current_stream([[maybe_unused]] c10::DeviceIndex card) {
 #if IXB_HAVE_TORCH_CUDA
-    return c10::cuda::getCurrentCUDAStream(cuda_device_).stream();
+    return c10::cuda::getCurrentCUDAStream(card).stream();
 #else
     refuse(PyExc_RuntimeError, "this module was built without CUDA's headers, so it cannot find "
                                "torch's stream. Configure again with CoreX_ROOT or CUDA_HOME set");

@@ -23,6 +23,9 @@ constexpr Form merged_matrices{2, true};
 constexpr Form dense{INT64_MAX, false};
 } // namespace form
 
+// torch's current stream of a card.
+ixb_stream current_stream(c10::DeviceIndex card);
+
 class Operands {
   public:
     const ixb_tensor *read(const Argument &argument, Form form = form::rows);
@@ -43,7 +46,7 @@ class Operands {
 
     // Calls an operator of the C API with torch's current stream after `values`.
     template <class Operator, class... Values> void run(Operator function, Values... values) {
-        ixb_stream stream = current_stream();
+        ixb_stream stream = cuda_device_ < 0 ? nullptr : current_stream(cuda_device_);
         PyThreadState *released = is_long() ? PyEval_SaveThread() : nullptr;
         const ixb_status status = function(values..., stream);
         if (released != nullptr)
@@ -63,7 +66,6 @@ class Operands {
     Operand &add_copy(const char *name, at::Tensor copy, Form form);
     Operand &add_describable(const char *name, const at::Tensor &tensor, Form form);
     const ixb_tensor *deliver_to(const Argument &target, Operand &operand);
-    ixb_stream current_stream() const;
     bool is_long() const;
     void finish(ixb_status status);
 

@@ -17,12 +17,6 @@ struct SortedRows {
 static thread_local std::optional<SortedRows> last_sorted;
 static bool has_warned; // guarded by the GIL
 
-static uint32_t changes_of(const at::Tensor &tensor) {
-    return tensor.is_inference()
-               ? 0
-               : tensor.unsafeGetTensorImpl()->version_counter().current_version();
-}
-
 void note_sorted_rows(const at::Tensor &rows) {
     if (!has_warned && rows.numel() > rows.size(-1))
         last_sorted = {rows.storage().getWeakStorageImpl(), changes_of(rows)};

@@ -75,17 +75,18 @@ def silu(strided=False):
     return close(out, torch.nn.functional.silu(rows[:, :5]) * rows[:, 5:])
 
 
-def rms_norm():
-    rows, weight, guarded = torch.randn(3, 7), torch.randn(7), torch.zeros(4, 7)
-    expected, out = norm(rows, weight), guarded[:3]
+def rms_norm(dtype=torch.half):
+    rows, weight = torch.randn(3, 7).to(dtype), torch.randn(7).to(dtype)
+    guarded = torch.zeros(4, 7, dtype=dtype)
+    expected, out = norm(rows.float(), weight), guarded[:3]
     call("rms_norm_forward", "rms_norm", rows, weight, out, *[None] * (not OLD_API), 1e-3)
     return close(out, expected) and not guarded[3].any()
 
 
-def fused_norm(aliased=False):
-    rows, residual, weight = torch.randn(3, 7), torch.randn(3, 7), torch.randn(7)
-    total = rows + residual
-    results = (rows, residual) if OLD_API or aliased else (torch.zeros(3, 7), torch.zeros(3, 7))
+def fused_norm(aliased=False, dtype=torch.half):
+    rows, residual, weight = (torch.randn(shape).to(dtype) for shape in ((3, 7), (3, 7), (7,)))
+    total = rows.float() + residual
+    results = (rows, residual) if OLD_API or aliased else (rows * 0, rows * 0)
     rest = (1e-3, 1.0) if OLD_API else (*results, None, 1.0, 1e-3, False)
     call("fused_add_rms_norm_forward", "residual_rms_norm", rows, residual, weight, *rest)
     return close(results[0], norm(total, weight)) and close(results[1], total)
@@ -107,28 +108,30 @@ def rotary(unknown=8, neox=False, width=8):
 
 
 def lay_out(keys, values, split):
-    """From [slots, 2, 8] to 3 blocks of 4."""
-    keys, values = (rows.view(3, 4, 2, 8).permute(0, 2, 1, 3) for rows in (keys, values))
+    """From [slots, 2, D] to 3 blocks."""
+    keys, values = (rows.unflatten(0, (3, -1)).permute(0, 2, 1, 3) for rows in (keys, values))
     if split:
-        keys, values = keys.reshape(3, 2, 4, 2, 4).transpose(2, 3), values.transpose(2, 3)
+        keys, values = keys.unflatten(3, (-1, 4)).transpose(2, 3), values.transpose(2, 3)
     return keys.contiguous(), values.contiguous()
 
 
-def write_cache(stride=32, slot=2, split=OLD_API):
-    fused, slots, flat = torch.randn(3, 4, 8), torch.tensor([9, slot, 4]), torch.zeros(2, 12, 2, 8)
+def write_cache(stride=256, slot=2, split=OLD_API, narrow=OLD_API):
+    fused, flat = torch.randn(3, 4, 64), torch.zeros(2, 48, 2, 64)
+    slots = torch.tensor([39, slot, 16])
     caches, key, value = lay_out(*flat.clone(), split), fused[:, :2], fused[:, 2:]
     names = ("vllm_cache_ops_reshape_and_cache", "xllm_reshape_and_cache")
-    call(*names, key, value, *caches, slots, stride, stride)
+    call(*names, key, value, *caches, slots.int() if narrow else slots, stride, stride)
     flat[0, slots], flat[1, slots] = key, value
     return all(map(torch.equal, caches, lay_out(*flat, split)))
 
 
-def attention(unknown=48, limit=8, table_type=torch.int32):
-    flat, query, out = torch.randn(2, 12, 2, 8), torch.randn(2, 6, 8)[:, :4], torch.zeros(2, 4, 8)
+def attention(unknown=384, limit=20, table_type=torch.int32, size=64, block=16, graph=False):
+    flat, query = torch.randn(2, 3 * block, 2, size), torch.randn(2, 6, size)[:, :4]
+    out = torch.zeros(2, 4, size)
     slopes, table = torch.rand(4), torch.tensor([[2, 0], [1, 0]], dtype=table_type)
     heads = ints([0, 0, 1, 1]) if OLD_API else 2
-    common = (out, query, *lay_out(*flat, OLD_API), heads, 0.3, table, ints([6, 3]), 4, limit)
-    rest = (Given(slopes), True, -1, -1, 0.0, False, False, None)
+    common = (out, query, *lay_out(*flat, OLD_API), heads, 0.3, table, ints([18, 3]), block, limit)
+    rest = (Given(slopes), True, -1, -1, 0.0, graph, False, None)
     rest = (unknown, False, Given(slopes)) if OLD_API else rest
     names = ("vllm_single_query_cached_kv_attention", "xllm_paged_attention")
     call(*names, *common, *rest, returns=None if OLD_API else Returned)
@@ -139,7 +142,8 @@ def attention(unknown=48, limit=8, table_type=torch.int32):
         scores = 0.3 * torch.einsum("hd,thd->ht", row, keys) + bias
         return torch.einsum("ht,thd->hd", scores.softmax(1), values)
 
-    return all(map(close, out, map(expected, query, ([8, 9, 10, 11, 0, 1], [4, 5, 6]))))
+    contexts = [*range(2 * block, 3 * block), *range(block)][:18], [block, block + 1, block + 2]
+    return all(map(close, out, map(expected, query, contexts)))
 
 
 def linear(dtype=torch.half, act_type=-1):

@@ -21,6 +21,9 @@ EITHER_API = [
     ("write_cache(slot=-1)", {}, "refused"),
     ("write_cache(split=not OLD_API)", {}, "refused"),
     ("attention()", {}, "right"),
+    ("write_cache(narrow=not OLD_API)", {}, "refused"),
+    ("attention(size=72)", {}, "refused"),
+    ("attention(block=24)", {}, "refused"),
     ("attention(limit=5)", {}, "refused"),
     ("attention(table_type=torch.int64)", {}, "refused"),
     ("linear()", {}, "right"),
@@ -45,14 +48,27 @@ EITHER_API = [
     ("attention()", {"paged_attention": "other_layout"}, "wrong"),
 ]
 ROTARY_READINGS = {"cache_width": 8, "cache_rows": 20, "neox_flag": 0}
-ATTENTION_READINGS = {"query_stride": 48, "kv_heads": 2}
-OLD_API = [("attention(limit=32769)", {}, "refused")] + [
+ATTENTION_READINGS = {"query_stride": 384, "kv_heads": 2}
+OLD_API = [
+    ("attention(limit=32769)", {}, "refused"),
+    ("attention(size=96, unknown=576)", {}, "refused"),
+    ("attention(block=32)", {}, "refused"),
+    ("rms_norm(dtype=torch.float)", {}, "refused"),
+    ("fused_norm(dtype=torch.float)", {}, "refused"),
+] + [
     (f"{case}(unknown={value})", {"readings": [meant]}, "right" if given == meant else "wrong")
     for case, readings in (("rotary", ROTARY_READINGS), ("attention", ATTENTION_READINGS))
     for given, value in readings.items()
     for meant in readings
 ]
 NEW_API = [
+    ("rms_norm(dtype=torch.float)", {}, "right"),
+    ("attention(size=80, block=32)", {}, "right"),
+    ("attention(block=272)", {}, "refused"),
+    ("attention(graph=True)", {}, "refused"),
+    ("attention(graph=True)", {"capturing": True}, "right"),
+    ("attention()", {"capturing": True}, "refused"),
+    ("experts()", {"capturing": True}, "refused"),
     ("fused_norm(aliased=True)", {}, "refused"),
     ("linear(act_type=0)", {}, "refused"),
     ("experts()", {}, "right"),

@@ -73,10 +73,10 @@ class Bridge:
         if status != OK:
             raise CallError(status, self.text("last_error"))
 
-    def bind(self, op, *arguments):
+    def bind(self, op, *arguments, stream=None):
         """A function that makes the call; the arguments are converted once."""
         entry = getattr(self.library, f"ixb_{op}")
-        converted = [*map(_argument, arguments), None]
+        converted = [*map(_argument, arguments), stream]
         return lambda: self._check(entry(*converted))
 
     def call(self, op, *arguments):

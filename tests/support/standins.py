@@ -30,6 +30,8 @@ Each call reads the environment, so these need no other build. `behaviour()` spe
         For the KV cache: refuses_head_80 (throws at that head size) or refuses_after_writing (the
         same, but it has spoiled its output by then). For attention, from 2,048 positions on:
         refuses_long_context, or long_context (a small batch all reads its first sequence's cache).
+    IXFORMER_STANDIN_CAPTURING=1
+        A graph is being captured: 4.x attention needs its graph flag, and the group GEMM refuses.
     IXFORMER_STANDIN_LOG=FILE
         Each call adds a line with the function's name. An overload adds :r2, :global or :4.3.8.
 """
@@ -127,7 +129,7 @@ def corex4(revision="all", remove=(), change=(), compiler=True, cards=("BI-V150"
     return _stand_in(4, "4.4.0", host.NEW_PYTHON, revision, remove, change, compiler, cards)
 
 
-def behaviour(readings=(), log=None, **faults):
+def behaviour(readings=(), log=None, capturing=False, **faults):
     """The environment for readings, a log, and faults such as rms_norm="crash"."""
     assert set(readings) <= set(READINGS), readings
     for operator, fault in faults.items():
@@ -136,6 +138,7 @@ def behaviour(readings=(), log=None, **faults):
     return {
         "IXFORMER_STANDIN_READINGS": ",".join(readings),
         "IXFORMER_STANDIN_FAULTS": ",".join(map("=".join, faults.items())),
+        "IXFORMER_STANDIN_CAPTURING": str(int(capturing)),
         "IXFORMER_STANDIN_LOG": str(log or ""),
     }
 

@@ -37,6 +37,13 @@ def test_the_other_kv_layout_is_declined(op, choose):
         check(op, torch.float16, sample(op, torch.float16, layout="hnd"))
 
 
+@pytest.mark.parametrize("op", ["rms_norm", "fused_add_rms_norm"])
+def test_the_norms_decline_fp32(op):
+    for dtype in (torch.float16, torch.float32):
+        check(op, dtype, sample(op, dtype))
+        assert ixbridge.last_candidate().startswith("ixformer/") == (dtype == torch.float16)
+
+
 def test_a_context_past_32k_is_declined(choose):
     arguments = sample("paged_attention", torch.float16, layout="std")
     tables = torch.nn.functional.pad(arguments["block_tables"], (0, 32768 // BLOCK_SIZE))

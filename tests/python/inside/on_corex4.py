@@ -1,11 +1,14 @@
 """Which calls the adapters of ixformer 0.6 take, on its stand-in."""
 
+import ctypes
+
 import ixbridge
 import pytest
 import torch
 from python.inside.samples import HEAD_SIZE, OPERATORS, sample
 from python.inside.test_arguments import sliced
 from python.inside.test_operators import check
+from support import capi
 
 BASIC = [op for op in OPERATORS if op != "fused_moe_forward"]
 CACHE_PAIR = ["reshape_and_cache", "paged_attention"]
@@ -49,3 +52,30 @@ def test_rotary_tables_that_are_declined():
     assert not vendor_serves(
         "rotary_embedding", cos_sin_cache=lambda table: table[:, : HEAD_SIZE // 2].contiguous()
     )
+
+
+@pytest.fixture
+def captured(monkeypatch):
+    """Calls the C API on a stream of the stand-in runtime that is being captured."""
+    bridge = capi.Bridge(ixbridge._native.__file__)  # which leads to the library and the runtime
+    stream, graph = ctypes.c_void_p(), ctypes.c_void_p()
+    assert bridge.library.cudaStreamCreate(ctypes.byref(stream)) == 0
+    assert bridge.library.cudaStreamBeginCapture(stream, 0) == 0
+    monkeypatch.setenv("IXFORMER_STANDIN_CAPTURING", "1")
+    yield lambda *call: bridge.bind(*call, stream=stream)()
+    assert bridge.library.cudaStreamEndCapture(stream, ctypes.byref(graph)) == 0
+
+
+def test_attention_is_told_of_a_capture(captured):
+    given = sample("paged_attention", torch.float16)
+    for name in ("head_mapping", "block_size", "num_kv_heads"):
+        del given[name]
+    captured("paged_attention", *given.values())
+    assert ixbridge.last_candidate().startswith("ixformer/")
+
+
+def test_the_group_gemm_declines_a_capture(captured):
+    given = sample("group_gemm", torch.float16)
+    output = given["inputs"].new_empty(len(given["inputs"]), given.pop("output_n"))
+    captured("group_gemm", output, *given.values())
+    assert ixbridge.last_candidate() == "device/group_gemm"

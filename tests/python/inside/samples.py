@@ -5,8 +5,8 @@ import math
 import torch
 
 HIDDEN, INNER, EXPERTS, TOPK = 32, 12, 5, 2
-HEADS, KV_HEADS, HEAD_SIZE = 4, 2, 16
-BLOCKS, BLOCK_SIZE = 13, 4
+HEADS, KV_HEADS, HEAD_SIZE = 4, 2, 64
+BLOCKS, BLOCK_SIZE = 13, 16
 
 TYPES = (torch.float32, torch.float16, torch.bfloat16)
 LAYOUTS = ("hnd", "std")
@@ -78,7 +78,7 @@ def sample(op, dtype=torch.float32, lead=(6,), layout="hnd"):
             key=rows(KV_HEADS, HEAD_SIZE),
             value=rows(KV_HEADS, HEAD_SIZE),
             **caches,
-            slot_mapping=(3 * torch.arange(tokens) - 1).view(lead),
+            slot_mapping=(7 * torch.arange(tokens) - 1).view(lead),
         ),
         "paged_attention": dict(
             output=rows(HEADS, HEAD_SIZE),
@@ -87,9 +87,9 @@ def sample(op, dtype=torch.float32, lead=(6,), layout="hnd"):
             head_mapping=head_mapping(),
             scale=0.3,
             block_tables=indices(BLOCKS, 3),
-            context_lens=(2 * torch.arange(tokens, dtype=torch.int32) % 12).view(lead),
+            context_lens=(8 * torch.arange(tokens, dtype=torch.int32) % 48).view(lead),
             block_size=BLOCK_SIZE,
-            max_context_len=11,
+            max_context_len=44,
             num_kv_heads=KV_HEADS,
             alibi_slopes=torch.rand(HEADS),
         ),
