@@ -17,19 +17,21 @@ static int start_afresh(void **state) {
 }
 
 // Its quartiles lie 2 % from the median. A time of 0 is none.
-static struct entry *add(enum operator_id op, const char *name, enum verdict verdict, double time) {
-    struct entry *entry = ARENA_NEW(&arena, struct entry, 1);
-    entry->name = name;
-    entry->provider = arena_copy(&arena, name, strcspn(name, "/"));
-    entry->cases = 1;
-    entry->fresh[0] = (struct result){.verdict = verdict, .input_key = "key"};
-    entry->fresh[0].times[0] = (struct spread){time, 0.98 * time, 1.02 * time, time / 2, 9 * time};
-    LIST_PUSH(&arena, &trial.entries[op], entry);
-    return entry;
+static struct trial_candidate *add(enum operator_id op, const char *name, enum verdict verdict,
+                                   double time) {
+    struct trial_candidate *candidate = ARENA_NEW(&arena, struct trial_candidate, 1);
+    candidate->name = name;
+    candidate->provider = arena_copy(&arena, name, strcspn(name, "/"));
+    candidate->cases = 1;
+    candidate->fresh[0] = (struct result){.verdict = verdict, .input_key = "key"};
+    candidate->fresh[0].times[0] =
+        (struct spread){time, 0.98 * time, 1.02 * time, time / 2, 9 * time};
+    LIST_PUSH(&arena, &trial.candidates[op], candidate);
+    return candidate;
 }
 
 static void assert_order(enum operator_id op, const char *expected) {
-    struct entries order = order_of(&trial, op, 0);
+    struct trial_candidates order = order_of(&trial, op, 0);
     struct strings names = {0};
     for (size_t i = 0; i < order.count; i++)
         strings_add(&arena, &names, order.items[i]->name);
@@ -39,16 +41,16 @@ static void assert_order(enum operator_id op, const char *expected) {
 static void the_default_order_stands_within_the_noise(void **state) {
     (void)state;
     add(OP_linear, "aten/a", RIGHT, 0.90);
-    struct entry *vendor = add(OP_linear, "ixformer/a", RIGHT, 1);
-    struct entry *device = add(OP_linear, "device/a", RIGHT, 0.92);
+    struct trial_candidate *vendor = add(OP_linear, "ixformer/a", RIGHT, 1);
+    struct trial_candidate *device = add(OP_linear, "device/a", RIGHT, 0.92);
     assert_order(OP_linear, "ixformer/a device/a aten/a");
-    assert_string_equal(entry_standing(&trial.entries[OP_linear], vendor, 0), "tie");
+    assert_string_equal(speed_rank(&trial.candidates[OP_linear], vendor, 0), "tie");
     device->fresh[0].times[0] = (struct spread){0.5, 0.4, 0.95, 0.3, 2};
     assert_order(OP_linear, "ixformer/a device/a aten/a");
     device->fresh[0].times[0].upper_quartile = 0.6;
     assert_order(OP_linear, "device/a ixformer/a aten/a");
-    assert_string_equal(entry_standing(&trial.entries[OP_linear], device, 0), "fastest");
-    assert_string_equal(entry_standing(&trial.entries[OP_linear], vendor, 0), "slower");
+    assert_string_equal(speed_rank(&trial.candidates[OP_linear], device, 0), "fastest");
+    assert_string_equal(speed_rank(&trial.candidates[OP_linear], vendor, 0), "slower");
 }
 
 static void only_a_right_one_wins_and_an_untried_one_gains_nothing(void **state) {
@@ -57,7 +59,7 @@ static void only_a_right_one_wins_and_an_untried_one_gains_nothing(void **state)
     add(OP_linear, "ixformer/declines", VERDICT_DECLINED, 0);
     add(OP_linear, "ixformer/slow", RIGHT, 5);
     add(OP_linear, "device/a", VERDICT_NOT_RUN, 0);
-    struct entry *host = add(OP_linear, "host/a", RIGHT, 1);
+    struct trial_candidate *host = add(OP_linear, "host/a", RIGHT, 1);
     assert_order(OP_linear, "host/a ixformer/slow device/a");
     host->fresh[0].input_key = "other shapes";
     assert_order(OP_linear, "ixformer/slow device/a host/a");
@@ -65,8 +67,8 @@ static void only_a_right_one_wins_and_an_untried_one_gains_nothing(void **state)
 
 static void each_shape_counts_alike(void **state) {
     (void)state;
-    struct entry *vendor = add(OP_linear, "ixformer/a", RIGHT, 4);
-    struct entry *device = add(OP_linear, "device/a", RIGHT, 1);
+    struct trial_candidate *vendor = add(OP_linear, "ixformer/a", RIGHT, 4);
+    struct trial_candidate *device = add(OP_linear, "device/a", RIGHT, 1);
     vendor->fresh[0].times[1] = (struct spread){100, 100, 100, 100, 100};
     device->fresh[0].times[1] = (struct spread){200, 200, 200, 200, 200};
     assert_order(OP_linear, "device/a ixformer/a");
@@ -75,8 +77,8 @@ static void each_shape_counts_alike(void **state) {
 static void a_reading_serves_only_if_right_and_then_the_likeliest(void **state) {
     (void)state;
     add(OP_rotary_embedding, "ixformer/r:first", VERDICT_NOT_RUN, 0);
-    struct entry *second = add(OP_rotary_embedding, "ixformer/r:second", UNTRIED, 0);
-    struct entry *third = add(OP_rotary_embedding, "ixformer/r:third", UNTRIED, 0);
+    struct trial_candidate *second = add(OP_rotary_embedding, "ixformer/r:second", UNTRIED, 0);
+    struct trial_candidate *third = add(OP_rotary_embedding, "ixformer/r:third", UNTRIED, 0);
     assert_false(order_is_known(&trial, OP_rotary_embedding, 0));
     assert_order(OP_rotary_embedding, "");
     third->fresh[0].verdict = RIGHT;
@@ -92,7 +94,7 @@ static void the_cache_is_split_only_among_the_proven(void **state) {
     add(OP_reshape_and_cache, "aten/w", RIGHT, 9);
     add(OP_paged_attention, "ixformer/r", RIGHT, 1);
     add(OP_paged_attention, "device/r", WRONG, 0);
-    struct entry *last = add(OP_paged_attention, "aten/r", UNTRIED, 0);
+    struct trial_candidate *last = add(OP_paged_attention, "aten/r", UNTRIED, 0);
     assert_order(OP_reshape_and_cache, "ixformer/w aten/w");
     assert_order(OP_paged_attention, "ixformer/r aten/r");
     last->fresh[0].verdict = RIGHT;
@@ -102,7 +104,7 @@ static void the_cache_is_split_only_among_the_proven(void **state) {
 
 static void a_trial_without_timing_keeps_the_earlier_times(void **state) {
     (void)state;
-    struct entry *vendor = add(OP_linear, "ixformer/a", RIGHT, 5);
+    struct trial_candidate *vendor = add(OP_linear, "ixformer/a", RIGHT, 5);
     add(OP_linear, "device/a", RIGHT, 1);
     vendor->earlier[0] = vendor->fresh[0];
     vendor->fresh[0].times[0] = (struct spread){0};

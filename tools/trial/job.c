@@ -34,8 +34,8 @@ void job_to_arguments(struct arena *arena, const struct job *job, struct strings
         strings_add(arena, arguments, fixed[i]);
     for (size_t i = 0; i < job->shapes.count; i++)
         strings_add(arena, arguments, shape_text(arena, &job->shapes.items[i]));
-    for (size_t i = 0; i < job->contestants.count; i++) {
-        const struct contestant *each = &job->contestants.items[i];
+    for (size_t i = 0; i < job->candidates.count; i++) {
+        const struct job_candidate *each = &job->candidates.items[i];
         strings_add(arena, arguments, arena_printf(arena, "%u@%s", each->cases, each->name));
     }
 }
@@ -55,7 +55,7 @@ bool job_from_arguments(struct arena *arena, struct job *job, int argc, char **a
         char *end = NULL;
         unsigned cases = (unsigned)strtoul(argv[i], &end, 10);
         if (*end == '@')
-            LIST_PUSH(arena, &job->contestants, (struct contestant){end + 1, cases});
+            LIST_PUSH(arena, &job->candidates, (struct job_candidate){end + 1, cases});
         else if (job->shapes.count == MAX_SHAPES ||
                  shape_parse(arena, argv[i], &job->shapes.items[job->shapes.count++]))
             return false;

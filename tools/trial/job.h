@@ -16,7 +16,7 @@ enum {
 };
 
 // A candidate, and the cases to run it in: bit n is case n.
-struct contestant {
+struct job_candidate {
     const char *name;
     unsigned cases;
 };
@@ -31,8 +31,8 @@ struct job {
     const char *host_clock, *card_clock;
     struct shapes shapes;
     struct {
-        LIST_OF(struct contestant);
-    } contestants;
+        LIST_OF(struct job_candidate);
+    } candidates;
 };
 
 void job_to_arguments(struct arena *arena, const struct job *job, struct strings *arguments);

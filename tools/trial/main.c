@@ -1,6 +1,6 @@
 // ixbridge-trial: runs the bridge's candidates, keeps the right ones, and picks the fastest.
-#include "judge/contest.h"
 #include "judge/launch.h"
+#include "judge/runs.h"
 #include "judge/store.h"
 #include "judge/survey.h"
 #include "listing/listing.h"
@@ -15,10 +15,10 @@ struct progress {
 static size_t count_steps(const struct trial *trial) {
     size_t steps = 0;
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        const struct entries *entries = &trial->entries[op];
-        for (size_t i = 0; i < entries->count; i++)
-            steps += entries->items[i]->chosen != 0;
-        steps += chosen_cases(entries) && !trial->options->no_timing;
+        const struct trial_candidates *candidates = &trial->candidates[op];
+        for (size_t i = 0; i < candidates->count; i++)
+            steps += candidates->items[i]->chosen != 0;
+        steps += chosen_cases(candidates) && !trial->options->no_timing;
     }
     return steps;
 }
@@ -28,18 +28,18 @@ static size_t count_steps(const struct trial *trial) {
 static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
     const char *stages = op == OP_fused_moe_forward ? store_for_stages(trial, op) : NULL;
     const char *profile = stages ? stages : "none";
-    for (size_t i = 0; i < trial->entries[op].count; i++) {
-        struct entry *entry = trial->entries[op].items[i];
-        if (!entry->chosen)
+    for (size_t i = 0; i < trial->candidates[op].count; i++) {
+        struct trial_candidate *candidate = trial->candidates[op].items[i];
+        if (!candidate->chosen)
             continue;
         show_progress(progress->done++, progress->total,
-                      arena_printf(trial->arena, "checking %s", entry->name));
-        contest_check(trial, op, entry, profile);
+                      arena_printf(trial->arena, "checking %s", candidate->name));
+        run_checks(trial, op, candidate, profile);
     }
     if (!trial->options->no_timing) {
         show_progress(progress->done++, progress->total,
                       arena_printf(trial->arena, "timing %s", operator_name(op)));
-        contest_time(trial, op, profile);
+        run_timings(trial, op, profile);
     }
     show_progress(0, 0, NULL);
     if (stages)
@@ -51,10 +51,10 @@ static void try_operators(struct trial *trial) {
     struct progress progress = {0, count_steps(trial)};
     enum operator_id shown = 0;
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        if (chosen_cases(&trial->entries[op]))
+        if (chosen_cases(&trial->candidates[op]))
             try_operator(trial, op, &progress);
         for (; op != OP_reshape_and_cache && shown <= op; shown++)
-            if (chosen_cases(&trial->entries[shown]) && !trial->options->json)
+            if (chosen_cases(&trial->candidates[shown]) && !trial->options->json)
                 show_operator(trial, shown);
     }
 }

@@ -89,7 +89,7 @@ static struct record parse_record(struct arena *arena, const char *line) {
 
 // A worker limits each of its steps itself. This is for one whose alarm was taken from it.
 static double backstop_seconds(const struct job *job) {
-    size_t calls = (job->contestants.count + 1) * job->shapes.count * TIMING_ROUNDS;
+    size_t calls = (job->candidates.count + 1) * job->shapes.count * TIMING_ROUNDS;
     return 2 * SETUP_SECONDS + job->seconds * (double)calls;
 }
 

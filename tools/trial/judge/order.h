@@ -9,13 +9,14 @@ bool result_beats(const struct result *a, const struct result *b);
 
 // Whether anything is settled for the case. If not, the default order stands.
 bool order_is_known(const struct trial *trial, enum operator_id op, int case_index);
-struct entries order_of(const struct trial *trial, enum operator_id op, int case_index);
+struct trial_candidates order_of(const struct trial *trial, enum operator_id op, int case_index);
 
 // Among this trial's own times: "fastest", "tie" or "slower"; NULL if it had no rival.
-const char *entry_standing(const struct entries *entries, const struct entry *entry,
-                           int case_index);
-// The first other reading of the entry's function that is right, or NULL.
-const struct entry *right_reading(const struct entries *entries, const struct entry *entry,
-                                  int case_index);
+const char *speed_rank(const struct trial_candidates *candidates,
+                       const struct trial_candidate *candidate, int case_index);
+// The first other reading of the candidate's function that is right, or NULL.
+const struct trial_candidate *right_reading(const struct trial_candidates *candidates,
+                                            const struct trial_candidate *candidate,
+                                            int case_index);
 
 #endif

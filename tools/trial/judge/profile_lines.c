@@ -48,24 +48,25 @@ static void compose_result(struct text *text, const char *subject, const struct 
 }
 
 static const char *subject_of(struct arena *arena, enum operator_id op, int case_index,
-                              const struct entry *entry) {
-    return arena_printf(arena, "%s %s %s", operator_name(op), case_name(case_index), entry->name);
+                              const struct trial_candidate *candidate) {
+    return arena_printf(arena, "%s %s %s", operator_name(op), case_name(case_index),
+                        candidate->name);
 }
 
 static void compose_case(struct text *text, const struct trial *trial, enum operator_id op,
                          int case_index) {
     if (order_is_known(trial, op, case_index)) {
-        struct entries order = order_of(trial, op, case_index);
+        struct trial_candidates order = order_of(trial, op, case_index);
         text_printf(text, "\norder %s %s", operator_name(op), case_name(case_index));
         for (size_t i = 0; i < order.count; i++)
             text_printf(text, " %s", order.items[i]->name);
         text_add(text, order.count ? "\n" : " -\n");
     }
-    for (size_t i = 0; i < trial->entries[op].count; i++) {
-        const struct entry *entry = trial->entries[op].items[i];
-        const struct result *result = entry_result(entry, case_index);
-        if (!entry->copy && result->verdict != VERDICT_UNTRIED)
-            compose_result(text, subject_of(trial->arena, op, case_index, entry), result);
+    for (size_t i = 0; i < trial->candidates[op].count; i++) {
+        const struct trial_candidate *candidate = trial->candidates[op].items[i];
+        const struct result *result = candidate_result(candidate, case_index);
+        if (!candidate->copy && result->verdict != VERDICT_UNTRIED)
+            compose_result(text, subject_of(trial->arena, op, case_index, candidate), result);
     }
 }
 
@@ -137,12 +138,12 @@ bool profile_adopt(struct trial *trial, struct profile *profile) {
     for (const char *line = NULL; (line = profile_find(profile, line, "inputs")) != NULL;)
         strings_add(arena, &trial->earlier_inputs, arena_string(arena, line));
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-        for (size_t i = 0; i < trial->entries[op].count; i++) {
-            struct entry *entry = trial->entries[op].items[i];
+        for (size_t i = 0; i < trial->candidates[op].count; i++) {
+            struct trial_candidate *candidate = trial->candidates[op].items[i];
             for (int index = 0; index < CASE_COUNT; index++)
-                if (has_case(entry->cases, index))
-                    entry->earlier[index] =
-                        read_result(arena, profile, subject_of(arena, op, index, entry));
+                if (has_case(candidate->cases, index))
+                    candidate->earlier[index] =
+                        read_result(arena, profile, subject_of(arena, op, index, candidate));
         }
     return true;
 }

@@ -6,44 +6,45 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define FOR_EACH_ENTRY(entry, trial)                                                               \
+#define FOR_EACH_CANDIDATE(candidate, trial)                                                       \
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)                                       \
-        for (size_t at = 0, count = (trial)->entries[op].count;                                    \
-             at < count && ((entry) = (trial)->entries[op].items[at]) != NULL; at++)
+        for (size_t at = 0, count = (trial)->candidates[op].count;                                 \
+             at < count && ((candidate) = (trial)->candidates[op].items[at]) != NULL; at++)
 
 static void take_candidate(struct trial *trial, const struct record *record) {
     enum operator_id op = operator_named(record->field[1]);
     if (op == OPERATOR_COUNT)
         return;
-    struct entry *entry = ARENA_NEW(trial->arena, struct entry, 1);
-    entry->name = record->field[2];
-    entry->provider = record->field[3];
-    entry->memory = record->field[4];
-    entry->serving = (unsigned)strtoul(record->field[5], NULL, 10);
-    entry->symbol = *record->field[6] ? record->field[6] : NULL;
-    entry->library = *record->field[7] ? record->field[7] : NULL;
-    LIST_PUSH(trial->arena, &trial->entries[op], entry);
+    struct trial_candidate *candidate = ARENA_NEW(trial->arena, struct trial_candidate, 1);
+    candidate->name = record->field[2];
+    candidate->provider = record->field[3];
+    candidate->memory = record->field[4];
+    candidate->serving = (unsigned)strtoul(record->field[5], NULL, 10);
+    candidate->symbol = *record->field[6] ? record->field[6] : NULL;
+    candidate->library = *record->field[7] ? record->field[7] : NULL;
+    LIST_PUSH(trial->arena, &trial->candidates[op], candidate);
 }
 
 // A build for a stand-in SDK loads a runtime, but all its candidates take host memory.
 static bool is_for_card(const struct trial *trial, bool has_runtime) {
     bool stands_in = false;
-    struct entry *entry = NULL;
-    FOR_EACH_ENTRY(entry, trial) {
-        if (string_equal(entry->memory, "cuda"))
+    struct trial_candidate *candidate = NULL;
+    FOR_EACH_CANDIDATE(candidate, trial) {
+        if (string_equal(candidate->memory, "cuda"))
             return true;
-        stands_in |= string_among(entry->provider, "ixformer device");
+        stands_in |= string_among(candidate->provider, "ixformer device");
     }
     return has_runtime && !stands_in;
 }
 
-static unsigned possible_cases(enum operator_id op, const struct entry *entry, bool for_card) {
+static unsigned possible_cases(enum operator_id op, const struct trial_candidate *candidate,
+                               bool for_card) {
     unsigned cases = 0;
     for (int index = 0; index < CASE_COUNT; index++) {
         bool on_host = case_device(index) == IXB_DEVICE_CPU;
-        bool fits = string_equal(entry->memory, "any")
+        bool fits = string_equal(candidate->memory, "any")
                         ? on_host || for_card
-                        : on_host == string_equal(entry->memory, "cpu");
+                        : on_host == string_equal(candidate->memory, "cpu");
         cases |= (unsigned)(fits && case_applies(op, index)) << index;
     }
     return cases;
@@ -62,46 +63,47 @@ static unsigned wanted_cases(const struct options *options, enum operator_id op)
 }
 
 // By its provider, its source or its whole name.
-static bool answers_to(const struct entry *entry, const char *name) {
-    return string_starts(entry->name, name) && strchr("/:", entry->name[strlen(name)]);
+static bool answers_to(const struct trial_candidate *candidate, const char *name) {
+    return string_starts(candidate->name, name) && strchr("/:", candidate->name[strlen(name)]);
 }
 
 static void require_provider(const struct trial *trial, const char *name) {
     struct strings known = {0};
-    struct entry *entry = NULL;
-    FOR_EACH_ENTRY(entry, trial) {
-        if (answers_to(entry, name))
+    struct trial_candidate *candidate = NULL;
+    FOR_EACH_CANDIDATE(candidate, trial) {
+        if (answers_to(candidate, name))
             return;
-        strings_add_once(trial->arena, &known, entry->provider);
+        strings_add_once(trial->arena, &known, candidate->provider);
     }
     give_up("this bridge has no provider or candidate named '%s'. Its providers: %s", name,
             strings_join(trial->arena, &known, " "));
 }
 
-static void choose_entry(struct trial *trial, enum operator_id op, struct entry *entry) {
+static void choose_candidate(struct trial *trial, enum operator_id op,
+                             struct trial_candidate *candidate) {
     const struct strings *names = &trial->options->providers;
     int mentions = names->count == 0;
     for (size_t i = 0; i < names->count; i++)
-        mentions += answers_to(entry, names->items[i]);
-    entry->chosen = mentions ? entry->cases & wanted_cases(trial->options, op) : 0;
-    for (int copy = 1; copy < mentions && entry->chosen; copy++) {
-        struct entry *again = ARENA_NEW(trial->arena, struct entry, 1);
-        *again = *entry;
+        mentions += answers_to(candidate, names->items[i]);
+    candidate->chosen = mentions ? candidate->cases & wanted_cases(trial->options, op) : 0;
+    for (int copy = 1; copy < mentions && candidate->chosen; copy++) {
+        struct trial_candidate *again = ARENA_NEW(trial->arena, struct trial_candidate, 1);
+        *again = *candidate;
         again->copy = copy;
-        LIST_PUSH(trial->arena, &trial->entries[op], again);
+        LIST_PUSH(trial->arena, &trial->candidates[op], again);
     }
 }
 
-static void choose_entries(struct trial *trial, bool has_runtime) {
+static void choose_candidates(struct trial *trial, bool has_runtime) {
     for (size_t i = 0; i < trial->options->providers.count; i++)
         require_provider(trial, trial->options->providers.items[i]);
     bool for_card = is_for_card(trial, has_runtime);
     unsigned chosen = 0;
-    struct entry *entry = NULL;
-    FOR_EACH_ENTRY(entry, trial) {
-        entry->cases = possible_cases(op, entry, for_card);
-        choose_entry(trial, op, entry);
-        chosen |= entry->chosen;
+    struct trial_candidate *candidate = NULL;
+    FOR_EACH_CANDIDATE(candidate, trial) {
+        candidate->cases = possible_cases(op, candidate, for_card);
+        choose_candidate(trial, op, candidate);
+        chosen |= candidate->chosen;
     }
     if (!chosen)
         give_up("none of those operators has one of those providers, so there is nothing to try");
@@ -140,5 +142,5 @@ void survey_bridge(struct trial *trial) {
     strings_sort(&trial->libraries);
     trial->record = text_string(&record_text);
     trial->input_key = make_input_key(trial->arena, trial->options);
-    choose_entries(trial, has_runtime);
+    choose_candidates(trial, has_runtime);
 }

@@ -24,18 +24,18 @@ struct result {
     struct spread times[MAX_SHAPES];
 };
 
-struct entry {
+struct trial_candidate {
     const char *name, *provider, *memory, *symbol, *library;
-    int copy;         // above 0 if the user named it again; such an entry stays out of the profile
-    unsigned cases;   // those that its memory allows: bit n is case n
+    int copy;       // above 0 if the user named it again; such a candidate stays out of the profile
+    unsigned cases; // those that its memory allows: bit n is case n
     unsigned serving; // those in which the bridge would send it calls, before this trial
     unsigned chosen;  // those that this trial runs it in
     struct result fresh[CASE_COUNT];
     struct result earlier[CASE_COUNT]; // from the profile that this trial adds to
 };
 
-struct entries {
-    LIST_OF(struct entry *);
+struct trial_candidates {
+    LIST_OF(struct trial_candidate *);
 };
 
 struct stage {
@@ -44,7 +44,7 @@ struct stage {
 };
 
 // What was measured beside the candidates, for one case and shape.
-struct yardstick {
+struct baseline {
     double bytes, copy_seconds, empty_seconds;
     struct {
         LIST_OF(struct stage);
@@ -62,8 +62,8 @@ struct trial {
     struct clocks clocks;
     const char *earlier_card;
     struct strings earlier_inputs; // the earlier profile's `inputs` lines
-    struct entries entries[OPERATOR_COUNT];
-    struct yardstick yardsticks[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
+    struct trial_candidates candidates[OPERATOR_COUNT];
+    struct baseline baselines[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
 };
 
 static inline bool has_case(unsigned cases, int index) {
@@ -77,13 +77,13 @@ enum verdict verdict_named(const char *name);
 bool result_is_timed(const struct result *result);
 // The result that counts. A fresh one replaces an earlier one, unless it settles nothing, or the
 // earlier one found a fault with other inputs.
-const struct result *entry_result(const struct entry *entry, int case_index);
+const struct result *candidate_result(const struct trial_candidate *candidate, int case_index);
 // This trial's own result, unless an earlier fault still counts.
-const struct result *shown_result(const struct entry *entry, int case_index);
+const struct result *shown_result(const struct trial_candidate *candidate, int case_index);
 // Its name, with " (2)" after it for a second copy.
-const char *entry_label(struct arena *arena, const struct entry *entry);
-// The cases that this trial runs any of the entries in.
-unsigned chosen_cases(const struct entries *entries);
+const char *candidate_label(struct arena *arena, const struct trial_candidate *candidate);
+// The cases that this trial runs any of the candidates in.
+unsigned chosen_cases(const struct trial_candidates *candidates);
 // How many of the chosen candidates that serve calls have this verdict in such a case.
 size_t count_serving(const struct trial *trial, enum verdict verdict);
 

@@ -62,23 +62,23 @@ static const char *list_device_code(const struct trial *trial, const char *file,
     return images ? NULL : list_host_code(trial, file, patterns, found);
 }
 
-static const char *list_entry(const struct trial *trial, struct listing *listing) {
+static const char *list_candidate(const struct trial *trial, struct listing *listing) {
     struct arena *arena = trial->arena;
-    const struct entry *entry = listing->entry;
+    const struct trial_candidate *candidate = listing->candidate;
     const char *wanted = trial->options->function;
-    bool is_host = string_equal(entry->provider, "host");
+    bool is_host = string_equal(candidate->provider, "host");
     const char *names = is_host ? KERNEL_NAMES[listing->op].host : KERNEL_NAMES[listing->op].device;
-    if (string_among(entry->provider, "aten composed") || !names)
+    if (string_among(candidate->provider, "aten composed") || !names)
         return "it has no kernel of its own: it calls other operators";
-    if (entry->symbol)
-        names = arena_printf(arena, "%s(", entry->symbol);
+    if (candidate->symbol)
+        names = arena_printf(arena, "%s(", candidate->symbol);
     struct strings patterns = strings_split(arena, wanted ? wanted : names, wanted ? "" : " ");
 
-    const char *file = entry->library ? entry->library : trial->library;
+    const char *file = candidate->library ? candidate->library : trial->library;
     const char *problem = NULL;
-    if (!is_host && (wanted || !entry->symbol))
+    if (!is_host && (wanted || !candidate->symbol))
         problem = list_device_code(trial, file, &patterns, &listing->functions);
-    if (!problem && listing->functions.count == 0 && (is_host || entry->symbol))
+    if (!problem && listing->functions.count == 0 && (is_host || candidate->symbol))
         problem = list_host_code(trial, file, &patterns, &listing->functions);
     if (problem || listing->functions.count > 0)
         return problem;
@@ -90,16 +90,16 @@ struct listings listings_make(const struct trial *trial) {
     struct listings listings = {0};
     struct strings seen = {0};
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-        for (size_t i = 0; i < trial->entries[op].count; i++) {
-            struct listing listing = {.op = op, .entry = trial->entries[op].items[i]};
+        for (size_t i = 0; i < trial->candidates[op].count; i++) {
+            struct listing listing = {.op = op, .candidate = trial->candidates[op].items[i]};
             // Readings share a function, and --function finds the same in all of a provider.
-            const char *name = listing.entry->name;
+            const char *name = listing.candidate->name;
             const char *key =
                 arena_copy(trial->arena, name, strcspn(name, trial->options->function ? "/" : ":"));
-            if (!listing.entry->chosen || strings_contain(&seen, key))
+            if (!listing.candidate->chosen || strings_contain(&seen, key))
                 continue;
             strings_add(trial->arena, &seen, key);
-            listing.problem = list_entry(trial, &listing);
+            listing.problem = list_candidate(trial, &listing);
             LIST_PUSH(trial->arena, &listings, listing);
         }
     return listings;

@@ -7,7 +7,7 @@
 
 struct listing {
     enum operator_id op;
-    const struct entry *entry;
+    const struct trial_candidate *candidate;
     struct functions functions;
     const char *problem; // why some or all are missing, or NULL
 };

@@ -77,7 +77,7 @@ static void json_listings(struct arena *arena, const struct listings *listings) 
     json_begin_object(&json, "listings");
     for (size_t i = 0; i < listings->count; i++) {
         const struct listing *listing = &listings->items[i];
-        json_begin_object(&json, listing->entry->name);
+        json_begin_object(&json, listing->candidate->name);
         json_string(&json, "problem", listing->problem);
         json_begin_array(&json, "functions");
         for (size_t k = 0; k < listing->functions.count; k++)
@@ -91,7 +91,7 @@ static void json_listings(struct arena *arena, const struct listings *listings) 
 
 static void show_listing(struct arena *arena, const struct listing *listing) {
     struct terminal out = terminal_open(stdout);
-    terminal_printf(&out, STYLE_BOLD, "%s\n", listing->entry->name);
+    terminal_printf(&out, STYLE_BOLD, "%s\n", listing->candidate->name);
     for (size_t i = 0; i < listing->functions.count; i++)
         show_function(arena, &listing->functions.items[i]);
     if (listing->problem)

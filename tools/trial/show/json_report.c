@@ -12,17 +12,17 @@ void json_spread(struct json *json, const struct spread *spread) {
 }
 
 static void json_candidate(struct json *json, const struct trial *trial, enum operator_id op,
-                           int case_index, const struct entry *entry) {
-    const struct result *result = shown_result(entry, case_index);
+                           int case_index, const struct trial_candidate *candidate) {
+    const struct result *result = shown_result(candidate, case_index);
     const char *cause = arena_copy(trial->arena, result->detail, strcspn(result->detail, ":"));
-    json_begin_object(json, entry_label(trial->arena, entry));
-    json_string(json, "provider", entry->provider);
-    json_string(json, "symbol", entry->symbol);
-    json_bool(json, "serves", has_case(entry->serving, case_index));
+    json_begin_object(json, candidate_label(trial->arena, candidate));
+    json_string(json, "provider", candidate->provider);
+    json_string(json, "symbol", candidate->symbol);
+    json_bool(json, "serves", has_case(candidate->serving, case_index));
     json_string(json, "verdict", verdict_name(result->verdict));
     json_string(json, "cause", result->verdict == VERDICT_WRONG ? cause : NULL);
     json_string(json, "detail", result->detail);
-    json_string(json, "standing", entry_standing(&trial->entries[op], entry, case_index));
+    json_string(json, "standing", speed_rank(&trial->candidates[op], candidate, case_index));
     json_begin_array(json, "times");
     for (size_t shape = 0; shape < MAX_SHAPES; shape++) {
         const struct spread *spread = &result->times[shape];
@@ -32,22 +32,22 @@ static void json_candidate(struct json *json, const struct trial *trial, enum op
         json_integer(json, "shape", (long long)shape + 1);
         json_spread(json, spread);
         json_number(json, "bytes_per_second",
-                    trial->yardsticks[op][case_index][shape].bytes / spread->median);
+                    trial->baselines[op][case_index][shape].bytes / spread->median);
         json_end_object(json);
     }
     json_end_array(json);
     json_end_object(json);
 }
 
-static void json_yardstick(struct json *json, size_t shape, const struct yardstick *yardstick) {
+static void json_baseline(struct json *json, size_t shape, const struct baseline *baseline) {
     json_begin_object(json, NULL);
     json_integer(json, "shape", (long long)shape + 1);
-    json_number(json, "bytes", yardstick->bytes);
-    json_number(json, "empty_interval", yardstick->empty_seconds);
-    json_number(json, "copy_bytes_per_second", yardstick->bytes / yardstick->copy_seconds);
+    json_number(json, "bytes", baseline->bytes);
+    json_number(json, "empty_interval", baseline->empty_seconds);
+    json_number(json, "copy_bytes_per_second", baseline->bytes / baseline->copy_seconds);
     json_begin_array(json, "timeline");
-    for (size_t i = 0; i < yardstick->stages.count; i++) {
-        const struct stage *stage = &yardstick->stages.items[i];
+    for (size_t i = 0; i < baseline->stages.count; i++) {
+        const struct stage *stage = &baseline->stages.items[i];
         json_begin_object(json, NULL);
         json_string(json, "op", stage->op);
         json_string(json, "candidate", stage->candidate);
@@ -60,10 +60,10 @@ static void json_yardstick(struct json *json, size_t shape, const struct yardsti
 
 static void json_case(struct json *json, const struct trial *trial, enum operator_id op,
                       int case_index) {
-    const struct entries *entries = &trial->entries[op];
+    const struct trial_candidates *candidates = &trial->candidates[op];
     json_begin_object(json, case_name(case_index));
     if (order_is_known(trial, op, case_index)) {
-        struct entries order = order_of(trial, op, case_index);
+        struct trial_candidates order = order_of(trial, op, case_index);
         json_begin_array(json, "order");
         for (size_t i = 0; i < order.count; i++)
             json_string(json, NULL, order.items[i]->name);
@@ -72,14 +72,14 @@ static void json_case(struct json *json, const struct trial *trial, enum operato
         json_string(json, "order", NULL);
     }
     json_begin_object(json, "candidates");
-    for (size_t i = 0; i < entries->count; i++)
-        if (has_case(entries->items[i]->chosen, case_index))
-            json_candidate(json, trial, op, case_index, entries->items[i]);
+    for (size_t i = 0; i < candidates->count; i++)
+        if (has_case(candidates->items[i]->chosen, case_index))
+            json_candidate(json, trial, op, case_index, candidates->items[i]);
     json_end_object(json);
     json_begin_array(json, "shapes");
     for (size_t shape = 0; shape < MAX_SHAPES; shape++)
-        if (trial->yardsticks[op][case_index][shape].bytes > 0)
-            json_yardstick(json, shape, &trial->yardsticks[op][case_index][shape]);
+        if (trial->baselines[op][case_index][shape].bytes > 0)
+            json_baseline(json, shape, &trial->baselines[op][case_index][shape]);
     json_end_array(json);
     json_end_object(json);
 }
@@ -114,7 +114,7 @@ void show_json(const struct trial *trial, const char *saved, bool ok, const char
     json_setting(&json, trial);
     json_begin_object(&json, "ops");
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        unsigned cases = chosen_cases(&trial->entries[op]);
+        unsigned cases = chosen_cases(&trial->candidates[op]);
         if (!cases)
             continue;
         json_begin_object(&json, operator_name(op));

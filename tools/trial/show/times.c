@@ -30,12 +30,12 @@ static void show_time_row(const struct table *table, const char *name, const str
     terminal_printf(&out, STYLE_PLAIN, "    %s\n", string_trim(arena, row));
 }
 
-static void show_timeline(struct arena *arena, const struct yardstick *yardstick) {
+static void show_timeline(struct arena *arena, const struct baseline *baseline) {
     struct terminal out = terminal_open(stdout);
-    size_t count = yardstick->stages.count;
+    size_t count = baseline->stages.count;
     for (size_t i = 0; i < count; i++) {
-        const struct stage *stage = &yardstick->stages.items[i];
-        double fraction = stage->seconds / yardstick->stages.items[count - 1].seconds;
+        const struct stage *stage = &baseline->stages.items[i];
+        double fraction = stage->seconds / baseline->stages.items[count - 1].seconds;
         terminal_printf(&out, STYLE_PLAIN, "      up to the end of %-18s %8s %s %s\n", stage->op,
                         format_seconds(arena, stage->seconds),
                         format_bar(arena, fraction, BAR_WIDTH), stage->candidate);
@@ -43,27 +43,27 @@ static void show_timeline(struct arena *arena, const struct yardstick *yardstick
 }
 
 void show_times(const struct trial *trial, enum operator_id op, int case_index, int name_width) {
-    const struct entries *entries = &trial->entries[op];
+    const struct trial_candidates *candidates = &trial->candidates[op];
     for (size_t shape = 0; shape < trial->options->shapes.count; shape++) {
-        const struct yardstick *yardstick = &trial->yardsticks[op][case_index][shape];
-        struct table table = {trial->arena, name_width, 0, yardstick->bytes};
-        for (size_t i = 0; i < entries->count; i++)
+        const struct baseline *baseline = &trial->baselines[op][case_index][shape];
+        struct table table = {trial->arena, name_width, 0, baseline->bytes};
+        for (size_t i = 0; i < candidates->count; i++)
             table.longest =
-                fmax(table.longest, entries->items[i]->fresh[case_index].times[shape].median);
+                fmax(table.longest, candidates->items[i]->fresh[case_index].times[shape].median);
         if (table.longest <= 0)
             continue;
-        printf("  %s, shape %zu: median, range, speed, and standing over all shapes\n",
+        printf("  %s, shape %zu: median, range, speed, and rank over all shapes\n",
                case_name(case_index), shape + 1);
-        for (size_t i = 0; i < entries->count; i++) {
-            const struct entry *entry = entries->items[i];
-            const struct spread *spread = &entry->fresh[case_index].times[shape];
+        for (size_t i = 0; i < candidates->count; i++) {
+            const struct trial_candidate *candidate = candidates->items[i];
+            const struct spread *spread = &candidate->fresh[case_index].times[shape];
             if (spread->median > 0)
-                show_time_row(&table, entry_label(trial->arena, entry), spread,
-                              entry_standing(entries, entry, case_index));
+                show_time_row(&table, candidate_label(trial->arena, candidate), spread,
+                              speed_rank(candidates, candidate, case_index));
         }
-        if (yardstick->copy_seconds > 0)
-            show_time_row(&table, "plain copy", &(struct spread){.median = yardstick->copy_seconds},
+        if (baseline->copy_seconds > 0)
+            show_time_row(&table, "plain copy", &(struct spread){.median = baseline->copy_seconds},
                           NULL);
-        show_timeline(trial->arena, yardstick);
+        show_timeline(trial->arena, baseline);
     }
 }

@@ -21,61 +21,63 @@ void show_heading(const struct trial *trial) {
         printf("shape %zu    %s\n", i + 1, shape_text(trial->arena, &shapes->items[i]));
 }
 
-static void show_verdict(const struct terminal *out, const struct entries *entries,
-                         const struct entry *entry, int case_index) {
+static void show_verdict(const struct terminal *out, const struct trial_candidates *candidates,
+                         const struct trial_candidate *candidate, int case_index) {
     static const char *const words[] = {"", "not run", "declined", "right", "WRONG"};
     static const enum style styles[] = {STYLE_PLAIN, STYLE_YELLOW, STYLE_DIM, STYLE_GREEN,
                                         STYLE_RED};
-    enum verdict verdict = has_case(entry->chosen, case_index)
-                               ? shown_result(entry, case_index)->verdict
+    enum verdict verdict = has_case(candidate->chosen, case_index)
+                               ? shown_result(candidate, case_index)->verdict
                                : VERDICT_UNTRIED;
-    if (verdict == VERDICT_WRONG && !has_case(entry->serving, case_index) &&
-        right_reading(entries, entry, case_index))
+    if (verdict == VERDICT_WRONG && !has_case(candidate->serving, case_index) &&
+        right_reading(candidates, candidate, case_index))
         terminal_printf(out, STYLE_DIM, " %13s", "ruled out");
     else
         terminal_printf(out, styles[verdict], " %13s", words[verdict]);
 }
 
-static void show_grid(const struct trial *trial, const struct entries *entries, unsigned cases,
-                      int name_width) {
+static void show_grid(const struct trial *trial, const struct trial_candidates *candidates,
+                      unsigned cases, int name_width) {
     struct terminal out = terminal_open(stdout);
     printf("  %-*s", name_width, "");
     for (int index = 0; index < CASE_COUNT; index++)
         if (has_case(cases, index))
             printf(" %13s", case_name(index));
     putchar('\n');
-    for (size_t i = 0; i < entries->count; i++) {
-        const struct entry *entry = entries->items[i];
-        if (!(entry->chosen & cases))
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct trial_candidate *candidate = candidates->items[i];
+        if (!(candidate->chosen & cases))
             continue;
-        terminal_printf(&out, STYLE_PLAIN, "  %-*s", name_width, entry_label(trial->arena, entry));
+        terminal_printf(&out, STYLE_PLAIN, "  %-*s", name_width,
+                        candidate_label(trial->arena, candidate));
         for (int index = 0; index < CASE_COUNT; index++)
             if (has_case(cases, index))
-                show_verdict(&out, entries, entry, index);
+                show_verdict(&out, candidates, candidate, index);
         putchar('\n');
     }
 }
 
 // For each kind of fault, the first case that has it.
-static void show_details(const struct trial *trial, const struct entries *entries,
-                         const struct entry *entry) {
+static void show_details(const struct trial *trial, const struct trial_candidates *candidates,
+                         const struct trial_candidate *candidate) {
     struct terminal out = terminal_open(stdout);
     struct strings seen = {0};
     for (int index = 0; index < CASE_COUNT; index++) {
-        const struct result *result = shown_result(entry, index);
-        const struct entry *other = right_reading(entries, entry, index);
+        const struct result *result = shown_result(candidate, index);
+        const struct trial_candidate *other = right_reading(candidates, candidate, index);
         const char *detail = result->detail;
         if (result->verdict == VERDICT_RIGHT)
             detail = other ? arena_printf(trial->arena, "%s is right too: the likeliest serves",
                                           other->name)
                            : NULL;
-        if (!has_case(entry->chosen, index) || !detail ||
+        if (!has_case(candidate->chosen, index) || !detail ||
             (result->verdict == VERDICT_DECLINED && !trial->options->verbose))
             continue;
         const char *kind = arena_copy(trial->arena, detail, strcspn(detail, ":"));
         if (!strings_contain(&seen, kind) || trial->options->verbose)
-            terminal_printf(&out, STYLE_PLAIN, "  * %s, %s%s: %s\n", entry->name, case_name(index),
-                            result == &entry->fresh[index] ? "" : ", in an earlier trial", detail);
+            terminal_printf(
+                &out, STYLE_PLAIN, "  * %s, %s%s: %s\n", candidate->name, case_name(index),
+                result == &candidate->fresh[index] ? "" : ", in an earlier trial", detail);
         strings_add(trial->arena, &seen, kind);
     }
 }
@@ -83,10 +85,10 @@ static void show_details(const struct trial *trial, const struct entries *entrie
 static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
     if (!order_is_known(trial, op, case_index))
         return "the default, since nothing ran";
-    struct entries order = order_of(trial, op, case_index);
+    struct trial_candidates order = order_of(trial, op, case_index);
     struct strings names = {0};
     for (size_t i = 0; i < order.count; i++) {
-        bool is_right = entry_result(order.items[i], case_index)->verdict == VERDICT_RIGHT;
+        bool is_right = candidate_result(order.items[i], case_index)->verdict == VERDICT_RIGHT;
         strings_add(
             trial->arena, &names,
             arena_printf(trial->arena, "%s%s", order.items[i]->name, is_right ? "" : " (untried)"));
@@ -116,22 +118,22 @@ static void show_orders(const struct trial *trial, enum operator_id op, unsigned
 
 void show_operator(const struct trial *trial, enum operator_id op) {
     struct terminal out = terminal_open(stdout);
-    const struct entries *entries = &trial->entries[op];
-    unsigned cases = chosen_cases(entries);
+    const struct trial_candidates *candidates = &trial->candidates[op];
+    unsigned cases = chosen_cases(candidates);
     int name_width = 0;
-    for (size_t i = 0; i < entries->count; i++) {
-        int length = (int)strlen(entry_label(trial->arena, entries->items[i]));
-        name_width = entries->items[i]->chosen && length > name_width ? length : name_width;
+    for (size_t i = 0; i < candidates->count; i++) {
+        int length = (int)strlen(candidate_label(trial->arena, candidates->items[i]));
+        name_width = candidates->items[i]->chosen && length > name_width ? length : name_width;
     }
     putchar('\n');
     terminal_printf(&out, STYLE_BOLD, "%s\n", operator_name(op));
     for (int first = 0; first < CASE_COUNT; first += FLOAT_TYPE_COUNT) {
         unsigned types = cases & ((1U << FLOAT_TYPE_COUNT) - 1) << first;
         if (types)
-            show_grid(trial, entries, types, name_width);
+            show_grid(trial, candidates, types, name_width);
     }
-    for (size_t i = 0; i < entries->count; i++)
-        show_details(trial, entries, entries->items[i]);
+    for (size_t i = 0; i < candidates->count; i++)
+        show_details(trial, candidates, candidates->items[i]);
     bool shows_all = trial->options->verbose || trial->options->types.count || op == OP_moe_gen_idx;
     for (int index = 0; index < CASE_COUNT; index++)
         if (shows_all || case_type(index) == ELEMENT_F16)

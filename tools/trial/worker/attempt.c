@@ -131,7 +131,7 @@ static struct outcome judge_status(struct bench *bench, ixb_status status, const
 
 struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch) {
     const struct problem *problem = &bench->problem;
-    const char *name = bench->job->contestants.items[index].name;
+    const char *name = bench->job->candidates.items[index].name;
     limit_time(SETUP_SECONDS);
     if (string_starts(name, "device/") && card_has_runtime() && card_open())
         return not_run(bench, "no usable card", card_open());

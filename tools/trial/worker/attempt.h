@@ -27,7 +27,7 @@ struct outcome bench_open(struct bench *bench, const struct job *job, int case_i
                           size_t input);
 void bench_close(struct bench *bench);
 
-// Restores the operands, and calls contestant `index` between marks 0 and 1 of the watch, with the
+// Restores the operands, and calls candidate `index` between marks 0 and 1 of the watch, with the
 // stream drained at both ends.
 struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch);
 // Looks at what the last call left.
@@ -37,7 +37,7 @@ void watch_start(struct stopwatch *watch, int32_t device_type);
 // Returns NULL, or what went wrong on the card.
 const char *watch_stop(struct stopwatch *watch, int32_t device_type);
 
-// Replies with a contestant's verdict, "right" if the outcome has none. After a wrong one, the heap
+// Replies with a candidate's verdict, "right" if the outcome has none. After a wrong one, the heap
 // or the card may be spoiled: unless only values were wrong, the worker ends here.
 void reply_verdict(size_t index, int case_index, int inputs, struct outcome outcome);
 

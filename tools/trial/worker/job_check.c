@@ -31,7 +31,7 @@ static void check_case(const struct job *job, int case_index) {
 }
 
 void job_check(const struct job *job) {
-    for (int index = 0; job->contestants.count > 0 && index < CASE_COUNT; index++)
-        if (job->contestants.items[0].cases >> index & 1)
+    for (int index = 0; job->candidates.count > 0 && index < CASE_COUNT; index++)
+        if (job->candidates.items[0].cases >> index & 1)
             check_case(job, index);
 }

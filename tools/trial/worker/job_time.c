@@ -6,21 +6,21 @@
 #include "worker/reply.h"
 
 // Slow candidates get fewer rounds, so that they do not hold up the trial.
-static const double HEAT_SECONDS = 0.15;
+static const double TIMING_SECONDS = 0.15;
 enum {
     LEAST_ROUNDS = 7,
     MAX_STAGES = MAX_MARKS - 2,
 };
 
-// One case at one shape, in which the contestants take turns.
-struct heat {
+// One case at one shape, in which the candidates take turns.
+struct timing {
     struct bench bench;
     struct stopwatch *watch;
     double empty; // what an interval with nothing in it takes
-    struct runner {
+    struct series {
         bool is_running;
         double samples[TIMING_ROUNDS];
-    } * runners;
+    } * series;
     size_t rounds;
 };
 
@@ -31,69 +31,69 @@ struct timeline {
     const char *ops[MAX_STAGES], *candidates[MAX_STAGES];
 };
 
-static double net_seconds(const struct heat *heat, int mark) {
-    return fmax(stopwatch_seconds(heat->watch, mark) - heat->empty, 1e-9);
+static double net_seconds(const struct timing *timing, int mark) {
+    return fmax(stopwatch_seconds(timing->watch, mark) - timing->empty, 1e-9);
 }
 
 // The median time of a copy of that many bytes; for 0, of an empty interval.
-static double time_copy(const struct heat *heat, void *to, const void *from, size_t bytes) {
+static double time_copy(const struct timing *timing, void *to, const void *from, size_t bytes) {
     double samples[TIMING_ROUNDS];
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        watch_start(heat->watch, heat->bench.device_type);
+        watch_start(timing->watch, timing->bench.device_type);
         if (bytes)
-            memory_copy(heat->bench.device_type, to, from, bytes);
-        watch_stop(heat->watch, heat->bench.device_type);
-        samples[i] = net_seconds(heat, 1);
+            memory_copy(timing->bench.device_type, to, from, bytes);
+        watch_stop(timing->watch, timing->bench.device_type);
+        samples[i] = net_seconds(timing, 1);
     }
     return spread_of(samples, COUNT_OF(samples)).median;
 }
 
 // A copy of half the call's bytes reads and writes as many as the call does.
-static void reply_copy(const struct heat *heat) {
-    const struct bench *bench = &heat->bench;
+static void reply_copy(const struct timing *timing) {
+    const struct bench *bench = &timing->bench;
     double traffic = problem_traffic(&bench->problem);
     size_t bytes = (size_t)(traffic / 2) + 1;
     char *memory = memory_acquire(bench->device_type, 2 * bytes);
     double seconds = 0;
     if (memory) {
         memory_copy(bench->device_type, memory, memory + bytes, bytes); // so that it has pages
-        seconds = time_copy(heat, memory + bytes, memory, bytes);
+        seconds = time_copy(timing, memory + bytes, memory, bytes);
     }
     memory_release(bench->device_type, memory);
     reply("copy\t%d\t%zu\t%.0f\t%g\t%g", bench->problem.case_index, bench->shape, traffic, seconds,
-          heat->empty);
+          timing->empty);
 }
 
 // Round 0 warms up. The outputs of that, and of the first and last timed rounds, are checked.
-static void take_turn(struct heat *heat, size_t index, size_t round, bool is_last) {
-    struct runner *runner = &heat->runners[index];
-    struct outcome outcome = bench_call(&heat->bench, index, heat->watch);
+static void take_turn(struct timing *timing, size_t index, size_t round, bool is_last) {
+    struct series *series = &timing->series[index];
+    struct outcome outcome = bench_call(&timing->bench, index, timing->watch);
     if (round > 0)
-        runner->samples[round - 1] = net_seconds(heat, 1);
+        series->samples[round - 1] = net_seconds(timing, 1);
     if (!outcome.verdict && (round <= 1 || is_last))
-        outcome = bench_inspect(&heat->bench);
-    runner->is_running = !outcome.verdict;
+        outcome = bench_inspect(&timing->bench);
+    series->is_running = !outcome.verdict;
     if (string_equal(outcome.verdict, "wrong")) {
-        reply_verdict(index, heat->bench.problem.case_index, 0, outcome);
+        reply_verdict(index, timing->bench.problem.case_index, 0, outcome);
         worker_exit();
     }
 }
 
-static void run_rounds(struct heat *heat) {
-    size_t count = heat->bench.job->contestants.count;
+static void run_rounds(struct timing *timing) {
+    size_t count = timing->bench.job->candidates.count;
     double start = monotonic_seconds();
     bool is_last = false;
     for (size_t round = 0; !is_last; round++) {
         is_last = round == TIMING_ROUNDS ||
-                  (round >= LEAST_ROUNDS && monotonic_seconds() - start > HEAT_SECONDS);
+                  (round >= LEAST_ROUNDS && monotonic_seconds() - start > TIMING_SECONDS);
         // A turn is affected by the one before it, so the order changes in each round.
         struct arena arena = {0};
-        const int64_t *order = random_order(&arena, &heat->bench.problem.random, (int64_t)count);
+        const int64_t *order = random_order(&arena, &timing->bench.problem.random, (int64_t)count);
         for (size_t i = 0; i < count; i++)
-            if (heat->runners[order[i]].is_running)
-                take_turn(heat, (size_t)order[i], round, is_last);
+            if (timing->series[order[i]].is_running)
+                take_turn(timing, (size_t)order[i], round, is_last);
         arena_release(&arena);
-        heat->rounds = round;
+        timing->rounds = round;
     }
 }
 
@@ -109,50 +109,50 @@ static void mark_stage(void *context, const char *op) {
 }
 
 // In runs of their own, so that the marks cost the timed runs nothing.
-static void reply_timeline(struct heat *heat) {
-    struct timeline timeline = {.watch = heat->watch, .device_type = heat->bench.device_type};
+static void reply_timeline(struct timing *timing) {
+    struct timeline timeline = {.watch = timing->watch, .device_type = timing->bench.device_type};
     double samples[MAX_STAGES][LEAST_ROUNDS] = {{0}};
     bool ran = true;
     api.watch_stages(mark_stage, &timeline);
     for (size_t round = 0; round < LEAST_ROUNDS && ran; round++) {
         timeline.count = 0;
-        ran = !bench_call(&heat->bench, 0, heat->watch).verdict;
+        ran = !bench_call(&timing->bench, 0, timing->watch).verdict;
         for (int stage = 0; stage < timeline.count; stage++)
-            samples[stage][round] = net_seconds(heat, 2 + stage);
+            samples[stage][round] = net_seconds(timing, 2 + stage);
     }
     api.watch_stages(NULL, NULL);
     for (int stage = 0; ran && stage < timeline.count; stage++)
-        reply("stage\t%d\t%zu\t%s\t%s\t%g", heat->bench.problem.case_index, heat->bench.shape,
+        reply("stage\t%d\t%zu\t%s\t%s\t%g", timing->bench.problem.case_index, timing->bench.shape,
               timeline.ops[stage], timeline.candidates[stage],
               spread_of(samples[stage], LEAST_ROUNDS).median);
 }
 
-static void time_heat(const struct job *job, int case_index, size_t shape,
-                      struct stopwatch *watch) {
-    struct heat heat = {.watch = watch};
-    if (!bench_open(&heat.bench, job, case_index, shape, 0).verdict) {
-        struct arena *arena = &heat.bench.problem.arena;
-        heat.runners = ARENA_NEW(arena, struct runner, job->contestants.count);
-        for (size_t i = 0; i < job->contestants.count; i++)
-            heat.runners[i].is_running = job->contestants.items[i].cases >> case_index & 1;
-        heat.empty = time_copy(&heat, NULL, NULL, 0);
-        reply_copy(&heat);
-        run_rounds(&heat);
-        for (size_t i = 0; i < job->contestants.count; i++) {
-            struct spread spread = spread_of(heat.runners[i].samples, heat.rounds);
-            if (heat.runners[i].is_running)
+static void time_shape(const struct job *job, int case_index, size_t shape,
+                       struct stopwatch *watch) {
+    struct timing timing = {.watch = watch};
+    if (!bench_open(&timing.bench, job, case_index, shape, 0).verdict) {
+        struct arena *arena = &timing.bench.problem.arena;
+        timing.series = ARENA_NEW(arena, struct series, job->candidates.count);
+        for (size_t i = 0; i < job->candidates.count; i++)
+            timing.series[i].is_running = job->candidates.items[i].cases >> case_index & 1;
+        timing.empty = time_copy(&timing, NULL, NULL, 0);
+        reply_copy(&timing);
+        run_rounds(&timing);
+        for (size_t i = 0; i < job->candidates.count; i++) {
+            struct spread spread = spread_of(timing.series[i].samples, timing.rounds);
+            if (timing.series[i].is_running)
                 reply("time\t%d\t%zu\t%zu\t%s", case_index, i, shape, spread_text(arena, &spread));
         }
-        if (job->op == OP_fused_moe_forward && heat.runners[0].is_running)
-            reply_timeline(&heat);
+        if (job->op == OP_fused_moe_forward && timing.series[0].is_running)
+            reply_timeline(&timing);
     }
-    bench_close(&heat.bench);
+    bench_close(&timing.bench);
 }
 
 void job_time(const struct job *job) {
     unsigned cases = 0;
-    for (size_t i = 0; i < job->contestants.count; i++)
-        cases |= job->contestants.items[i].cases;
+    for (size_t i = 0; i < job->candidates.count; i++)
+        cases |= job->candidates.items[i].cases;
     struct stopwatch watch;
     int32_t watched = 0;
     for (int index = 0; index < CASE_COUNT; index++) {
@@ -165,7 +165,7 @@ void job_time(const struct job *job) {
                 stopwatch_open(&watch, CLOCK_KIND_MONOTONIC);
         }
         for (size_t shape = 0; shape < job->shapes.count; shape++)
-            time_heat(job, index, shape, &watch);
+            time_shape(job, index, shape, &watch);
         reply("timed\t%d", index);
     }
 }

@@ -13,11 +13,11 @@ void job_describe(void);
 // clock NAME STEP COST SAMPLES
 void job_clocks(void);
 
-// For its one contestant: preparing CASE; calling CASE CONTESTANT INPUT;
-// verdict CASE CONTESTANT VERDICT INPUTS DETAIL
+// For its one candidate: preparing CASE; calling CASE CANDIDATE INPUT;
+// verdict CASE CANDIDATE VERDICT INPUTS DETAIL
 void job_check(const struct job *job);
 
-// Those of job_check, but a verdict only for a wrong one; and time CASE CONTESTANT SHAPE SPREAD;
+// Those of job_check, but a verdict only for a wrong one; and time CASE CANDIDATE SHAPE SPREAD;
 // copy CASE SHAPE BYTES SECONDS EMPTY-SECONDS; stage CASE SHAPE OP CANDIDATE SECONDS; timed CASE
 void job_time(const struct job *job);
 
