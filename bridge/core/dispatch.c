@@ -14,10 +14,6 @@ struct reasons {
     char text[1536];
 };
 
-static const char *refusal(const struct candidate *candidate, const struct op_call *call) {
-    return candidate->kernel->declines ? candidate->kernel->declines(call) : NULL;
-}
-
 static void add_reason(struct reasons *reasons, const char *who, const char *why) {
     size_t used = strlen(reasons->text);
     snprintf(reasons->text + used, sizeof reasons->text - used, "%s%s%s%s", used ? "; " : "", who,
@@ -29,7 +25,7 @@ static struct reasons reasons_for(const struct route *route, size_t passed,
                                   const struct op_call *call) {
     struct reasons reasons = {""};
     for (size_t i = 0; i < passed; i++)
-        add_reason(&reasons, route->steps[i]->name, refusal(route->steps[i], call));
+        add_reason(&reasons, route->steps[i]->name, route_refusal(route, route->steps[i], call));
     for (size_t i = 0; i < route->wrong_count; i++)
         add_reason(&reasons, route->wrong[i]->name, "the trial found it wrong");
     if (route->chosen)
@@ -56,7 +52,7 @@ static bool gives_way(const struct route *route, size_t index, const struct op_c
     if (!route->profiled || route->steps[index]->role == ROLE_FORCED || !is_strict())
         return false;
     while (++index < route->count)
-        if (!refusal(route->steps[index], call))
+        if (!route_refusal(route, route->steps[index], call))
             return true;
     return false;
 }
@@ -82,7 +78,7 @@ ixb_status dispatch(const struct op_call *call) {
     const struct route *route = route_find(call->op, case_index, &spare);
     for (size_t i = 0; i < route->count; i++) {
         const struct candidate *candidate = route->steps[i];
-        if (refusal(candidate, call))
+        if (route_refusal(route, candidate, call))
             continue;
         if (!route->chosen && strcmp(candidate->provider, "aten") == 0) {
             if (gives_way(route, i, call))

@@ -11,7 +11,7 @@
 #define PROFILE_FILE_NAME "trial-profile.txt"
 
 enum {
-    PROFILE_VERSION = 1,
+    PROFILE_VERSION = 2,
     PROFILE_MAX_BYTES = 4 << 20,
 };
 

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Written once for each memory, and only read after that. */
@@ -85,6 +87,49 @@ static void append_profiled(struct route *route, enum operator_id op, const char
         route->count = 0;
 }
 
+static bool shares_cache(enum operator_id a, enum operator_id b) {
+    return (a == OP_reshape_and_cache || a == OP_paged_attention) &&
+           (b == OP_reshape_and_cache || b == OP_paged_attention);
+}
+
+/* `line` is what follows the refuser's name. The KV cache's writer and reader leave a provider
+ * together for a head or block size that either refuses, so that both keep to one layout. */
+static void add_refusal(struct route *route, const struct candidate *step,
+                        const struct candidate *refuser, const char *line) {
+    char name[32];
+    size_t length = strcspn(line, " ");
+    snprintf(name, sizeof name, "%.*s", (int)length, line);
+    const struct call_size *size = call_size_find(step->op, name);
+    bool applies = step == refuser || (step->op != refuser->op && !call_size_varies(name) &&
+                                       strcmp(step->provider, refuser->provider) == 0);
+    struct refused_size *refused = size && applies ? malloc(sizeof *refused) : NULL;
+    if (!refused)
+        return;
+    char *end = NULL;
+    *refused = (struct refused_size){.next = route->refused, .candidate = step, .size = size};
+    refused->least = strtoll(line + length, &end, 10);
+    refused->most = strtoll(end, NULL, 10);
+    snprintf(refused->reason, sizeof refused->reason, "the trial saw it refuse this %s", name);
+    route->refused = refused;
+}
+
+static void add_refusals(struct route *route, enum operator_id op, int case_index,
+                         const struct profile *profile) {
+    for (const struct candidate *refuser = candidates; refuser < candidates + candidate_count;
+         refuser++) {
+        if (refuser->op != op && !shares_cache(refuser->op, op))
+            continue;
+        const char *line = NULL;
+        while (
+            (line = profile_find(profile, line, "refuses %s %s %s", ixb_operator_name(refuser->op),
+                                 case_name(case_index), refuser->name)) != NULL) {
+            FOR_EACH_CANDIDATE(step, op) {
+                add_refusal(route, step, refuser, line);
+            }
+        }
+    }
+}
+
 static void build_route(enum operator_id op, int case_index, const struct profile *profile) {
     struct route *route = &routes[case_index][op];
     const char *name = ixb_operator_name(op);
@@ -99,6 +144,7 @@ static void build_route(enum operator_id op, int case_index, const struct profil
                          each->name))
             route->wrong[route->wrong_count++] = each;
     }
+    add_refusals(route, op, case_index, profile);
     append_profiled(route, op, order, case_device(case_index));
 }
 
@@ -152,6 +198,16 @@ const struct route *route_find(enum operator_id op, int case_index, struct route
     else
         append(spare, chosen, device_type);
     return spare;
+}
+
+const char *route_refusal(const struct route *route, const struct candidate *candidate,
+                          const struct op_call *call) {
+    for (const struct refused_size *each = route->refused; each; each = each->next) {
+        int64_t value = call_size_value(each->size, call);
+        if (each->candidate == candidate && value >= each->least && value <= each->most)
+            return each->reason;
+    }
+    return candidate->kernel->declines ? candidate->kernel->declines(call) : NULL;
 }
 
 void route_choose(enum operator_id op, const struct candidate *candidate, bool whole_provider) {

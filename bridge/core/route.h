@@ -4,9 +4,19 @@
 
 #include "core/candidates.h"
 #include "core/profile_case.h"
+#include "core/route_sizes.h"
 
 enum {
     ROUTE_MAX_STEPS = 16
+};
+
+/* The trial saw the candidate refuse calls with a size in this range. */
+struct refused_size {
+    struct refused_size *next;
+    const struct candidate *candidate;
+    const struct call_size *size;
+    int64_t least, most;
+    char reason[64];
 };
 
 struct route {
@@ -14,13 +24,18 @@ struct route {
     const struct candidate *steps[ROUTE_MAX_STEPS];
     size_t wrong_count;
     const struct candidate *wrong[ROUTE_MAX_STEPS]; /* by the profile; never among the steps */
-    bool profiled;                                  /* the profile set this order */
-    bool blocked;                                   /* the forced provider is wrong: no steps */
-    bool chosen;                                    /* by ixb_choose_provider */
+    struct refused_size *refused;
+    bool profiled; /* the profile set this order */
+    bool blocked;  /* the forced provider is wrong: no steps */
+    bool chosen;   /* by ixb_choose_provider */
 };
 
 /* The route for one case of the operator. It may be built in `spare`. */
 const struct route *route_find(enum operator_id op, int case_index, struct route *spare);
+
+/* NULL if the candidate takes the call; else why not, by its own limits or by the profile. */
+const char *route_refusal(const struct route *route, const struct candidate *candidate,
+                          const struct op_call *call);
 
 /* Leaves an operator to one candidate, or to all those of its provider. NULL ends that. */
 void route_choose(enum operator_id op, const struct candidate *candidate, bool whole_provider);

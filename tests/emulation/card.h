@@ -16,8 +16,8 @@ int card_current_device(void);
 /* For calls that wait for the card or change its memory map: they spoil a graph being captured. */
 cudaError_t capture_forbid(void);
 
-/* Whether work on the stream runs only once the host waits for it. */
-bool stream_defers(cudaStream_t stream);
+/* Whether the stream holds work that runs only once the host waits for it. */
+bool stream_has_pending_work(cudaStream_t stream);
 /* Runs the deferred work of one stream, or of all for NULL. */
 cudaError_t streams_finish(cudaStream_t only);
 

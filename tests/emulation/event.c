@@ -48,7 +48,7 @@ static void stamp(void (*unused)(void), const void *argument) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     event->recorded = true;
     event->synchronisations_before = synchronisations();
-    if (!stream_defers(stream)) {
+    if (!stream_has_pending_work(stream)) {
         stamp(NULL, (const void *)&event);
         return card_fault();
     }

@@ -83,8 +83,15 @@ static void clear_nodes(cudaGraph_t graph) {
     graph->end = &graph->first;
 }
 
-bool stream_defers(cudaStream_t stream) {
+static bool stream_defers(cudaStream_t stream) {
     return stream && stream->is_non_blocking && !(capture && capture->stream == stream);
+}
+
+bool stream_has_pending_work(cudaStream_t stream) {
+    pthread_mutex_lock(&pending_lock);
+    bool has_work = stream_defers(stream) && stream->pending.first;
+    pthread_mutex_unlock(&pending_lock);
+    return has_work;
 }
 
 cudaError_t streams_finish(cudaStream_t only) {

@@ -26,5 +26,6 @@ foreach(area IN ITEMS compare mnemonic order profile)
   ixbridge_unit_test(trial_${area} SOURCES test_${area}.c LIBRARIES trial_under_test)
 endforeach()
 
-ixbridge_pytest(trial_faults test_faults.py test_readings.py)
-ixbridge_pytest(trial_card test_card.py test_command.py test_listing.py test_profiles.py)
+ixbridge_pytest(trial_faults test_edges.py test_faults.py test_readings.py)
+ixbridge_pytest(trial_card test_card.py test_command.py test_listing.py test_model.py
+                test_profiles.py)

@@ -3,9 +3,11 @@
 import json
 import re
 import shlex
+import signal
+import subprocess
 
 import pytest
-from support import host
+from support import bridges, host
 
 from trial import trials
 
@@ -20,7 +22,9 @@ def test_a_default_trial_covers_every_operator_type_and_layout(card, tmp_path):
     assert len(report["ops"]["paged_attention"]) == 6
     for cases in report["ops"].values():
         for case in cases.values():
-            assert [x["detail"] for x in case["candidates"].values()] == ["24 inputs"]
+            (result,) = case["candidates"].values()
+            assert result["verdict"] == "right"
+            assert int(result["detail"].removesuffix(" inputs")) > 3 * 8  # The edges add some.
 
 
 def test_the_same_provider_twice_is_a_tie(card, tmp_path):
@@ -50,6 +54,27 @@ def test_shapes_that_do_not_fit_in_memory_are_not_run(card):
     result = trial.candidate("group_gemm", "host/group_gemm")
     assert (trial.status, result["verdict"]) == (0, "not-run")
     assert "too little memory" in result["detail"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_trial_leaves_no_file(card, tmp_path, ending):
+    slow = ["--op=fused_moe_forward", "--shape=tokens=128,hidden=2048,intermediate=512"]
+    command = [card.folder / "bin/ixbridge-trial", *slow]
+    options = {"cwd": tmp_path, "env": {"TMPDIR": str(tmp_path)}, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **options) as trial:
+        assert b"checking composed" in trial.stderr.readline()
+        trial.send_signal(ending)
+    assert (trial.returncode, list(tmp_path.iterdir())) == (-ending, [])
+
+
+def test_a_multi_config_build_finds_its_own_bridge_and_worker(tmp_path):
+    host.need_program("ninja")
+    build = bridges.configure(tmp_path, "-GNinja Multi-Config", *bridges.BARE)
+    targets = ["ixbridge", "ixbridge-trial", "ixbridge_trial_worker"]
+    bridges.build(build.folder, "--config", "Debug", "--target", *targets)
+    chosen = [*trials.QUICK, "--op=rms_norm", "--no-profile", "--python", host.OLD_PYTHON]
+    report = json.loads(host.run(tmp_path / "bin/Debug/ixbridge-trial", *chosen, "--json").stdout)
+    assert report["library"].startswith(str(tmp_path / "lib/Debug"))
 
 
 def test_clocks_measures_each_clock_or_names_it_as_absent(card):
@@ -98,6 +123,8 @@ def test_clocks_prints_histograms_without_a_card(card, arguments, env, words):
         ("--shape heads=3", "multiple of kv_heads"),
         ("--shape topk=9", "topk must not exceed experts"),
         ("--shape tokens=1 " * 9, "at most 8 times"),
+        ("--model nothing.json", "No such file"),
+        ("--tensor-parallel 2", "none is given"),
         ("--timeout nan", "from 0.01 to 86400"),
         ("--seed -1", "a whole number"),
         ("--install --no-profile", "only one of"),

@@ -72,7 +72,7 @@ def test_a_profile_may_be_saved_by_any_editor(card, profile, encoding):
     [
         (lambda text: text.replace(" wrong ", " right "), "does not match its checksum"),
         (lambda text: text[: len(text) // 2], "cut short"),
-        (lambda text: text.replace("profile 1", "profile 2"), "from a later ixbridge"),
+        (lambda text: text.replace("profile 2", "profile 3"), "from a later ixbridge"),
     ],
 )
 def test_a_damaged_profile_is_refused_with_the_reason(card, profile, spoil, words):

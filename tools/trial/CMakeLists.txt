@@ -44,6 +44,14 @@ add_library(ixbridge_trial_code OBJECT ${sources} "${bridge}/core/profile_bindin
 target_include_directories(ixbridge_trial_code PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}" "${bridge}"
                                                       "${bridge}/include")
 target_link_libraries(ixbridge_trial_code PUBLIC ixbridge_common m ${CMAKE_DL_LIBS})
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(config_folder "")
+set(build_libdir "../lib")
+if(multi_config)
+  set(config_folder "/$<CONFIG>")
+  set(build_libdir "../../lib${config_folder}")
+endif()
+target_compile_definitions(ixbridge_trial_code PRIVATE "TRIAL_BUILD_LIBDIR=\"${build_libdir}\"")
 # The time is the candidates', so one unit at -O1 serves. A checker must be able to see a NaN.
 target_compile_options(ixbridge_trial_code PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-O1>" -fno-fast-math)
 set_target_properties(
@@ -56,8 +64,9 @@ target_link_libraries(ixbridge-trial PRIVATE ixbridge_trial_code)
 target_link_libraries(ixbridge_trial_worker PRIVATE ixbridge_trial_code)
 target_link_options(ixbridge_trial_worker PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(
-  ixbridge_trial_worker PROPERTIES OUTPUT_NAME trial-worker PREFIX ""
-                                   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ixbridge")
+  ixbridge_trial_worker
+  PROPERTIES OUTPUT_NAME trial-worker PREFIX ""
+             LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib${config_folder}/ixbridge")
 
 set(trial_target trial)
 if(NOT IXB_TOP_LEVEL)

@@ -14,18 +14,18 @@ _ixbridge_trial() {
     --type) choices="fp32 fp16 bf16" ;;
     --shape)
         choices="tokens= hidden= intermediate= heads= kv_heads= head_size= block_size= context=
-            experts= topk="
+            experts= topk= longest_context= vocabulary="
         compopt -o nospace 2>/dev/null
         ;;
-    -o | --output | --library | --python | --disassembler)
+    -o | --output | --model | --library | --python | --disassembler)
         compopt -o default 2>/dev/null
         return 0
         ;;
-    --seed | --timeout | --function) return 0 ;;
+    --seed | --tensor-parallel | --timeout | --function) return 0 ;;
     *)
         choices="clocks --op --provider --type --shape --seed --timeout --no-timing --output
             --install --no-profile --strict --json --verbose --library --python --listing
-            --function --disassembler --help --version"
+            --function --disassembler --model --tensor-parallel --help --version"
         ;;
     esac
     # In a list, only the name after the last comma is completed.

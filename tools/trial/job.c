@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    JOB_FIXED_ARGUMENTS = 8
+    JOB_FIXED_ARGUMENTS = 9
 };
 
 #define OPERATOR_NAME(name) #name,
@@ -29,14 +29,16 @@ void job_to_arguments(struct arena *arena, const struct job *job, struct strings
                                               arena_printf(arena, "%g", job->seconds),
                                               arena_printf(arena, "%" PRIu64, job->seed),
                                               job->host_clock,
-                                              job->card_clock};
+                                              job->card_clock,
+                                              job->shapes.with_edges ? "edges" : "no-edges"};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         strings_add(arena, arguments, fixed[i]);
     for (size_t i = 0; i < job->shapes.count; i++)
         strings_add(arena, arguments, shape_text(arena, &job->shapes.items[i]));
     for (size_t i = 0; i < job->candidates.count; i++) {
         const struct job_candidate *each = &job->candidates.items[i];
-        strings_add(arena, arguments, arena_printf(arena, "%u@%s", each->cases, each->name));
+        strings_add(arena, arguments,
+                    arena_printf(arena, "%u@%d%s", each->cases, each->is_device_code, each->name));
     }
 }
 
@@ -50,12 +52,14 @@ bool job_from_arguments(struct arena *arena, struct job *job, int argc, char **a
                         .seconds = strtod(argv[4], NULL),
                         .seed = strtoull(argv[5], NULL, 10),
                         .host_clock = argv[6],
-                        .card_clock = argv[7]};
+                        .card_clock = argv[7],
+                        .shapes.with_edges = string_equal(argv[8], "edges")};
     for (int i = JOB_FIXED_ARGUMENTS; i < argc; i++) {
         char *end = NULL;
         unsigned cases = (unsigned)strtoul(argv[i], &end, 10);
-        if (*end == '@')
-            LIST_PUSH(arena, &job->candidates, (struct job_candidate){end + 1, cases});
+        if (*end == '@' && end[1])
+            LIST_PUSH(arena, &job->candidates,
+                      (struct job_candidate){end + 2, cases, end[1] == '1'});
         else if (job->shapes.count == MAX_SHAPES ||
                  shape_parse(arena, argv[i], &job->shapes.items[job->shapes.count++]))
             return false;

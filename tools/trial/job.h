@@ -19,6 +19,7 @@ enum {
 struct job_candidate {
     const char *name;
     unsigned cases;
+    bool is_device_code; // our own kernels, whose behaviour on invalid indices is known
 };
 
 struct job {

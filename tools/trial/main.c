@@ -26,8 +26,9 @@ static size_t count_steps(const struct trial *trial) {
 // Workers go by no profile, so that a candidate can be tried again. The composed operator's stages
 // go by this trial's results, as they will afterwards.
 static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
-    const char *stages = op == OP_fused_moe_forward ? store_for_stages(trial, op) : NULL;
-    const char *profile = stages ? stages : "none";
+    int stages = op == OP_fused_moe_forward ? store_for_stages(trial, op) : -1;
+    const char *profile =
+        stages >= 0 ? arena_printf(trial->arena, "/proc/self/fd/%d", stages) : "none";
     for (size_t i = 0; i < trial->candidates[op].count; i++) {
         struct trial_candidate *candidate = trial->candidates[op].items[i];
         if (!candidate->chosen)
@@ -42,8 +43,8 @@ static void try_operator(struct trial *trial, enum operator_id op, struct progre
         run_timings(trial, op, profile);
     }
     show_progress(0, 0, NULL);
-    if (stages)
-        unlink(stages);
+    if (stages >= 0)
+        close(stages);
 }
 
 // The KV cache's writer is shown with its reader, since each one's order depends on both.

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "job.h"
+#include "model.h"
 #include "trial_settings.h"
 
 #include <errno.h>
@@ -19,9 +20,11 @@ static const char USAGE[] =
     "  --op NAMES           only these operators; commas separate names\n"
     "  --provider NAMES     only these providers or candidates; one named twice runs twice\n"
     "  --type NAMES         only these of fp32, fp16 and bf16\n"
-    "  --shape NAME=N,...   a model's sizes, in place of the three default shapes; may be\n"
-    "                       repeated. tokens hidden intermediate heads kv_heads head_size\n"
-    "                       block_size context experts topk\n"
+    "  --model FILE         a Hugging Face config.json, whose sizes replace the default shapes\n"
+    "  --tensor-parallel N  the number of cards that share that model (default 1)\n"
+    "  --shape NAME=N,...   sizes in place of the default shapes; may be repeated. tokens\n"
+    "                       hidden intermediate heads kv_heads head_size block_size context\n"
+    "                       experts topk longest_context vocabulary\n"
     "  --seed N             other inputs (default 1)\n"
     "  --timeout SECONDS    the limit for one call (default 30)\n"
     "  --no-timing          only check the values\n"
@@ -46,6 +49,8 @@ static const struct option LONG_OPTIONS[] = {
     {"provider", required_argument, NULL, 'P'},
     {"type", required_argument, NULL, 'T'},
     {"shape", required_argument, NULL, 'S'},
+    {"model", required_argument, NULL, 'm'},
+    {"tensor-parallel", required_argument, NULL, 'c'},
     {"seed", required_argument, NULL, 's'},
     {"timeout", required_argument, NULL, 't'},
     {"no-timing", no_argument, NULL, 'N'},
@@ -102,6 +107,30 @@ static uint64_t parse_seed(const char *text) {
     return seed;
 }
 
+static int64_t parse_cards(const char *text) {
+    char *end = NULL;
+    long cards = strtol(text, &end, 10);
+    if (*end || cards < 1 || cards > 1024)
+        give_up("--tensor-parallel is '%s', but must be a whole number from 1 to 1024", text);
+    return cards;
+}
+
+static void complete_shapes(struct arena *arena, struct options *options) {
+    if (options->cards && !options->model)
+        give_up("--tensor-parallel splits the model of --model, and none is given");
+    if (options->model && options->shapes.count > MAX_SHAPES - MODEL_SHAPE_COUNT)
+        give_up("beside --model, --shape may be given at most %d times",
+                MAX_SHAPES - MODEL_SHAPE_COUNT);
+    bool has_own_shapes = options->shapes.count > 0;
+    if (options->model) {
+        bool has_experts = model_add_shapes(arena, options->model,
+                                            options->cards ? options->cards : 1, &options->shapes);
+        options->is_dense = !has_experts && !has_own_shapes;
+    } else if (!has_own_shapes) {
+        options->shapes = shapes_default();
+    }
+}
+
 #define SPACED_NAME(name) " " #name
 
 static void take_value(struct arena *arena, struct options *options, int key, const char *value) {
@@ -120,6 +149,9 @@ static void take_value(struct arena *arena, struct options *options, int key, co
         options->seed = parse_seed(value);
     else if (key == 't')
         options->seconds = parse_seconds(value);
+    else if (key == 'c')
+        options->cards = parse_cards(value);
+    options->model = key == 'm' ? value : options->model;
     options->output = key == 'o' ? value : options->output;
     options->library = key == 'l' ? value : options->library;
     options->python = key == 'p' ? value : options->python;
@@ -167,7 +199,6 @@ struct options options_parse(struct arena *arena, int argc, char **argv) {
     options.listing |= options.function || options.disassembler;
     if (options.listing && options.clocks)
         give_up("give either --listing or `clocks`");
-    if (options.shapes.count == 0)
-        options.shapes = shapes_default();
+    complete_shapes(arena, &options);
     return options;
 }

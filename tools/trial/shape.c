@@ -1,5 +1,7 @@
 #include "shape.h"
 
+#include "core/profile_text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -7,10 +9,10 @@ static const struct shape_field {
     const char *name;
     size_t offset;
     int64_t least, most;
-} shape_fields[] = {
+} shape_fields[SHAPE_SIZE_COUNT] = {
     {"tokens", offsetof(struct shape, tokens), 1, 1 << 16},
     {"hidden", offsetof(struct shape, hidden), 8, 1 << 17},
-    {"intermediate", offsetof(struct shape, intermediate), 8, 1 << 17},
+    {"intermediate", offsetof(struct shape, intermediate), 8, 1 << 20},
     {"heads", offsetof(struct shape, heads), 1, 1024},
     {"kv_heads", offsetof(struct shape, kv_heads), 1, 1024},
     {"head_size", offsetof(struct shape, head_size), 8, 1024},
@@ -18,17 +20,28 @@ static const struct shape_field {
     {"context", offsetof(struct shape, context), 1, 1 << 20},
     {"experts", offsetof(struct shape, experts), 1, 4096},
     {"topk", offsetof(struct shape, topk), 1, 64},
+    {"longest_context", offsetof(struct shape, longest_context), 1, 1 << 20},
+    {"vocabulary", offsetof(struct shape, vocabulary), 8, 1 << 20},
 };
 
 struct shapes shapes_default(void) {
-    return (struct shapes){{{1, 256, 128, 4, 2, 64, 16, 40, 8, 2},
-                            {16, 512, 128, 8, 2, 64, 16, 72, 8, 2},
-                            {64, 1024, 256, 8, 2, 128, 16, 96, 8, 2}},
-                           3};
+    return (struct shapes){{{1, 256, 128, 4, 2, 64, 16, 40, 8, 2, 0, 0},
+                            {16, 512, 128, 8, 2, 64, 16, 72, 8, 2, 0, 0},
+                            {64, 1024, 256, 8, 2, 128, 16, 96, 8, 2, 0, 0}},
+                           3,
+                           true};
 }
 
-static int64_t *shape_value(struct shape *shape, const struct shape_field *field) {
-    return (int64_t *)((char *)shape + field->offset);
+const char *shape_size_name(size_t index) {
+    return shape_fields[index].name;
+}
+
+int64_t shape_size(const struct shape *shape, size_t index) {
+    return *(const int64_t *)((const char *)shape + shape_fields[index].offset);
+}
+
+void shape_set_size(struct shape *shape, size_t index, int64_t value) {
+    *(int64_t *)((char *)shape + shape_fields[index].offset) = value;
 }
 
 static const char *shape_set(struct arena *arena, struct shape *shape, const char *setting) {
@@ -44,7 +57,7 @@ static const char *shape_set(struct arena *arena, struct shape *shape, const cha
         if (*end || value < field->least || value > field->most)
             return arena_printf(arena, "%s must be a whole number from %" PRId64 " to %" PRId64,
                                 field->name, field->least, field->most);
-        *shape_value(shape, field) = value;
+        shape_set_size(shape, i, value);
         return NULL;
     }
     return arena_printf(arena, "'%s' is not NAME=NUMBER with one of these names: %s", setting,
@@ -59,6 +72,10 @@ const char *shape_parse(struct arena *arena, const char *text, struct shape *sha
         if (problem)
             return problem;
     }
+    return shape_conflict(shape);
+}
+
+const char *shape_conflict(const struct shape *shape) {
     if (shape->heads % shape->kv_heads != 0)
         return "heads must be a multiple of kv_heads";
     if (shape->head_size % 8 != 0)
@@ -67,10 +84,38 @@ const char *shape_parse(struct arena *arena, const char *text, struct shape *sha
 }
 
 const char *shape_text(struct arena *arena, const struct shape *shape) {
-    struct shape copy = *shape;
     struct text text = {.arena = arena};
-    for (size_t i = 0; i < COUNT_OF(shape_fields); i++)
-        text_printf(&text, "%s%s=%" PRId64, i ? "," : "", shape_fields[i].name,
-                    *shape_value(&copy, &shape_fields[i]));
+    for (size_t i = 0; i < SHAPE_SIZE_COUNT; i++)
+        if (shape_size(shape, i))
+            text_printf(&text, "%s%s=%" PRId64, i ? "," : "", shape_size_name(i),
+                        shape_size(shape, i));
     return text_string(&text);
+}
+
+// Stored profiles hold these keys, so a trial of the same shapes must keep its key: the optional
+// sizes and the edges count only where they are used.
+static const char *make_key(struct arena *arena, const struct shapes *shapes, uint64_t seed) {
+    int64_t words[MAX_SHAPES * SHAPE_SIZE_COUNT + 1];
+    size_t count = 0;
+    for (const struct shape *shape = shapes->items; shape < shapes->items + shapes->count;
+         shape++) {
+        size_t bytes = shape->longest_context || shape->vocabulary
+                           ? sizeof *shape
+                           : offsetof(struct shape, longest_context);
+        memcpy(words + count, shape, bytes);
+        count += bytes / sizeof *words;
+    }
+    if (shapes->with_edges)
+        words[count++] = -1;
+    uint64_t hash = profile_hash(profile_hash(0, &seed, sizeof seed), words, count * sizeof *words);
+    return arena_printf(arena, "%08" PRIx64, hash >> 32);
+}
+
+struct strings shapes_keys(struct arena *arena, const struct shapes *shapes, uint64_t seed) {
+    struct strings keys = {0};
+    strings_add(arena, &keys, make_key(arena, shapes, seed));
+    struct shapes part = *shapes;
+    for (part.with_edges = false; part.count > 0; part.count--)
+        strings_add_once(arena, &keys, make_key(arena, &part, seed));
+    return keys;
 }

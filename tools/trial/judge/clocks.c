@@ -68,9 +68,10 @@ void clocks_measure(struct trial *trial) {
         else if (record_is(record, "no-clock"))
             facts->absent = record->field[2];
         else if (record_is(record, "card"))
-            clocks->card = record->field[1];
+            clocks->card = record->field[2];
         else if (record_is(record, "no-card") && !clocks->no_card)
             clocks->no_card = record->field[1];
+        clocks->has_non_blocking_stream |= record_is(record, "card") && *record->field[1] == '1';
     }
     if (clocks->no_card)
         clocks->facts[CLOCK_KIND_EVENTS].absent = clocks->no_card;

@@ -21,6 +21,7 @@ struct clock_facts {
 struct clocks {
     struct clock_facts facts[CLOCK_KIND_COUNT];
     const char *card, *no_card; // its description; or why there is none
+    bool has_non_blocking_stream;
     const char *for_host, *for_card;
 };
 

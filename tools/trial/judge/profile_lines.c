@@ -31,7 +31,7 @@ static void compose_binding(struct text *text, const struct trial *trial) {
     text_printf(text, "inputs %s seed=%" PRIu64, trial->input_key, options->seed);
     for (size_t i = 0; i < options->shapes.count; i++)
         text_printf(text, " %s", shape_text(trial->arena, &options->shapes.items[i]));
-    text_add(text, "\n");
+    text_add(text, options->shapes.with_edges ? " edges\n" : "\n");
     for (size_t i = 0; i < trial->earlier_inputs.count; i++)
         if (!profile_skip(trial->earlier_inputs.items[i], trial->input_key))
             text_printf(text, "inputs %s\n", trial->earlier_inputs.items[i]);
@@ -45,6 +45,17 @@ static void compose_result(struct text *text, const char *subject, const struct 
         if (result->times[shape].median > 0)
             text_printf(text, "  time %s %zu %s\n", subject, shape + 1,
                         spread_text(text->arena, &result->times[shape]));
+}
+
+static void compose_refusals(struct text *text, const char *subject,
+                             struct size_refusals refusals) {
+    for (size_t i = 0; i < refusals.count; i++) {
+        const struct size_refusal *each = &refusals.items[i];
+        add_plain_line(text,
+                       arena_printf(text->arena, "  refuses %s %s %" PRId64 " %" PRId64 " %s %s",
+                                    subject, each->size, each->least, each->most, each->input_key,
+                                    each->message));
+    }
 }
 
 static const char *subject_of(struct arena *arena, enum operator_id op, int case_index,
@@ -65,8 +76,12 @@ static void compose_case(struct text *text, const struct trial *trial, enum oper
     for (size_t i = 0; i < trial->candidates[op].count; i++) {
         const struct trial_candidate *candidate = trial->candidates[op].items[i];
         const struct result *result = candidate_result(candidate, case_index);
-        if (!candidate->copy && result->verdict != VERDICT_UNTRIED)
-            compose_result(text, subject_of(trial->arena, op, case_index, candidate), result);
+        if (candidate->copy)
+            continue;
+        const char *subject = subject_of(trial->arena, op, case_index, candidate);
+        if (result->verdict != VERDICT_UNTRIED)
+            compose_result(text, subject, result);
+        compose_refusals(text, subject, candidate_refusals(trial->arena, candidate, case_index));
     }
 }
 
@@ -94,14 +109,16 @@ static const char *take_word(struct arena *arena, const char **text) {
     return word;
 }
 
-static struct result read_result(struct arena *arena, const struct profile *profile,
+static struct result read_result(const struct trial *trial, const struct profile *profile,
                                  const char *subject) {
+    struct arena *arena = trial->arena;
     struct result result = {0};
     const char *line = profile_find(profile, NULL, "result %s", subject);
     if (!line)
         return result;
     result.verdict = verdict_named(take_word(arena, &line));
     result.input_key = take_word(arena, &line);
+    result.is_repeated = strings_contain(&trial->input_keys, result.input_key);
     result.detail = arena_string(arena, line);
     while ((line = profile_find(profile, line, "time %s", subject)) != NULL) {
         size_t shape = strtoul(take_word(arena, &line), NULL, 10) - 1;
@@ -109,6 +126,34 @@ static struct result read_result(struct arena *arena, const struct profile *prof
             result.times[shape] = spread_parse(line);
     }
     return result;
+}
+
+static struct size_refusals read_refusals(const struct trial *trial, const struct profile *profile,
+                                          const char *subject) {
+    struct arena *arena = trial->arena;
+    struct size_refusals refusals = {0};
+    for (const char *line = NULL;
+         (line = profile_find(profile, line, "refuses %s", subject)) != NULL;) {
+        struct size_refusal refusal = {.size = take_word(arena, &line)};
+        refusal.least = strtoll(take_word(arena, &line), NULL, 10);
+        refusal.most = strtoll(take_word(arena, &line), NULL, 10);
+        refusal.input_key = take_word(arena, &line);
+        refusal.is_repeated = strings_contain(&trial->input_keys, refusal.input_key);
+        refusal.message = arena_string(arena, line);
+        LIST_PUSH(arena, &refusals, refusal);
+    }
+    return refusals;
+}
+
+static void read_candidate(const struct trial *trial, const struct profile *profile,
+                           enum operator_id op, struct trial_candidate *candidate) {
+    for (int index = 0; index < CASE_COUNT; index++) {
+        if (!has_case(candidate->cases, index))
+            continue;
+        const char *subject = subject_of(trial->arena, op, index, candidate);
+        candidate->earlier[index] = read_result(trial, profile, subject);
+        candidate->earlier_refusals[index] = read_refusals(trial, profile, subject);
+    }
 }
 
 static const char *fingerprint_as_surveyed(const char *name, const void *context,
@@ -138,12 +183,7 @@ bool profile_adopt(struct trial *trial, struct profile *profile) {
     for (const char *line = NULL; (line = profile_find(profile, line, "inputs")) != NULL;)
         strings_add(arena, &trial->earlier_inputs, arena_string(arena, line));
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-        for (size_t i = 0; i < trial->candidates[op].count; i++) {
-            struct trial_candidate *candidate = trial->candidates[op].items[i];
-            for (int index = 0; index < CASE_COUNT; index++)
-                if (has_case(candidate->cases, index))
-                    candidate->earlier[index] =
-                        read_result(arena, profile, subject_of(arena, op, index, candidate));
-        }
+        for (size_t i = 0; i < trial->candidates[op].count; i++)
+            read_candidate(trial, profile, op, trial->candidates[op].items[i]);
     return true;
 }

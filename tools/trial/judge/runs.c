@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-// One worker's job, with a candidate for each of its candidates.
+// One worker process. `candidates` are those of its job, in the same order.
 struct run {
     struct trial *trial;
     struct job job;
@@ -18,16 +18,21 @@ struct run {
 static void add_to_run(struct run *run, struct trial_candidate *candidate, unsigned cases) {
     struct arena *arena = run->trial->arena;
     LIST_PUSH(arena, &run->candidates, candidate);
-    LIST_PUSH(arena, &run->job.candidates, (struct job_candidate){candidate->name, cases});
+    LIST_PUSH(arena, &run->job.candidates,
+              (struct job_candidate){candidate->name, cases,
+                                     string_equal(candidate->provider, "device")});
 }
 
 static int case_in(const struct record *record) {
     return (int)record_index(record, 1, CASE_COUNT);
 }
 
+static struct trial_candidate *candidate_in(const struct run *run, const struct record *record) {
+    return run->candidates.items[record_index(record, 2, run->candidates.count)];
+}
+
 static struct result *result_in(const struct run *run, const struct record *record) {
-    size_t candidate = record_index(record, 2, run->candidates.count);
-    return &run->candidates.items[candidate]->fresh[case_in(record)];
+    return &candidate_in(run, record)->fresh[case_in(record)];
 }
 
 static void set_verdict(struct run *run, struct result *result, enum verdict verdict,
@@ -43,6 +48,15 @@ static void take_verdict(struct run *run, const struct record *record) {
                              ? arena_printf(run->trial->arena, "%s inputs", record->field[4])
                              : record->field[5];
     set_verdict(run, result_in(run, record), verdict, detail);
+}
+
+static void take_refusal(struct run *run, const struct record *record) {
+    refusals_add(run->trial->arena, &candidate_in(run, record)->fresh_refusals[case_in(record)],
+                 (struct size_refusal){.size = record->field[3],
+                                       .least = strtoll(record->field[4], NULL, 10),
+                                       .most = strtoll(record->field[5], NULL, 10),
+                                       .input_key = run->trial->input_key,
+                                       .message = record->field[6]});
 }
 
 static void take_baseline(struct run *run, const struct record *record) {
@@ -65,6 +79,8 @@ static void take_record(struct run *run, const struct record *record) {
         run->last_call = record;
     else if (record_is(record, "verdict"))
         take_verdict(run, record);
+    else if (record_is(record, "refusal"))
+        take_refusal(run, record);
     else if (record_is(record, "time"))
         result_in(run, record)->times[record_index(record, 3, MAX_SHAPES)] =
             spread_parse(record->field[4]);

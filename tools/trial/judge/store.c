@@ -1,10 +1,12 @@
 #include "judge/store.h"
 
+#include "common/child.h"
 #include "common/path.h"
 #include "judge/profile_lines.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -55,6 +57,15 @@ const char *store_load(struct trial *trial, const char *path) {
     return adopted ? NULL : arena_string(trial->arena, profile.reason);
 }
 
+// While a temporary file has a name, a signal must not end the trial. Returns the mask to restore.
+static sigset_t hold_signals(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
 // `pattern` ends in XXXXXX, and becomes the new file's name. Leaves no file if it fails.
 static bool write_new_file(char *pattern, const char *text, mode_t mode) {
     int descriptor = mkostemp(pattern, O_CLOEXEC);
@@ -79,25 +90,46 @@ const char *store_save(struct trial *trial, const char *path) {
     mode_t mode = stat(path, &old) == 0 ? old.st_mode & 0777 : 0644;
     char *temporary = arena_printf(trial->arena, "%s.XXXXXX", path);
     const char *problem = NULL;
-    if (!write_new_file(temporary, profile_compose(trial, OPERATOR_COUNT), mode)) {
+    const char *text = profile_compose(trial, OPERATOR_COUNT);
+    sigset_t before = hold_signals();
+    if (!write_new_file(temporary, text, mode)) {
         problem = strerror(errno);
     } else if (rename(temporary, path) != 0) {
         problem = strerror(errno);
         unlink(temporary);
     }
+    sigprocmask(SIG_SETMASK, &before, NULL);
     if (folder >= 0)
         close(folder);
     return problem;
 }
 
-const char *store_for_stages(const struct trial *trial, enum operator_id op) {
+// Workers inherit the descriptor, so it must not be one of those that they get anew.
+static int open_unnamed_file(struct arena *arena, const char *folder) {
+    char *path = arena_printf(arena, "%s/ixbridge-trial.XXXXXX", folder);
+    sigset_t before = hold_signals();
+    int first = mkstemp(path);
+    if (first >= 0)
+        unlink(path);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (first < 0)
+        return -1;
+    int descriptor = fcntl(first, F_DUPFD, CHILD_REPLY_FD + 1);
+    close(first);
+    return descriptor;
+}
+
+int store_for_stages(const struct trial *trial, enum operator_id op) {
     const char *folders[] = {getenv("TMPDIR"), "/tmp", "."};
     const char *text = profile_compose(trial, op);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char *path =
-            arena_printf(trial->arena, "%s/ixbridge-trial.XXXXXX", folders[i] ? folders[i] : "");
-        if (folders[i] && *folders[i] && write_new_file(path, text, 0600))
-            return path;
+        int descriptor =
+            folders[i] && *folders[i] ? open_unnamed_file(trial->arena, folders[i]) : -1;
+        if (descriptor < 0)
+            continue;
+        if (dprintf(descriptor, "%s", text) == (int)strlen(text))
+            return descriptor;
+        close(descriptor);
     }
     give_up("no temporary file can be written: %s. Set TMPDIR", strerror(errno));
 }

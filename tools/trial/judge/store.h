@@ -11,7 +11,8 @@ const char *store_locate(struct trial *trial);
 const char *store_load(struct trial *trial, const char *path);
 // Adds this trial to the file, which is replaced in one step. Returns NULL, or what went wrong.
 const char *store_save(struct trial *trial, const char *path);
-// The results so far in a temporary file, for the stages of `op` to follow. The caller removes it.
-const char *store_for_stages(const struct trial *trial, enum operator_id op);
+// The results so far, for the stages of `op` to follow, in a file without a name. Returns its
+// descriptor, which workers inherit and the caller closes.
+int store_for_stages(const struct trial *trial, enum operator_id op);
 
 #endif

@@ -1,9 +1,8 @@
 #include "judge/survey.h"
 
-#include "core/profile_text.h"
 #include "judge/launch.h"
+#include "worker/problem.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define FOR_EACH_CANDIDATE(candidate, trial)                                                       \
@@ -53,6 +52,8 @@ static unsigned possible_cases(enum operator_id op, const struct trial_candidate
 // moe_gen_idx has no float type, so --type does not apply to it.
 static unsigned wanted_cases(const struct options *options, enum operator_id op) {
     if (options->operators.count && !strings_contain(&options->operators, operator_name(op)))
+        return 0;
+    if (!options->operators.count && options->is_dense && operator_trial(op)->needs_experts)
         return 0;
     unsigned cases = 0;
     for (int index = 0; index < CASE_COUNT; index++)
@@ -109,12 +110,6 @@ static void choose_candidates(struct trial *trial, bool has_runtime) {
         give_up("none of those operators has one of those providers, so there is nothing to try");
 }
 
-static const char *make_input_key(struct arena *arena, const struct options *options) {
-    uint64_t hash = profile_hash(0, &options->seed, sizeof options->seed);
-    hash = profile_hash(hash, options->shapes.items, options->shapes.count * sizeof(struct shape));
-    return arena_printf(arena, "%08" PRIx64, hash >> 32);
-}
-
 void survey_bridge(struct trial *trial) {
     struct job job = launch_job(trial, "describe", 0);
     struct answer answer = launch(trial, &job, NULL);
@@ -141,6 +136,7 @@ void survey_bridge(struct trial *trial) {
     }
     strings_sort(&trial->libraries);
     trial->record = text_string(&record_text);
-    trial->input_key = make_input_key(trial->arena, trial->options);
+    trial->input_keys = shapes_keys(trial->arena, &trial->options->shapes, trial->options->seed);
+    trial->input_key = trial->input_keys.items[0];
     choose_candidates(trial, has_runtime);
 }

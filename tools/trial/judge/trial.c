@@ -1,5 +1,7 @@
 #include "judge/trial.h"
 
+#include <inttypes.h>
+
 const char *verdict_name(enum verdict verdict) {
     static const char *const names[] = {"untried", "not-run", "declined", "right", "wrong"};
     return names[verdict];
@@ -27,8 +29,7 @@ const struct result *candidate_result(const struct trial_candidate *candidate, i
     if (fresh->verdict < VERDICT_DECLINED)
         return fresh->verdict >= earlier->verdict ? fresh : earlier;
     // The composed operator's faults are its stages', which have verdicts of their own.
-    bool is_retried = string_equal(fresh->input_key, earlier->input_key) ||
-                      string_equal(candidate->provider, "composed");
+    bool is_retried = earlier->is_repeated || string_equal(candidate->provider, "composed");
     if (earlier->verdict == VERDICT_WRONG)
         return is_retried ? fresh : earlier;
     // Without times of its own, a fresh result would only lose the earlier ones.
@@ -38,6 +39,37 @@ const struct result *candidate_result(const struct trial_candidate *candidate, i
 const struct result *shown_result(const struct trial_candidate *candidate, int case_index) {
     const struct result *result = candidate_result(candidate, case_index);
     return result->verdict == VERDICT_WRONG ? result : &candidate->fresh[case_index];
+}
+
+void refusals_add(struct arena *arena, struct size_refusals *list, struct size_refusal refusal) {
+    for (size_t i = 0; i < list->count; i++)
+        if (string_equal(list->items[i].size, refusal.size) &&
+            list->items[i].least <= refusal.least && list->items[i].most >= refusal.most)
+            return;
+    LIST_PUSH(arena, list, refusal);
+}
+
+struct size_refusals candidate_refusals(struct arena *arena,
+                                        const struct trial_candidate *candidate, int case_index) {
+    const struct size_refusals *fresh = &candidate->fresh_refusals[case_index];
+    const struct size_refusals *earlier = &candidate->earlier_refusals[case_index];
+    bool was_tried = candidate->fresh[case_index].verdict == VERDICT_RIGHT;
+    struct size_refusals all = {0};
+    for (size_t i = 0; i < fresh->count; i++)
+        refusals_add(arena, &all, fresh->items[i]);
+    for (size_t i = 0; i < earlier->count; i++)
+        if (!was_tried || !earlier->items[i].is_repeated)
+            refusals_add(arena, &all, earlier->items[i]);
+    return all;
+}
+
+const char *refusal_range(struct arena *arena, const struct size_refusal *refusal) {
+    const char *start = arena_printf(arena, "%s=%" PRId64, refusal->size, refusal->least);
+    if (refusal->most == INT64_MAX)
+        return arena_printf(arena, "%s and above", start);
+    return refusal->most == refusal->least
+               ? start
+               : arena_printf(arena, "%s to %" PRId64, start, refusal->most);
 }
 
 const char *candidate_label(struct arena *arena, const struct trial_candidate *candidate) {

@@ -21,7 +21,20 @@ struct result {
     enum verdict verdict;
     const char *detail;    // "cause: detail" if wrong
     const char *input_key; // stands for the shapes and the seed
+    bool is_repeated;      // for an earlier result: this trial's inputs include its own
     struct spread times[MAX_SHAPES];
+};
+
+// Calls whose size lies in this range go to the next candidate.
+struct size_refusal {
+    const char *size;
+    int64_t least, most;
+    const char *input_key, *message;
+    bool is_repeated;
+};
+
+struct size_refusals {
+    LIST_OF(struct size_refusal);
 };
 
 struct trial_candidate {
@@ -32,6 +45,7 @@ struct trial_candidate {
     unsigned chosen;  // those that this trial runs it in
     struct result fresh[CASE_COUNT];
     struct result earlier[CASE_COUNT]; // from the profile that this trial adds to
+    struct size_refusals fresh_refusals[CASE_COUNT], earlier_refusals[CASE_COUNT];
 };
 
 struct trial_candidates {
@@ -57,8 +71,9 @@ struct trial {
     const char *library, *libpython, *python; // the last two may be NULL
     const char *record;                       // the bridge's build record
     const char *profile_source, *install_path;
-    const char *input_key;
-    struct strings libraries; // "name fingerprint"
+    struct strings input_keys; // from shapes_keys
+    const char *input_key;     // the first of those
+    struct strings libraries;  // "name fingerprint"
     struct clocks clocks;
     const char *earlier_card;
     struct strings earlier_inputs; // the earlier profile's `inputs` lines
@@ -80,6 +95,13 @@ bool result_is_timed(const struct result *result);
 const struct result *candidate_result(const struct trial_candidate *candidate, int case_index);
 // This trial's own result, unless an earlier fault still counts.
 const struct result *shown_result(const struct trial_candidate *candidate, int case_index);
+// This trial's refusals, and the earlier ones whose inputs it has not tried again.
+struct size_refusals candidate_refusals(struct arena *arena,
+                                        const struct trial_candidate *candidate, int case_index);
+// Adds the refusal unless the list has its range already.
+void refusals_add(struct arena *arena, struct size_refusals *list, struct size_refusal refusal);
+// Such as "head_size=80" or "context=100 and above".
+const char *refusal_range(struct arena *arena, const struct size_refusal *refusal);
 // Its name, with " (2)" after it for a second copy.
 const char *candidate_label(struct arena *arena, const struct trial_candidate *candidate);
 // The cases that this trial runs any of the candidates in.

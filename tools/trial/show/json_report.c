@@ -11,6 +11,23 @@ void json_spread(struct json *json, const struct spread *spread) {
     json_number(json, "most", spread->most);
 }
 
+static void json_refusals(struct json *json, struct size_refusals refusals) {
+    json_begin_array(json, "refuses");
+    for (size_t i = 0; i < refusals.count; i++) {
+        const struct size_refusal *refusal = &refusals.items[i];
+        json_begin_object(json, NULL);
+        json_string(json, "size", refusal->size);
+        json_integer(json, "least", refusal->least);
+        if (refusal->most == INT64_MAX)
+            json_string(json, "most", NULL);
+        else
+            json_integer(json, "most", refusal->most);
+        json_string(json, "message", refusal->message);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void json_candidate(struct json *json, const struct trial *trial, enum operator_id op,
                            int case_index, const struct trial_candidate *candidate) {
     const struct result *result = shown_result(candidate, case_index);
@@ -23,6 +40,7 @@ static void json_candidate(struct json *json, const struct trial *trial, enum op
     json_string(json, "cause", result->verdict == VERDICT_WRONG ? cause : NULL);
     json_string(json, "detail", result->detail);
     json_string(json, "standing", speed_rank(&trial->candidates[op], candidate, case_index));
+    json_refusals(json, candidate_refusals(trial->arena, candidate, case_index));
     json_begin_array(json, "times");
     for (size_t shape = 0; shape < MAX_SHAPES; shape++) {
         const struct spread *spread = &result->times[shape];
@@ -92,6 +110,8 @@ static void json_setting(struct json *json, const struct trial *trial) {
     json_string(json, "no_card", clocks->no_card);
     json_string(json, "host_clock", clocks->for_host);
     json_string(json, "card_clock", clocks->card ? clocks->for_card : NULL);
+    json_bool(json, "non_blocking_stream", clocks->has_non_blocking_stream);
+    json_bool(json, "edges", trial->options->shapes.with_edges);
     json_begin_object(json, "tolerances");
     for (enum element_type type = 0; type < ELEMENT_I32; type++)
         json_number(json, element_name(type), type_tolerance(type));

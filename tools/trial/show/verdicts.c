@@ -19,6 +19,12 @@ void show_heading(const struct trial *trial) {
            type_tolerance(ELEMENT_F32), type_tolerance(ELEMENT_F16), type_tolerance(ELEMENT_BF16));
     for (size_t i = 0; i < shapes->count; i++)
         printf("shape %zu    %s\n", i + 1, shape_text(trial->arena, &shapes->items[i]));
+    if (shapes->with_edges)
+        puts("edges      long contexts, head size 256, 256 experts and wide products, untimed");
+    if (clocks->card && !clocks->has_non_blocking_stream)
+        terminal_printf(&out, STYLE_YELLOW,
+                        "stream     this runtime has no non-blocking stream, so a kernel on the "
+                        "default stream is not noticed\n");
 }
 
 static void show_verdict(const struct terminal *out, const struct trial_candidates *candidates,
@@ -82,6 +88,25 @@ static void show_details(const struct trial *trial, const struct trial_candidate
     }
 }
 
+// Each range once, with the first case that has it.
+static void show_refusals(struct arena *arena, const struct trial_candidate *candidate) {
+    struct terminal out = terminal_open(stdout);
+    struct strings seen = {0};
+    for (int index = 0; index < CASE_COUNT; index++) {
+        struct size_refusals refusals = candidate_refusals(arena, candidate, index);
+        for (size_t i = 0; has_case(candidate->chosen, index) && i < refusals.count; i++) {
+            const char *range = refusal_range(arena, &refusals.items[i]);
+            if (!strings_contain(&seen, range))
+                terminal_printf(&out, STYLE_YELLOW,
+                                "  * %s, %s: refuses %s, so the profile sends those calls to the "
+                                "next candidate (%s)\n",
+                                candidate->name, case_name(index), range,
+                                refusals.items[i].message);
+            strings_add(arena, &seen, range);
+        }
+    }
+}
+
 static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
     if (!order_is_known(trial, op, case_index))
         return "the default, since nothing ran";
@@ -132,8 +157,10 @@ void show_operator(const struct trial *trial, enum operator_id op) {
         if (types)
             show_grid(trial, candidates, types, name_width);
     }
-    for (size_t i = 0; i < candidates->count; i++)
+    for (size_t i = 0; i < candidates->count; i++) {
         show_details(trial, candidates, candidates->items[i]);
+        show_refusals(trial->arena, candidates->items[i]);
+    }
     bool shows_all = trial->options->verbose || trial->options->types.count || op == OP_moe_gen_idx;
     for (int index = 0; index < CASE_COUNT; index++)
         if (shows_all || case_type(index) == ELEMENT_F16)

@@ -16,18 +16,13 @@ static int32_t home_of(const struct bench *bench, const struct operand *operand)
     return operand->stays_on_host ? IXB_DEVICE_CPU : bench->device_type;
 }
 
-static const char *input_label(struct bench *bench) {
-    return arena_printf(&bench->problem.arena, "shape %zu, input %zu: %s", bench->shape + 1,
-                        bench->input + 1, bench->problem.variation->name);
-}
-
 static struct outcome not_run(struct bench *bench, const char *what, const char *why) {
     return (struct outcome){"not-run", arena_printf(&bench->problem.arena, "%s: %s", what, why)};
 }
 
 static struct outcome found_wrong(struct bench *bench, const char *cause, const char *detail) {
     return (struct outcome){"wrong", arena_printf(&bench->problem.arena, "%s%.400s, at %s", cause,
-                                                  detail, input_label(bench))};
+                                                  detail, bench->label)};
 }
 
 // Leaves every operator to `provider`; the composed one follows its stages.
@@ -56,21 +51,22 @@ static struct outcome compute_reference(struct bench *bench) {
     if (bench->device_type != IXB_DEVICE_CPU)
         bench->download = arena_array(&bench->problem.arena, largest, 1);
     choose_for_all("host");
-    ixb_status status = problem_call(&bench->problem, bench->arguments, NULL);
+    ixb_status status =
+        operator_trial(bench->problem.op)->call(&bench->problem, bench->arguments, NULL);
     choose_for_all(NULL);
     return status == IXB_OK ? ALL_WELL
                             : not_run(bench, "the host reference failed", api.last_error());
 }
 
-struct outcome bench_open(struct bench *bench, const struct job *job, int case_index, size_t shape,
-                          size_t input) {
-    *bench = (struct bench){
-        .job = job, .shape = shape, .input = input, .device_type = case_device(case_index)};
+struct outcome bench_open(struct bench *bench, const struct job *job, int case_index,
+                          const struct input *input) {
+    *bench =
+        (struct bench){.job = job, .label = input->label, .device_type = case_device(case_index)};
     limit_time(SETUP_SECONDS);
     reply("preparing\t%d", case_index);
     if (bench->device_type != IXB_DEVICE_CPU && card_open())
         return not_run(bench, "no usable card", card_open());
-    problem_make(&bench->problem, job, case_index, shape, input);
+    problem_make(&bench->problem, job->op, case_index, input);
     struct outcome outcome = compute_reference(bench);
     FOR_EACH_OPERAND(each, bench) {
         each->live = memory_acquire(home_of(bench, each), each->bytes);
@@ -84,6 +80,7 @@ struct outcome bench_open(struct bench *bench, const struct job *job, int case_i
 void bench_close(struct bench *bench) {
     FOR_EACH_OPERAND(each, bench) {
         memory_release(home_of(bench, each), each->live);
+        memory_release(home_of(bench, each), each->staged);
     }
     arena_release(&bench->problem.arena);
 }
@@ -113,6 +110,25 @@ static bool blames_card(const char *message) {
     return false;
 }
 
+// The operand's buffer as it is now, in host memory. NULL, with the reason, if it cannot be read.
+static const char *read_back(struct bench *bench, const struct operand *operand,
+                             const char **fault) {
+    if (home_of(bench, operand) == IXB_DEVICE_CPU)
+        return operand->live;
+    *fault = memory_download(bench->device_type, bench->download, operand->live, operand->bytes);
+    return *fault ? NULL : bench->download;
+}
+
+static bool nothing_was_written(struct bench *bench) {
+    FOR_EACH_OPERAND(each, bench) {
+        const char *fault = NULL;
+        const char *after = read_back(bench, each, &fault);
+        if (!after || memcmp(after, each->before, each->bytes) != 0)
+            return false;
+    }
+    return true;
+}
+
 static struct outcome judge_status(struct bench *bench, ixb_status status, const char *card_fault) {
     const char *message = status == IXB_OK ? card_fault : api.last_error();
     if (!message)
@@ -126,50 +142,124 @@ static struct outcome judge_status(struct bench *bench, ixb_status status, const
     }
     if (status == IXB_OUT_OF_MEMORY || blames_card(message))
         return not_run(bench, "the card or host could not serve", message);
+    if (status == IXB_PROVIDER_FAILED && !card_fault && nothing_was_written(bench))
+        return (struct outcome){"refused", arena_printf(&bench->problem.arena, "%.400s", message)};
     return found_wrong(bench, "error: ", message);
 }
 
-struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch) {
-    const struct problem *problem = &bench->problem;
-    const char *name = bench->job->candidates.items[index].name;
+static struct outcome choose_candidate_to_call(struct bench *bench, size_t index) {
+    const struct job_candidate *candidate = &bench->job->candidates.items[index];
     limit_time(SETUP_SECONDS);
-    if (string_starts(name, "device/") && card_has_runtime() && card_open())
+    if (candidate->is_device_code && card_has_runtime() && card_open())
         return not_run(bench, "no usable card", card_open());
-    if (api.choose_provider(operator_name(problem->op), name) != IXB_OK)
+    if (api.choose_provider(operator_name(bench->problem.op), candidate->name) != IXB_OK)
         return not_run(bench, "it cannot be chosen", api.last_error());
-    reply("calling\t%d\t%zu\t%s", problem->case_index, index, input_label(bench));
+    reply("calling\t%d\t%zu\t%s", bench->problem.case_index, index, bench->label);
+    return ALL_WELL;
+}
+
+// An operand that has a staging buffer goes there.
+static struct outcome load_operands(struct bench *bench) {
     FOR_EACH_OPERAND(each, bench) {
+        if (each->use == USE_READ && bench->inputs_are_loaded)
+            continue;
         const char *fault =
-            each->use == USE_READ && bench->inputs_are_loaded
-                ? NULL
-                : memory_upload(home_of(bench, each), each->live, each->before, each->bytes);
+            memory_upload(home_of(bench, each), each->staged ? each->staged : each->live,
+                          each->before, each->bytes);
         if (fault)
             return not_run(bench, "the copy to the card failed", fault);
     }
-    bench->inputs_are_loaded = true;
+    return ALL_WELL;
+}
 
+static ixb_status call_operator(const struct bench *bench) {
+    return operator_trial(bench->problem.op)
+        ->call(&bench->problem, bench->arguments, memory_stream(bench->device_type));
+}
+
+struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch) {
+    struct outcome outcome = choose_candidate_to_call(bench, index);
+    if (!outcome.verdict)
+        outcome = load_operands(bench);
+    if (outcome.verdict)
+        return outcome;
+    bench->inputs_are_loaded = true;
     limit_time(bench->job->seconds);
     watch_start(watch, bench->device_type);
-    ixb_status status = problem_call(problem, bench->arguments, memory_stream(bench->device_type));
+    ixb_status status = call_operator(bench);
     const char *card_fault = watch_stop(watch, bench->device_type);
     limit_time(SETUP_SECONDS);
     return judge_status(bench, status, card_fault);
+}
+
+// The staged operands arrive on our stream behind a delay, and are zeros until then. A kernel on
+// another stream starts too early, so it reads zeros and its output is overwritten.
+static void queue_late_operands(struct bench *bench) {
+    FOR_EACH_OPERAND(each, bench) {
+        if (each->staged)
+            card_clear(each->live, each->bytes);
+    }
+    memory_drain(bench->device_type);
+    card_delay_stream();
+    FOR_EACH_OPERAND(each, bench) {
+        if (each->staged)
+            memory_copy(bench->device_type, each->live, each->staged, each->bytes);
+    }
+}
+
+static struct outcome call_and_inspect(struct bench *bench, bool waits_for_all_streams) {
+    if (waits_for_all_streams)
+        card_wait_for_all_streams();
+    bench->inputs_are_loaded = false;
+    struct outcome outcome = load_operands(bench);
+    if (outcome.verdict)
+        return outcome;
+    if (bench->device_type != IXB_DEVICE_CPU)
+        queue_late_operands(bench);
+    limit_time(bench->job->seconds);
+    if (waits_for_all_streams)
+        card_wait_for_all_streams();
+    ixb_status status = call_operator(bench);
+    if (waits_for_all_streams)
+        card_wait_for_all_streams();
+    const char *card_fault = memory_drain(bench->device_type);
+    limit_time(SETUP_SECONDS);
+    outcome = judge_status(bench, status, card_fault);
+    return outcome.verdict ? outcome : bench_inspect(bench);
+}
+
+struct outcome bench_check(struct bench *bench, size_t index) {
+    struct outcome outcome = choose_candidate_to_call(bench, index);
+    if (outcome.verdict)
+        return outcome;
+    // In host memory, the bridge would refuse an invalid index.
+    if (bench->problem.add_ignored_index && bench->device_type != IXB_DEVICE_CPU &&
+        bench->job->candidates.items[index].is_device_code)
+        bench->problem.add_ignored_index(&bench->problem);
+    // Where the card has no room for a second copy, that operand is loaded in place.
+    FOR_EACH_OPERAND(each, bench) {
+        if (home_of(bench, each) != IXB_DEVICE_CPU)
+            each->staged = memory_acquire(bench->device_type, each->bytes);
+    }
+    outcome = call_and_inspect(bench, false);
+    if (!string_equal(outcome.verdict, "wrong") || !string_starts(outcome.detail, "values") ||
+        card_open() || call_and_inspect(bench, true).verdict)
+        return outcome;
+    return found_wrong(bench, "stream: ",
+                       "it is right only if the whole card is waited for, so it does not keep to "
+                       "the caller's stream");
 }
 
 struct outcome bench_inspect(struct bench *bench) {
     struct problem *problem = &bench->problem;
     const char *first = NULL;
     FOR_EACH_OPERAND(each, bench) {
-        const char *after = each->live;
-        if (home_of(bench, each) != IXB_DEVICE_CPU) {
-            const char *fault =
-                memory_download(bench->device_type, bench->download, each->live, each->bytes);
-            if (fault)
-                return found_wrong(bench, "error: ", fault);
-            after = bench->download;
-        }
-        const char *fault = operand_compare(&problem->arena, each, after,
-                                            problem->slack * type_tolerance(problem->type));
+        const char *fault = NULL;
+        const char *after = read_back(bench, each, &fault);
+        if (!after)
+            return found_wrong(bench, "error: ", fault);
+        fault = operand_compare(&problem->arena, each, after,
+                                problem->slack * type_tolerance(problem->type));
         // A stray write explains wrong values, so it is the one to name.
         if (fault &&
             (!first || (string_starts(first, "values") && !string_starts(fault, "values"))))

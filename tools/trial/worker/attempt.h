@@ -1,11 +1,12 @@
-// The one path by which every candidate is called, whether it is checked or timed.
+// Calls a candidate on one input, to check it or to time it.
 #ifndef TRIAL_WORKER_ATTEMPT_H
 #define TRIAL_WORKER_ATTEMPT_H
 
 #include "worker/problem.h"
 #include "worker/stopwatch.h"
 
-// `verdict` is NULL if all went well, and else "wrong", "declined" or "not-run".
+// `verdict` is NULL if all went well, and else "wrong", "declined", "not-run", or "refused" for
+// a call that failed and wrote nothing.
 struct outcome {
     const char *verdict, *detail;
 };
@@ -14,7 +15,7 @@ struct outcome {
 struct bench {
     const struct job *job;
     struct problem problem;
-    size_t shape, input;
+    const char *label; // of the input
     int32_t device_type;
     ixb_tensor tensors[MAX_OPERANDS];
     const ixb_tensor *arguments[MAX_OPERANDS];
@@ -23,10 +24,12 @@ struct bench {
 };
 
 // Close it whatever this returns.
-struct outcome bench_open(struct bench *bench, const struct job *job, int case_index, size_t shape,
-                          size_t input);
+struct outcome bench_open(struct bench *bench, const struct job *job, int case_index,
+                          const struct input *input);
 void bench_close(struct bench *bench);
 
+// Calls candidate `index` so that work on another stream shows, and looks at what it left.
+struct outcome bench_check(struct bench *bench, size_t index);
 // Restores the operands, and calls candidate `index` between marks 0 and 1 of the watch, with the
 // stream drained at both ends.
 struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch);

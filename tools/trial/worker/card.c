@@ -2,6 +2,7 @@
 
 #include "core/profile_card.h"
 #include "worker/api.h"
+#include "worker/stopwatch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,18 +15,30 @@ enum {
     EVENT_NOT_READY = 600, // the answer to a query, and no fault
     MEMORY_ALIGNMENT = 256,
     LEAST_FREE_BYTES = 1 << 20,
+    STREAM_NON_BLOCKING = 1,
+    MAX_DELAY_BYTES = 256 << 20,
+    DELAY_FILLS = 4,
 };
 
-#define CUDA_FUNCTIONS(X)                                                                          \
+// Long enough for the host to launch a call's kernels meanwhile.
+static const double DELAY_SECONDS = 0.001;
+
+#define CUDA_REQUIRED(X)                                                                           \
     X(const char *, GetErrorString, int)                                                           \
     X(int, GetLastError, void)                                                                     \
     X(int, SetDevice, int)                                                                         \
     X(int, DeviceSynchronize, void)                                                                \
     X(int, Malloc, void **, size_t)                                                                \
     X(int, Free, void *)                                                                           \
-    X(int, Memcpy, void *, const void *, size_t, int)                                              \
     X(int, MemcpyAsync, void *, const void *, size_t, int, void *)                                 \
+    X(int, MemsetAsync, void *, int, size_t, void *)                                               \
     X(int, StreamCreate, void **)                                                                  \
+    X(int, StreamSynchronize, void *)
+
+// Each of these may be NULL.
+#define CUDA_OPTIONAL(X)                                                                           \
+    X(int, StreamCreateWithFlags, void **, unsigned)                                               \
+    X(int, StreamCreateWithPriority, void **, unsigned, int)                                       \
     X(int, EventCreate, void **)                                                                   \
     X(int, EventRecord, void *, void *)                                                            \
     X(int, EventSynchronize, void *)                                                               \
@@ -33,30 +46,49 @@ enum {
 
 #define CUDA_POINTER(result, name, ...) result (*(name))(__VA_ARGS__);
 #define CUDA_FIND(result, name, ...)                                                               \
-    cuda.name = (__typeof__(cuda.name))dlsym(api.handle, "cuda" #name);                            \
-    if (!cuda.name)                                                                                \
-        return false;
+    cuda.name = (__typeof__(cuda.name))dlsym(api.handle, "cuda" #name);
+#define CUDA_REQUIRE(result, name, ...)                                                            \
+    missing = cuda.name ? missing : "the CUDA runtime that the bridge loads has no cuda" #name;
 
-static struct { CUDA_FUNCTIONS(CUDA_POINTER) } cuda;
+static struct { CUDA_REQUIRED(CUDA_POINTER) CUDA_OPTIONAL(CUDA_POINTER) } cuda;
 static void *card_stream;
+static bool stream_is_non_blocking;
 
 bool card_has_runtime(void) {
-    if (!api.handle)
-        return false;
-    CUDA_FUNCTIONS(CUDA_FIND)
-    return true;
+    return api.handle && dlsym(api.handle, "cudaMalloc");
 }
 
 static const char *cuda_message(int error) {
     return error ? cuda.GetErrorString(error) : NULL;
 }
 
+static int create_stream(void) {
+    stream_is_non_blocking =
+        (cuda.StreamCreateWithFlags &&
+         cuda.StreamCreateWithFlags(&card_stream, STREAM_NON_BLOCKING) == 0) ||
+        (cuda.StreamCreateWithPriority &&
+         cuda.StreamCreateWithPriority(&card_stream, STREAM_NON_BLOCKING, 0) == 0);
+    cuda.GetLastError(); // or the first launch would report a failure above
+    return stream_is_non_blocking ? 0 : cuda.StreamCreate(&card_stream);
+}
+
+// NULL, or a sentence about a function that is missing.
+static const char *find_functions(void) {
+    const char *missing = NULL;
+    CUDA_REQUIRED(CUDA_FIND)
+    CUDA_OPTIONAL(CUDA_FIND)
+    CUDA_REQUIRED(CUDA_REQUIRE)
+    return missing;
+}
+
 static const char *card_start(void) {
-    if (!card_has_runtime())
-        return "the bridge loads no CUDA runtime";
+    const char *missing =
+        card_has_runtime() ? find_functions() : "the bridge loads no CUDA runtime";
+    if (missing)
+        return missing;
     void *memory = NULL;
     int error = cuda.SetDevice(0);
-    error = error ? error : cuda.StreamCreate(&card_stream);
+    error = error ? error : create_stream();
     error = error ? error : cuda.Malloc(&memory, LEAST_FREE_BYTES);
     return cuda_message(error ? error : cuda.Free(memory));
 }
@@ -80,6 +112,41 @@ const char *card_describe(void) {
     snprintf(text, sizeof text, "%s %.256s", capability,
              ask && ask(properties, 0) == 0 ? properties : "unnamed");
     return text;
+}
+
+bool card_stream_is_non_blocking(void) {
+    return stream_is_non_blocking;
+}
+
+void card_wait_for_all_streams(void) {
+    cuda.DeviceSynchronize();
+}
+
+void card_clear(void *memory, size_t bytes) {
+    cuda.MemsetAsync(memory, 0, bytes, card_stream);
+}
+
+static double seconds_to_clear(void *memory, size_t bytes) {
+    double start = monotonic_seconds();
+    card_clear(memory, bytes);
+    memory_drain(IXB_DEVICE_CUDA);
+    return monotonic_seconds() - start;
+}
+
+// The delay is a few fills of a buffer, whose size is found once by doubling it.
+void card_delay_stream(void) {
+    static void *memory;
+    static size_t bytes;
+    for (size_t size = LEAST_FREE_BYTES; !bytes; size *= 2) {
+        memory_release(IXB_DEVICE_CUDA, memory);
+        memory = memory_acquire(IXB_DEVICE_CUDA, size);
+        if (!memory || size == MAX_DELAY_BYTES ||
+            fmin(seconds_to_clear(memory, size), seconds_to_clear(memory, size)) * DELAY_FILLS >
+                DELAY_SECONDS)
+            bytes = size;
+    }
+    for (int i = 0; memory && i < DELAY_FILLS; i++)
+        card_clear(memory, bytes);
 }
 
 ixb_stream memory_stream(int32_t device_type) {
@@ -107,17 +174,19 @@ const char *memory_drain(int32_t device_type) {
     if (device_type == IXB_DEVICE_CPU)
         return NULL;
     // A launch that never started, as for the wrong architecture, shows only in the last error.
-    int error = cuda.DeviceSynchronize();
+    int error = cuda.StreamSynchronize(card_stream);
     error = error ? error : cuda.GetLastError();
     return error == EVENT_NOT_READY ? NULL : cuda_message(error);
 }
 
 static const char *memory_transfer(int32_t device_type, void *to, const void *from, size_t bytes,
                                    int direction) {
-    if (device_type != IXB_DEVICE_CPU)
-        return cuda_message(cuda.Memcpy(to, from, bytes, direction));
-    memcpy(to, from, bytes);
-    return NULL;
+    if (device_type == IXB_DEVICE_CPU) {
+        memcpy(to, from, bytes);
+        return NULL;
+    }
+    int error = cuda.MemcpyAsync(to, from, bytes, direction, card_stream);
+    return cuda_message(error ? error : cuda.StreamSynchronize(card_stream));
 }
 
 const char *memory_upload(int32_t device_type, void *to, const void *from, size_t bytes) {
@@ -136,7 +205,11 @@ void memory_copy(int32_t device_type, void *to, const void *from, size_t bytes) 
 }
 
 const char *event_create(void **event) {
-    return card_open() ? card_open() : cuda_message(cuda.EventCreate(event));
+    if (card_open())
+        return card_open();
+    if (!cuda.EventCreate || !cuda.EventRecord || !cuda.EventSynchronize || !cuda.EventElapsedTime)
+        return "the CUDA runtime lacks a function for events";
+    return cuda_message(cuda.EventCreate(event));
 }
 
 void event_record(void *event) {

@@ -12,11 +12,20 @@ const char *card_open(void);
 // Its capability and name, such as "7.1 Iluvatar BI-V150".
 const char *card_describe(void);
 
+// These need an open card.
+// False if the runtime has no such streams. The default stream then keeps in step with ours.
+bool card_stream_is_non_blocking(void);
+void card_wait_for_all_streams(void);
+// Queues a fill with zeros.
+void card_clear(void *memory, size_t bytes);
+// Queues about a millisecond of work.
+void card_delay_stream(void);
+
 ixb_stream memory_stream(int32_t device_type);
 // Aligned to 256 bytes; NULL if there is none left.
 void *memory_acquire(int32_t device_type, size_t bytes);
 void memory_release(int32_t device_type, void *memory);
-// Waits until all work is done.
+// Waits for the trial's own stream, and for no other.
 const char *memory_drain(int32_t device_type);
 const char *memory_upload(int32_t device_type, void *to, const void *from, size_t bytes);
 const char *memory_download(int32_t device_type, void *to, const void *from, size_t bytes);

@@ -3,7 +3,9 @@
 // width, both styles occur, and awkward inputs have several sequences.
 #include "worker/problem.h"
 
-void make_rotary_embedding(struct problem *problem) {
+#include <inttypes.h>
+
+static void make_rotary_embedding(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     const struct variation *variation = problem->variation;
     int64_t rows = 3 * shape->head_size + 37;
@@ -26,6 +28,22 @@ void make_rotary_embedding(struct problem *problem) {
     problem->flag = !variation->other_options;
 }
 
+static ixb_status call_rotary_embedding(const struct problem *problem, const ixb_tensor *const *t,
+                                        ixb_stream stream) {
+    return api.rotary_embedding(t[0], t[1], t[2], problem->integer, t[3], problem->flag, stream);
+}
+
+static const struct edge rotary_embedding_edges[] = {
+    {.sizes = "tokens=70,heads=4,kv_heads=1,head_size=256"},
+    {0},
+};
+
+const struct operator_trial trial_rotary_embedding = {
+    .make = make_rotary_embedding,
+    .call = call_rotary_embedding,
+    .edges = rotary_embedding_edges,
+};
+
 // `positions` is how many of its slots a call touches.
 static void add_cache(struct problem *problem, enum use use, int64_t blocks, double positions) {
     int64_t heads = problem->shape.kv_heads;
@@ -43,7 +61,7 @@ static void add_cache(struct problem *problem, enum use use, int64_t blocks, dou
     values->share = keys->share;
 }
 
-void make_reshape_and_cache(struct problem *problem) {
+static void make_reshape_and_cache(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     const int64_t *rows = AXES(shape->tokens, shape->kv_heads, shape->head_size);
     int64_t blocks = shape->tokens / shape->block_size + 3;
@@ -61,6 +79,24 @@ void make_reshape_and_cache(struct problem *problem) {
     problem->slack = 0;
 }
 
+static ixb_status call_reshape_and_cache(const struct problem *problem, const ixb_tensor *const *t,
+                                         ixb_stream stream) {
+    (void)problem;
+    return api.reshape_and_cache(t[0], t[1], t[2], t[3], t[4], stream);
+}
+
+static const struct edge reshape_and_cache_edges[] = {
+    {.sizes = "tokens=70,kv_heads=1,head_size=256"},
+    {.sizes = "tokens=40,head_size=128,block_size=32"},
+    {0},
+};
+
+const struct operator_trial trial_reshape_and_cache = {
+    .make = make_reshape_and_cache,
+    .call = call_reshape_and_cache,
+    .edges = reshape_and_cache_edges,
+};
+
 static int64_t context_length(struct problem *problem, int64_t sequence) {
     const struct variation *variation = problem->variation;
     if (sequence == 0 || !(variation->awkward || variation->other_options))
@@ -70,7 +106,7 @@ static int64_t context_length(struct problem *problem, int64_t sequence) {
     return 1 + random_below(&problem->random, problem->shape.context);
 }
 
-void make_paged_attention(struct problem *problem) {
+static void make_paged_attention(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     const int64_t *rows = AXES(shape->tokens, shape->heads, shape->head_size);
     int64_t width = (shape->context + shape->block_size - 1) / shape->block_size;
@@ -97,3 +133,31 @@ void make_paged_attention(struct problem *problem) {
     problem->integer = shape->context;
     problem->slack = 2;
 }
+
+static ixb_status call_paged_attention(const struct problem *problem, const ixb_tensor *const *t,
+                                       ixb_stream stream) {
+    return api.paged_attention(t[0], t[1], t[2], t[3], problem->real, t[4], t[5], problem->integer,
+                               t[6], stream);
+}
+
+static const char *longest_attention(struct arena *arena, const struct shape *shape) {
+    return shape->longest_context
+               ? arena_printf(arena, "tokens=2,context=%" PRId64, shape->longest_context)
+               : NULL;
+}
+
+static const struct edge paged_attention_edges[] = {
+    // Long contexts at a small batch, which are split. A vendor's kernel was wrong only there.
+    {.sizes = "tokens=2,context=4100,heads=4,kv_heads=1,head_size=256"},
+    {.sizes = "tokens=3,context=2100,heads=16,kv_heads=1,head_size=128"},
+    // Enough sequences that a context of two tiles stays whole.
+    {.sizes = "tokens=34,context=270,heads=1,kv_heads=1,block_size=32"},
+    {0},
+};
+
+const struct operator_trial trial_paged_attention = {
+    .make = make_paged_attention,
+    .call = call_paged_attention,
+    .edges = paged_attention_edges,
+    .largest = longest_attention,
+};

@@ -1,12 +1,32 @@
 // Inputs for the operators that work row by row.
 #include "worker/problem.h"
 
-void make_silu_and_mul(struct problem *problem) {
+#include <inttypes.h>
+
+static void make_silu_and_mul(struct problem *problem) {
     int64_t tokens = problem->shape.tokens;
     int64_t width = problem->shape.intermediate;
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, AXES(tokens, width));
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 4, AXES(tokens, 2 * width));
 }
+
+static ixb_status call_silu_and_mul(const struct problem *problem, const ixb_tensor *const *t,
+                                    ixb_stream stream) {
+    (void)problem;
+    return api.silu_and_mul(t[0], t[1], stream);
+}
+
+static const struct edge silu_and_mul_edges[] = {
+    // A row takes several blocks.
+    {.sizes = "tokens=5,intermediate=4104"},
+    {0},
+};
+
+const struct operator_trial trial_silu_and_mul = {
+    .make = make_silu_and_mul,
+    .call = call_silu_and_mul,
+    .edges = silu_and_mul_edges,
+};
 
 // The usual eps is too small to show whether it was used.
 static void add_norm_weight(struct problem *problem) {
@@ -14,21 +34,49 @@ static void add_norm_weight(struct problem *problem) {
     problem->real = problem->variation->other_options ? 0.5 : 1e-6;
 }
 
-void make_rms_norm(struct problem *problem) {
+static const struct edge norm_edges[] = {
+    // A row too long for the registers, so that the kernel reads it twice.
+    {.sizes = "tokens=3,hidden=8200"},
+    {0},
+};
+
+static void make_rms_norm(struct problem *problem) {
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, rows);
     add_norm_weight(problem);
 }
 
-void make_fused_add_rms_norm(struct problem *problem) {
+static ixb_status call_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
+                                ixb_stream stream) {
+    return api.rms_norm(t[0], t[1], t[2], problem->real, stream);
+}
+
+const struct operator_trial trial_rms_norm = {
+    .make = make_rms_norm,
+    .call = call_rms_norm,
+    .edges = norm_edges,
+};
+
+static void make_fused_add_rms_norm(struct problem *problem) {
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
     problem_add_random(problem, "input", USE_UPDATE, PLACE_ROWS, 1, rows);
     problem_add_random(problem, "residual", USE_UPDATE, PLACE_ROWS, 0.75, rows);
     add_norm_weight(problem);
 }
 
-void make_linear(struct problem *problem) {
+static ixb_status call_fused_add_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
+                                          ixb_stream stream) {
+    return api.fused_add_rms_norm(t[0], t[1], t[2], problem->real, stream);
+}
+
+const struct operator_trial trial_fused_add_rms_norm = {
+    .make = make_fused_add_rms_norm,
+    .call = call_fused_add_rms_norm,
+    .edges = norm_edges,
+};
+
+static void make_linear(struct problem *problem) {
     // One input has a single row, which the vendor has a function of its own for.
     bool one_row = problem->variation->gap && !problem->variation->other_options &&
                    !problem->variation->awkward;
@@ -44,3 +92,32 @@ void make_linear(struct problem *problem) {
     else
         problem_leave_out(problem);
 }
+
+static ixb_status call_linear(const struct problem *problem, const ixb_tensor *const *t,
+                              ixb_stream stream) {
+    (void)problem;
+    return api.linear(t[0], t[1], t[2], t[3], stream);
+}
+
+// The depth is cut, since a model's whole matrix would take gigabytes.
+static const char *widest_product(struct arena *arena, const struct shape *shape) {
+    if (!shape->vocabulary)
+        return NULL;
+    int64_t depth = shape->hidden < 256 ? shape->hidden : 256;
+    return arena_printf(arena, "hidden=%" PRId64 ",intermediate=%" PRId64, depth,
+                        shape->vocabulary);
+}
+
+static const struct edge linear_edges[] = {
+    {.sizes = "tokens=5,hidden=8200,intermediate=24"},
+    // The width of a large vocabulary, at which cuBLAS gave NaN on a real card.
+    {.sizes = "tokens=2,hidden=32,intermediate=248320", .is_large = true},
+    {0},
+};
+
+const struct operator_trial trial_linear = {
+    .make = make_linear,
+    .call = call_linear,
+    .edges = linear_edges,
+    .largest = widest_product,
+};

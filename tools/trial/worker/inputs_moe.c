@@ -19,10 +19,13 @@ static void add_logits(struct problem *problem, const char *name) {
     problem->flag = !problem->variation->other_options;
 }
 
-// With the other options, an expert in the middle gets no rows.
+enum {
+    IDLE_EXPERT = 1 // with the other options, it gets no rows
+};
+
 static int64_t random_expert(struct problem *problem) {
     int64_t expert = random_below(&problem->random, problem->shape.experts);
-    return problem->variation->other_options && expert == 1 ? 0 : expert;
+    return problem->variation->other_options && expert == IDLE_EXPERT ? 0 : expert;
 }
 
 static int64_t expanded_rows(const struct problem *problem) {
@@ -44,14 +47,31 @@ static void add_expert_weights(struct problem *problem, const char *name, int64_
     weights->share = 1 - pow(1 - 1 / (double)experts, (double)expanded_rows(problem));
 }
 
-void make_topk_softmax(struct problem *problem) {
+static void make_topk_softmax(struct problem *problem) {
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.topk);
     problem_add(problem, "topk_weights", USE_WRITE, ELEMENT_F32, PLACE_ROWS, rows);
     problem_add(problem, "topk_ids", USE_WRITE, ELEMENT_I32, PLACE_ROWS, rows);
     add_logits(problem, "gating_output");
 }
 
-void make_moe_gen_idx(struct problem *problem) {
+static ixb_status call_topk_softmax(const struct problem *problem, const ixb_tensor *const *t,
+                                    ixb_stream stream) {
+    return api.topk_softmax(t[0], t[1], t[2], problem->flag, stream);
+}
+
+static const struct edge topk_softmax_edges[] = {
+    {.sizes = "tokens=33,experts=256,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_topk_softmax = {
+    .make = make_topk_softmax,
+    .call = call_topk_softmax,
+    .edges = topk_softmax_edges,
+    .needs_experts = true,
+};
+
+static void make_moe_gen_idx(struct problem *problem) {
     int64_t rows = expanded_rows(problem);
     add_indices(problem, "src_dst", USE_WRITE, rows);
     add_indices(problem, "dst_src", USE_WRITE, rows);
@@ -62,7 +82,27 @@ void make_moe_gen_idx(struct problem *problem) {
     problem->slack = 0;
 }
 
-void make_moe_expand_input(struct problem *problem) {
+static ixb_status call_moe_gen_idx(const struct problem *problem, const ixb_tensor *const *t,
+                                   ixb_stream stream) {
+    (void)problem;
+    return api.moe_gen_idx(t[0], t[1], t[2], t[3], stream);
+}
+
+static const struct edge moe_gen_idx_edges[] = {
+    {.sizes = "tokens=1,experts=256,topk=8"},
+    // Each block sorts more than one tile.
+    {.sizes = "tokens=2100,experts=256,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_moe_gen_idx = {
+    .make = make_moe_gen_idx,
+    .call = call_moe_gen_idx,
+    .edges = moe_gen_idx_edges,
+    .needs_experts = true,
+};
+
+static void make_moe_expand_input(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     int64_t rows = expanded_rows(problem);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, AXES(rows, shape->hidden));
@@ -84,7 +124,35 @@ void make_moe_expand_input(struct problem *problem) {
     problem->slack = 0;
 }
 
-void make_group_gemm(struct problem *problem) {
+static ixb_status call_moe_expand_input(const struct problem *problem, const ixb_tensor *const *t,
+                                        ixb_stream stream) {
+    return api.moe_expand_input(t[0], t[1], t[2], t[3], problem->integer, stream);
+}
+
+static const struct edge moe_expand_input_edges[] = {
+    {.sizes = "tokens=5,hidden=2056,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_moe_expand_input = {
+    .make = make_moe_expand_input,
+    .call = call_moe_expand_input,
+    .edges = moe_expand_input_edges,
+    .needs_experts = true,
+};
+
+enum group_gemm_option {
+    COUNTS_ON_HOST = 1,
+    OWN_GEMM,
+};
+
+// Where a GEMM library exists, the device provider's tiled kernel runs only under graph capture or
+// for counts that are invalid. It takes a negative count as 0, so the result stays the same.
+static void make_idle_count_negative(struct problem *problem) {
+    operand_set(&problem->operands[3], IDLE_EXPERT, -1);
+}
+
+static void make_group_gemm(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     int64_t rows = expanded_rows(problem);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS,
@@ -92,7 +160,7 @@ void make_group_gemm(struct problem *problem) {
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, AXES(rows, shape->hidden));
     add_expert_weights(problem, "weights", shape->intermediate, shape->hidden);
     struct operand *counts = add_indices(problem, "tokens_per_expert", USE_READ, shape->experts);
-    counts->stays_on_host = problem->variation->awkward;
+    counts->stays_on_host = problem->variation->awkward || problem->option == COUNTS_ON_HOST;
     int64_t *tally = ARENA_NEW(&problem->arena, int64_t, (size_t)shape->experts);
     for (int64_t i = 0; i < rows; i++)
         tally[random_expert(problem)]++;
@@ -102,13 +170,37 @@ void make_group_gemm(struct problem *problem) {
         problem_leave_out(problem);
         return;
     }
+    if (problem->option == OWN_GEMM && !counts->stays_on_host)
+        problem->add_ignored_index = make_idle_count_negative;
     struct operand *dst_src = add_indices(problem, "dst_src", USE_READ, rows);
     const int64_t *order = random_order(&problem->arena, &problem->random, rows);
     for (int64_t i = 0; i < rows; i++)
         operand_set(dst_src, i, (double)order[i]);
 }
 
-void make_moe_combine_result(struct problem *problem) {
+static ixb_status call_group_gemm(const struct problem *problem, const ixb_tensor *const *t,
+                                  ixb_stream stream) {
+    (void)problem;
+    return api.group_gemm(t[0], t[1], t[2], t[3], t[4], stream);
+}
+
+static const struct edge group_gemm_edges[] = {
+    {.sizes = "tokens=4,hidden=64,intermediate=32,experts=256,topk=8"},
+    // Awkward inputs have their counts on the host too, but cuinfer takes none of those.
+    {.sizes = "tokens=16,hidden=64,intermediate=32", .option = COUNTS_ON_HOST},
+    // Several tiles for each expert.
+    {.sizes = "tokens=100,hidden=72,intermediate=72,experts=3", .option = OWN_GEMM},
+    {0},
+};
+
+const struct operator_trial trial_group_gemm = {
+    .make = make_group_gemm,
+    .call = call_group_gemm,
+    .edges = group_gemm_edges,
+    .needs_experts = true,
+};
+
+static void make_moe_combine_result(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS,
                 AXES(shape->tokens, shape->hidden));
@@ -119,7 +211,25 @@ void make_moe_combine_result(struct problem *problem) {
                  &problem->random, 0.1, 1);
 }
 
-void make_fused_moe_forward(struct problem *problem) {
+static ixb_status call_moe_combine_result(const struct problem *problem, const ixb_tensor *const *t,
+                                          ixb_stream stream) {
+    (void)problem;
+    return api.moe_combine_result(t[0], t[1], t[2], stream);
+}
+
+static const struct edge moe_combine_result_edges[] = {
+    {.sizes = "tokens=5,hidden=2056,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_moe_combine_result = {
+    .make = make_moe_combine_result,
+    .call = call_moe_combine_result,
+    .edges = moe_combine_result_edges,
+    .needs_experts = true,
+};
+
+static void make_fused_moe_forward(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     const int64_t *rows = AXES(shape->tokens, shape->hidden);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
@@ -130,3 +240,21 @@ void make_fused_moe_forward(struct problem *problem) {
     problem->integer = shape->topk;
     problem->slack = 2;
 }
+
+static ixb_status call_fused_moe_forward(const struct problem *problem, const ixb_tensor *const *t,
+                                         ixb_stream stream) {
+    return api.fused_moe_forward(t[0], t[1], t[2], t[3], t[4], problem->integer, problem->flag,
+                                 stream);
+}
+
+static const struct edge fused_moe_forward_edges[] = {
+    {.sizes = "tokens=4,hidden=64,intermediate=32,experts=256,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_fused_moe_forward = {
+    .make = make_fused_moe_forward,
+    .call = call_fused_moe_forward,
+    .edges = fused_moe_forward_edges,
+    .needs_experts = true,
+};

@@ -49,7 +49,7 @@ void job_clocks(void) {
     if (card_open())
         reply("no-card\t%s", card_open());
     else
-        reply("card\t%s", card_describe());
+        reply("card\t%d\t%s", card_stream_is_non_blocking(), card_describe());
 
     struct stopwatch watches[CLOCK_KIND_COUNT];
     const char *absent[CLOCK_KIND_COUNT];

@@ -15,6 +15,7 @@ enum {
 // One case at one shape, in which the candidates take turns.
 struct timing {
     struct bench bench;
+    size_t shape;
     struct stopwatch *watch;
     double empty; // what an interval with nothing in it takes
     struct series {
@@ -60,7 +61,7 @@ static void reply_copy(const struct timing *timing) {
         seconds = time_copy(timing, memory + bytes, memory, bytes);
     }
     memory_release(bench->device_type, memory);
-    reply("copy\t%d\t%zu\t%.0f\t%g\t%g", bench->problem.case_index, bench->shape, traffic, seconds,
+    reply("copy\t%d\t%zu\t%.0f\t%g\t%g", bench->problem.case_index, timing->shape, traffic, seconds,
           timing->empty);
 }
 
@@ -122,15 +123,17 @@ static void reply_timeline(struct timing *timing) {
     }
     api.watch_stages(NULL, NULL);
     for (int stage = 0; ran && stage < timeline.count; stage++)
-        reply("stage\t%d\t%zu\t%s\t%s\t%g", timing->bench.problem.case_index, timing->bench.shape,
+        reply("stage\t%d\t%zu\t%s\t%s\t%g", timing->bench.problem.case_index, timing->shape,
               timeline.ops[stage], timeline.candidates[stage],
               spread_of(samples[stage], LEAST_ROUNDS).median);
 }
 
 static void time_shape(const struct job *job, int case_index, size_t shape,
                        struct stopwatch *watch) {
-    struct timing timing = {.watch = watch};
-    if (!bench_open(&timing.bench, job, case_index, shape, 0).verdict) {
+    struct timing timing = {.shape = shape, .watch = watch};
+    struct arena labels = {0};
+    struct input input = input_to_time(&labels, job, shape);
+    if (!bench_open(&timing.bench, job, case_index, &input).verdict) {
         struct arena *arena = &timing.bench.problem.arena;
         timing.series = ARENA_NEW(arena, struct series, job->candidates.count);
         for (size_t i = 0; i < job->candidates.count; i++)
@@ -147,6 +150,7 @@ static void time_shape(const struct job *job, int case_index, size_t shape,
             reply_timeline(&timing);
     }
     bench_close(&timing.bench);
+    arena_release(&labels);
 }
 
 void job_time(const struct job *job) {

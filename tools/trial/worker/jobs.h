@@ -9,12 +9,12 @@
 // candidate OP NAME PROVIDER DEVICE SERVING-CASES SYMBOL LIBRARY
 void job_describe(void);
 
-// card DESCRIPTION, or no-card REASON; no-clock NAME REASON;
+// card NON-BLOCKING DESCRIPTION, or no-card REASON; no-clock NAME REASON;
 // clock NAME STEP COST SAMPLES
 void job_clocks(void);
 
 // For its one candidate: preparing CASE; calling CASE CANDIDATE INPUT;
-// verdict CASE CANDIDATE VERDICT INPUTS DETAIL
+// refusal CASE CANDIDATE SIZE LEAST MOST MESSAGE; verdict CASE CANDIDATE VERDICT INPUTS DETAIL
 void job_check(const struct job *job);
 
 // Those of job_check, but a verdict only for a wrong one; and time CASE CANDIDATE SHAPE SPREAD;

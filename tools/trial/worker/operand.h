@@ -25,6 +25,7 @@ struct operand {
     char *before; // the buffer as a call gets it
     char *wanted; // as the host reference leaves it
     void *live;   // where a candidate works on it
+    void *staged; // a copy of `before` on the card, or NULL
 };
 
 // Completes an operand whose name, use, type, rank and shape are set. It starts `first_row` rows

@@ -2,20 +2,12 @@
 #ifndef TRIAL_WORKER_PROBLEM_H
 #define TRIAL_WORKER_PROBLEM_H
 
-#include "job.h"
+#include "worker/api.h"
+#include "worker/inputs.h"
 #include "worker/operand.h"
 
 enum {
     MAX_OPERANDS = 8
-};
-
-// How one of a shape's inputs differs from the plain one, which is the first and is timed.
-struct variation {
-    const char *name;
-    int64_t first_row, gap; // of the tensors that have a row for each token
-    bool awkward;           // widths that nothing divides, and two more tokens
-    bool other_options;     // the less usual flags and optional tensors, and edge values
-    bool odd_weights;       // weights and caches are strided and misaligned too
 };
 
 enum placing {
@@ -29,8 +21,9 @@ struct problem {
     enum operator_id op;
     int case_index;
     enum element_type type;
-    struct shape shape; // made awkward, if the variation says so
+    struct shape shape;
     const struct variation *variation;
+    int option; // of the edge
     uint64_t random;
     struct operand operands[MAX_OPERANDS]; // in the order of the call's parameters
     int count;
@@ -38,17 +31,32 @@ struct problem {
     int64_t integer;
     bool flag;
     double slack; // times the type's tolerance; 0 for an operator that only moves data
+    // Optional. Puts an invalid index, which our device kernels must ignore, into the operands.
+    void (*add_ignored_index)(struct problem *problem);
 };
 
-void problem_make(struct problem *problem, const struct job *job, int case_index, size_t shape,
-                  size_t input);
-// Calls the operator with a tensor, or NULL, for each operand.
-ixb_status problem_call(const struct problem *problem, const ixb_tensor *const *t,
-                        ixb_stream stream);
+// All that the trial knows of one operator. Each defines its own, as trial_<operator>.
+struct operator_trial {
+    void (*make)(struct problem *problem);
+    // Calls the operator with a tensor, or NULL, for each operand.
+    ixb_status (*call)(const struct problem *problem, const ixb_tensor *const *t,
+                       ixb_stream stream);
+    const struct edge *edges;
+    // Optional. The sizes that make a model's largest call out of this shape, or NULL.
+    const char *(*largest)(struct arena *arena, const struct shape *shape);
+    bool needs_experts; // a dense model never calls it
+};
+
+#define DECLARE_OPERATOR_TRIAL(name) extern const struct operator_trial trial_##name;
+IXB_OPERATORS(DECLARE_OPERATOR_TRIAL)
+const struct operator_trial *operator_trial(enum operator_id op);
+
+void problem_make(struct problem *problem, enum operator_id op, int case_index,
+                  const struct input *input);
 // What a call must read and write, at the least.
 double problem_traffic(const struct problem *problem);
 
-// For the makers below. The shape ends at its first 0.
+// For each operator's `make`. The shape ends at its first 0.
 struct operand *problem_add(struct problem *problem, const char *name, enum use use,
                             enum element_type type, enum placing placing, const int64_t *shape);
 #define AXES(...) ((const int64_t[VIEW_MAX_RANK + 1]){__VA_ARGS__})
@@ -56,8 +64,5 @@ struct operand *problem_add(struct problem *problem, const char *name, enum use 
 struct operand *problem_add_random(struct problem *problem, const char *name, enum use use,
                                    enum placing placing, double limit, const int64_t *shape);
 void problem_leave_out(struct problem *problem);
-
-#define PROBLEM_MAKER(name) void make_##name(struct problem *problem);
-IXB_OPERATORS(PROBLEM_MAKER)
 
 #endif

@@ -1,0 +1,84 @@
+// A trial may clear an earlier fault because it repeats the input that showed it. So variations and
+// edges may be added, but not changed or removed.
+#include "worker/inputs.h"
+
+#include "worker/problem.h"
+
+// With an awkward width, rows 3 and 13 start at no multiple of 16 bytes; rows 8 and 56 always do.
+static const struct variation variations[] = {
+    {"plain", 0, 0, false, false, false},
+    {"from row 8, other options", 8, 0, false, true, false},
+    {"awkward widths", 0, 0, true, false, false},
+    {"awkward widths from row 3, other options", 3, 0, true, true, false},
+    {"strided from row 56", 56, 64, false, false, false},
+    {"awkward and strided from row 13", 13, 8, true, false, false},
+    {"awkward widths from row 56, other options", 56, 0, true, true, false},
+    {"all strided and misaligned from row 3, other options", 3, 5, false, true, true},
+};
+
+static struct shape awkward_shape(struct shape shape) {
+    shape.tokens += 2;
+    shape.hidden += 3;
+    shape.intermediate += 5;
+    shape.experts += 1;
+    shape.context += 3;
+    // Kernels are written for a few head sizes. These two are among them, yet no powers of two.
+    shape.head_size = shape.head_size == 80 ? 96 : 80;
+    return shape;
+}
+
+// `number` tells the job's shapes apart, and `origin` names this one in messages.
+static struct input make_input(struct arena *arena, const struct job *job, struct shape shape,
+                               size_t number, const char *origin, size_t index) {
+    const struct variation *variation = &variations[index];
+    uint64_t first_shape = (job->seed * OPERATOR_COUNT + job->op) * MAX_SHAPES;
+    return (struct input){
+        .shape = variation->awkward ? awkward_shape(shape) : shape,
+        .given_head_size = shape.head_size,
+        .variation = variation,
+        .seed = (first_shape + number) * COUNT_OF(variations) + index,
+        .label = arena_printf(arena, "%s, input %zu: %s", origin, index + 1, variation->name),
+    };
+}
+
+static struct input shape_input(struct arena *arena, const struct job *job, size_t shape,
+                                size_t index) {
+    return make_input(arena, job, job->shapes.items[shape], shape,
+                      arena_printf(arena, "shape %zu", shape + 1), index);
+}
+
+struct input input_to_time(struct arena *arena, const struct job *job, size_t shape) {
+    return shape_input(arena, job, shape, 0);
+}
+
+static void add_edge(struct arena *arena, struct inputs *inputs, const struct job *job,
+                     const struct shape *base, size_t number, struct edge edge) {
+    static const size_t chosen_variations[] = {0, 1, 2, 7};
+    struct shape shape;
+    if (shape_parse(arena, arena_printf(arena, "%s,%s", shape_text(arena, base), edge.sizes),
+                    &shape))
+        __builtin_trap(); // a mistake in an operator's own list
+    for (size_t i = 0; i < (edge.is_large ? 1 : COUNT_OF(chosen_variations)); i++) {
+        struct input input =
+            make_input(arena, job, shape, MAX_SHAPES + number, edge.sizes, chosen_variations[i]);
+        input.option = edge.option;
+        LIST_PUSH(arena, inputs, input);
+    }
+}
+
+struct inputs inputs_to_check(struct arena *arena, const struct job *job) {
+    const struct operator_trial *own = operator_trial(job->op);
+    const struct shapes *shapes = &job->shapes;
+    struct inputs inputs = {0};
+    for (size_t shape = 0; shape < shapes->count; shape++) {
+        for (size_t index = 0; index < COUNT_OF(variations); index++)
+            LIST_PUSH(arena, &inputs, shape_input(arena, job, shape, index));
+        const char *sizes = own->largest ? own->largest(arena, &shapes->items[shape]) : NULL;
+        if (sizes)
+            add_edge(arena, &inputs, job, &shapes->items[shape], shape,
+                     (struct edge){.sizes = sizes, .is_large = true});
+    }
+    for (size_t i = 0; shapes->with_edges && own->edges[i].sizes; i++)
+        add_edge(arena, &inputs, job, &shapes->items[0], i, own->edges[i]);
+    return inputs;
+}
