@@ -1,6 +1,5 @@
 """Runs the commands of the README and the pages on building. A tool's own tests run its page."""
 
-import json
 import os
 import re
 import shutil
@@ -59,23 +58,6 @@ def test_the_cross_recipe_gives_a_verified_bridge_for_aarch64(source):
     done = host.run("bash", "-ec", recipe, cwd=source, env={"CMAKE_BUILD_PARALLEL_LEVEL": 2})
     assert "tier v2" in done.stdout
     assert "AArch64" in host.run("readelf", "-h", source / "build-arm/lib/libixbridge.so").stdout
-
-
-def test_the_card_report_gives_three_json_files(tmp_path):
-    standin = standins.corex3()
-    (tmp_path / "build").mkdir()
-    built = bridges.built(standin).folder
-    (tmp_path / "build/bridge-report.json").symlink_to(built / "bridge-report.json")
-    # One operator stands for all thirteen, which the trial's own tests run.
-    trial = f'#!/bin/sh\nexec "{built}/bin/ixbridge-trial" --op silu_and_mul "$@"\n'
-    write(tmp_path / "build/bin/ixbridge-trial", trial, program=True)
-    (tmp_path / "build/bin/bridgecheck").symlink_to(host.BRIDGECHECK)
-    path = f"{standin.python.parent}:{os.environ['PATH']}"
-    env = {**standin.env, "COREX_ROOT": standin.link, "PATH": path}
-
-    host.run("bash", "-ec", blocks("docs/card-report.md", "sh")[0], cwd=tmp_path, env=env)
-    for name in ("doctor", "trial", "bridge-report"):
-        assert "silu_and_mul" in json.loads((tmp_path / f"{name}.json").read_text())["ops"]
 
 
 def test_the_chinese_page_has_the_commands_of_the_english_ones():

@@ -5,12 +5,13 @@ IXBRIDGE_TEST_DEVICE=cuda puts the tensors on a GPU.
 
 import math
 import os
+from pathlib import Path
 
-import pytest
 import torch
-from support import capi, host
+from support import capi
 
-BRIDGE = capi.Bridge(os.environ.get("IXBRIDGE_TEST_LIBRARY", host.BUILD / "lib/libixbridge.so"))
+BUILD = Path(os.environ.get("IXBRIDGE_TEST_BUILD", Path(__file__).parents[2] / "build"))
+BRIDGE = capi.Bridge(os.environ.get("IXBRIDGE_TEST_LIBRARY", BUILD / "lib/libixbridge.so"))
 DEVICE = os.environ.get("IXBRIDGE_TEST_DEVICE", "cpu")
 ROUTED = "routed"  # In place of a candidate: whichever the library itself would use.
 STAND_IN_READINGS = ("cache_width", "query_stride")
@@ -29,8 +30,15 @@ def candidates(op):
 
 
 def every_candidate(*ops):
-    pairs = [(op, name) for op in ops or BRIDGE.operators() for name in candidates(op)]
-    return pytest.mark.parametrize(("op", "candidate"), pairs)
+    """Marks a test for conftest.py, and for __main__.py, which runs it without pytest."""
+
+    def mark(test):
+        test.candidates = [
+            (op, name) for op in ops or BRIDGE.operators() for name in candidates(op)
+        ]
+        return test
+
+    return mark
 
 
 def served(op, candidate, *arguments):

@@ -1,0 +1,2 @@
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize(("op", "candidate"), metafunc.function.candidates)
