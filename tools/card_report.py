@@ -161,7 +161,8 @@ def build_bridge(report: Report, work: Path, settings: list[str]) -> Path | None
 
 
 def try_bridge(report: Report, build: Path, options: argparse.Namespace) -> None:
-    library, operators = build / "lib/libixbridge.so", options.op.split(",") if options.op else []
+    library = build / "lib/libixbridge.so"
+    operators: list[str] = options.op.split(",") if options.op else []
     trial: list[str | Path] = [build / "bin/ixbridge-trial", "--json"]
     trial += ["--op", options.op] if options.op else []
     report.run("trial", trial, 0.75, answer="trial.json")
