@@ -32,6 +32,8 @@ target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAK
 set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/ixbridge.map")
 target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${export_map}\""
                     LINKER:--no-undefined LINKER:--disable-new-dtags)
+# OpenMP's threads outlive a call, so dlclose must not unmap the code that they idle in.
+target_link_options(ixbridge PRIVATE LINKER:-z,nodelete)
 set_target_properties(
   ixbridge
   PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}

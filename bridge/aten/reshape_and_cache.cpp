@@ -6,7 +6,7 @@
 
 namespace ixb {
 
-// Addresses the cache by element, which serves both layouts and a strided block axis.
+// Addresses the cache by element, which serves both layouts and any strides.
 static void scatter_tokens(const op_call &call, const at::Tensor &cache, const at::Tensor &tokens,
                            const at::Tensor &slots) {
     const int64_t axis = token_axis(call), block_size = cache.size(axis);
@@ -15,7 +15,7 @@ static void scatter_tokens(const op_call &call, const at::Tensor &cache, const a
                                   .mul_(cache.stride(0))
                                   .add_(slots.remainder(block_size), cache.stride(axis));
     const at::Tensor within_token = at::arange(block_elements, slots.options())
-                                        .view(cache.sizes().slice(1))
+                                        .as_strided(cache.sizes().slice(1), cache.strides().slice(1))
                                         .select(axis - 1, 0)
                                         .flatten();
     const int64_t span = (cache.size(0) - 1) * cache.stride(0) + block_elements;

@@ -29,6 +29,8 @@ enum form {
     OPTIONAL = 1 << 13,
     HOST_OR_DEVICE = 1 << 14,
     MAY_HAVE_NO_COLUMNS = 1 << 15,
+    LONG_LIVED = 1 << 16,        /* a cache: a copy would not follow later writes */
+    MAY_BE_TRANSPOSED = 1 << 17, /* see view_is_transposed(); only with RANK(4) */
 };
 
 /* Exactly `rank` axes. */

@@ -103,13 +103,27 @@ static void take_extents(struct check *check, const char *name, const ixb_tensor
     }
 }
 
+static bool is_transposed(const ixb_tensor *tensor, unsigned form) {
+    return (form & MAY_BE_TRANSPOSED) && tensor->strides && tensor->shape[1] > 1 &&
+           tensor->shape[2] > 1 && tensor->strides[1] < tensor->strides[2];
+}
+
+/* What is written into a copy never reaches the caller's tensor. */
+static const char *layout_advice(unsigned form) {
+    if (form & WRITTEN)
+        return "it is written in place, so allocate it with that stride";
+    return form & LONG_LIVED ? "allocate it with that stride" : "pass a contiguous copy";
+}
+
 /* The distance between rows, after checking that rows are dense and evenly spaced. */
 static int64_t row_stride(struct check *check, const char *name, const ixb_tensor *tensor, int lead,
-                          int64_t row_size) {
+                          int64_t row_size, unsigned form) {
+    bool transposed = is_transposed(tensor, form);
     int64_t stride = row_size;
     int64_t expected = 1;
     bool spacing_is_free = lead < tensor->ndim;
-    for (int axis = tensor->ndim - 1; axis >= 0; axis--) {
+    for (int place = tensor->ndim - 1; place >= 0; place--) {
+        int axis = transposed && (place == 1 || place == 2) ? 3 - place : place;
         if (tensor->shape[axis] == 1)
             continue;
         int64_t given = tensor->strides[axis];
@@ -119,10 +133,9 @@ static int64_t row_stride(struct check *check, const char *name, const ixb_tenso
         }
         if (given != expected) {
             check_fail(check, IXB_INVALID_ARGUMENT,
-                       "%s has stride %" PRId64 " on axis %d, but needs %s%" PRId64
-                       "; pass a contiguous copy",
-                       name, given, axis, axis < lead && spacing_is_free ? "at least " : "",
-                       expected);
+                       "%s has stride %" PRId64 " on axis %d, but needs %s%" PRId64 "; %s", name,
+                       given, axis, axis < lead && spacing_is_free ? "at least " : "", expected,
+                       layout_advice(form));
             break;
         }
         if (__builtin_mul_overflow(expected, tensor->shape[axis], &expected) ||
@@ -153,7 +166,11 @@ static void take_layout(struct check *check, struct view *view, const char *name
     if (rows == 0 || row_size == 0)
         return;
     if (tensor->strides)
-        view->stride[0] = row_stride(check, name, tensor, lead, row_size);
+        view->stride[0] = row_stride(check, name, tensor, lead, row_size, form);
+    if (is_transposed(tensor, form)) {
+        view->stride[1] = view->shape[3];
+        view->stride[2] = view->shape[1] * view->shape[3];
+    }
 
     uint64_t room = UINTPTR_MAX - (uintptr_t)tensor->data;
     uint64_t size = (uint64_t)element_size(view->type);

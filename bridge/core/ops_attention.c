@@ -62,8 +62,9 @@ static void take_cache(struct check *check, struct kv_cache *cache, const ixb_te
                    keys->ndim);
     bool grouped = keys && keys->ndim == 5;
     check->call.layout = grouped ? KV_STD : KV_HND;
-    check_take(check, &cache->keys, "key_cache", keys, CALL_TYPE | use | RANK(grouped ? 5 : 4));
-    check_take(check, &cache->values, "value_cache", values, CALL_TYPE | use | RANK(4));
+    unsigned form = CALL_TYPE | LONG_LIVED | use | (grouped ? 0 : MAY_BE_TRANSPOSED);
+    check_take(check, &cache->keys, "key_cache", keys, form | RANK(grouped ? 5 : 4));
+    check_take(check, &cache->values, "value_cache", values, form | RANK(4));
     check_not_empty(check, &cache->keys);
 
     const int64_t *shape = cache->keys.shape;
@@ -80,6 +81,10 @@ static void take_cache(struct check *check, struct kv_cache *cache, const ixb_te
                  "the block size of key_cache");
     check_extent(check, &cache->values, grouped ? 2 : 3, cache->head_size,
                  "the head size of key_cache");
+    if (view_is_transposed(&cache->keys) != view_is_transposed(&cache->values))
+        check_fail(check, IXB_INVALID_ARGUMENT,
+                   "only one of key_cache and value_cache is a transposed view of "
+                   "[blocks, B, kv_heads, D]; allocate both in the same order");
 }
 
 static void check_cached_rows(struct check *check, const struct view *rows) {

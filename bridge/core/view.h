@@ -18,7 +18,7 @@ enum {
 };
 
 /* Only stride[0] is free: it is at least the size of one row, and the other axes are dense.
- * Data is aligned to its element size and no further. */
+ * (A KV cache alone may be transposed.) Data is aligned to its element size and no further. */
 struct view {
     void *data; /* NULL for an optional tensor that was left out */
     enum element_type type;
@@ -49,6 +49,11 @@ static inline int64_t view_row_size(const struct view *view) {
 
 static inline bool view_is_contiguous(const struct view *view) {
     return view->stride[0] == view_row_size(view);
+}
+
+/* Whether axes 1 and 2 of a KV cache have changed places in memory. Its blocks are still dense. */
+static inline bool view_is_transposed(const struct view *view) {
+    return view->rank == 4 && view->stride[1] < view->stride[2];
 }
 
 static inline void *view_row(const struct view *view, int64_t row) {

@@ -10,28 +10,30 @@ struct Cache {
     Rows keys, values; // a row is a block
     int64_t blocks;
     int block_size, head_size;
+    int head_step, slot_step; // in elements; only HND goes by the second
     bool is_hnd;
 
     __device__ int head_start(int head) const {
-        return head * block_size * head_size;
+        return head * head_step;
     }
 
     // The STD layout groups a key's elements in packs, and keeps a block's packs of one rank
     // together.
     template <class T> __device__ int key_index(int slot, int element) const {
         constexpr int GROUP = PACK_BYTES / sizeof(T);
-        return is_hnd ? slot * head_size + element
+        return is_hnd ? slot * slot_step + element
                       : (element / GROUP * block_size + slot) * GROUP + element % GROUP;
     }
 
     __device__ int value_index(int slot, int element) const {
-        return is_hnd ? slot * head_size + element : element * block_size + slot;
+        return is_hnd ? slot * slot_step + element : element * block_size + slot;
     }
 };
 
 inline Cache cache_of(const op_call *call, const kv_cache &cache) {
-    return {rows_of(cache.keys),   rows_of(cache.values), cache.blocks,
-            (int)cache.block_size, (int)cache.head_size,  call->layout == KV_HND};
+    return {rows_of(cache.keys),         rows_of(cache.values), cache.blocks,
+            (int)cache.block_size,       (int)cache.head_size,  (int)cache.values.stride[1],
+            (int)cache.values.stride[2], call->layout == KV_HND};
 }
 
 } // namespace ixb

@@ -6,27 +6,31 @@
 
 #include <string.h>
 
-/* One half of the cache. In each layout, a block's head is [D / group, B, group]. */
+/* One half of the cache. A block's head is [D / group, B, group], and its positions lie further
+ * apart only in a transposed cache. */
 struct cache_side {
     const struct view *view;
     int64_t block_size, head_size;
     int64_t group; /* how many elements of a position stand together */
+    int64_t position_step;
 };
 
 static inline struct cache_side cache_keys(const struct kv_cache *cache) {
-    int64_t group = cache->keys.shape[cache->keys.rank - 1];
-    return (struct cache_side){&cache->keys, cache->block_size, cache->head_size, group};
+    const struct view *keys = &cache->keys;
+    return (struct cache_side){keys, cache->block_size, cache->head_size,
+                               keys->shape[keys->rank - 1], keys->stride[keys->rank - 2]};
 }
 
 static inline struct cache_side cache_values(const struct kv_cache *cache, enum kv_layout layout) {
     int64_t group = layout == KV_STD ? 1 : cache->head_size;
-    return (struct cache_side){&cache->values, cache->block_size, cache->head_size, group};
+    int64_t step = layout == KV_STD ? 1 : cache->values.stride[2];
+    return (struct cache_side){&cache->values, cache->block_size, cache->head_size, group, step};
 }
 
 /* The first element of a position. Its next group is B * group elements further. */
 static inline char *cache_position(const struct cache_side *side, int64_t block, int64_t head,
                                    int64_t offset) {
-    int64_t index = head * side->view->stride[1] + offset * side->group;
+    int64_t index = head * side->view->stride[1] + offset * side->position_step;
     return (char *)view_row(side->view, block) + index * element_size(side->view->type);
 }
 

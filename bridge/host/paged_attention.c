@@ -22,7 +22,7 @@ static struct float_rows read_block(const struct head_group *group, const struct
     int64_t left = group->length - start;
     int64_t count = left < side->block_size ? left : side->block_size;
     char *rows = cache_position(side, block, group->kv_head, 0);
-    if (side->group != side->head_size) {
+    if (side->position_step != side->head_size) {
         rows = (char *)(group->block + side->block_size * side->head_size);
         for (int64_t i = 0; i < count; i++)
             cache_copy(side, rows + i * side->head_size * element_size(type),

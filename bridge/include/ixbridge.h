@@ -95,9 +95,9 @@ IXB_API IXB_MUST_USE ixb_status ixb_rotary_embedding(const ixb_tensor *positions
                                                      ixb_stream stream);
 
 /* key and value [N, kv_heads, D]; slot_mapping int64 [N], where a negative slot is skipped.
- * The key cache's rank tells the layout; only the block axis may be strided:
- *   5: keys [blocks, kv_heads, D/x, B, x] with x = 16 / element size; values [blocks, kv_heads, D,
- * B] 4: keys and values [blocks, kv_heads, B, D] */
+ * The key cache's rank tells the layout. Blocks are dense, and may lie any distance apart.
+ * - 5: keys [blocks, kv_heads, D/x, B, x], x = 16 / element size; values [blocks, kv_heads, D, B].
+ * - 4: both [blocks, kv_heads, B, D]; or both views of that shape on [blocks, B, kv_heads, D]. */
 IXB_API IXB_MUST_USE ixb_status ixb_reshape_and_cache(
     const ixb_tensor *key, const ixb_tensor *value, const ixb_tensor *key_cache,
     const ixb_tensor *value_cache, const ixb_tensor *slot_mapping, ixb_stream stream);

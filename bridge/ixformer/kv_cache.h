@@ -22,6 +22,8 @@ inline bool is_one_of(int64_t size, std::initializer_list<int64_t> known) {
 
 inline const char *cache_limit(const op_call &call) {
     const kv_cache &cache = cache_of(call);
+    if (view_is_transposed(&cache.keys))
+        return "a transposed KV cache";
     if (!is_plain(cache.keys) || !is_plain(cache.values))
         return "a strided or misaligned KV cache";
     // The vendor documents its attention for the 16-bit types only.

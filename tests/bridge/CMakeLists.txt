@@ -40,3 +40,12 @@ add_executable(test_threads test_threads.c host_table.c)
 target_link_libraries(test_threads PRIVATE bridge_tsan PkgConfig::CMOCKA)
 # Older TSan runtimes cannot start where the kernel randomises addresses widely.
 add_test(NAME test_threads COMMAND setarch ${CMAKE_SYSTEM_PROCESSOR} -R $<TARGET_FILE:test_threads>)
+
+# The library as it ships, with its OpenMP. Spinning threads make a wrong unload certain to crash.
+add_executable(test_reload reload.c)
+target_include_directories(test_reload PRIVATE "${bridge}/include")
+target_link_libraries(test_reload PRIVATE ${CMAKE_DL_LIBS})
+if(NOT IXB_NEEDS_PYTHON)
+  add_test(NAME test_reload COMMAND test_reload $<TARGET_FILE:ixbridge>)
+  set_tests_properties(test_reload PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_WAIT_POLICY=active")
+endif()

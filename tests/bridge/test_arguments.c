@@ -68,6 +68,36 @@ SPOIL(misaligned_data, IXB_INVALID_ARGUMENT, tensor->byte_offset = 1)
 SPOIL(offset_past_memory, IXB_INVALID_ARGUMENT, tensor->byte_offset = UINT64_MAX - 15)
 SPOIL(strided_last_axis, IXB_INVALID_ARGUMENT, tensor->strides = spaced_strides(tensor))
 
+static void a_copy_is_advised_only_where_it_would_serve(void **state) {
+    (void)state;
+    for (int op = 0; op < OPERATOR_COUNT; op++) {
+        sample_init(&sample, (enum operator_id)op, ELEMENT_F16);
+        for (int i = 0; i < sample.count; i++) {
+            const char *name = sample.specs[i].name;
+            sample.tensors[i].strides = spaced_strides(&sample.tensors[i]);
+            assert_refused(IXB_INVALID_ARGUMENT, name);
+            bool must_stay = (sample.specs[i].use & WRITE) || strcmp(name, "key_cache") == 0 ||
+                             strcmp(name, "value_cache") == 0;
+            assert_int_equal(strstr(ixb_last_error(), "copy") == NULL, must_stay);
+            sample.tensors[i].strides = NULL;
+        }
+    }
+}
+
+static void both_caches_are_transposed_or_neither(void **state) {
+    (void)state;
+    sample_init(&sample, OP_reshape_and_cache, ELEMENT_F16);
+    ixb_tensor *keys = sample_find(&sample, "key_cache");
+    ixb_tensor *values = sample_find(&sample, "value_cache");
+    int64_t strides[] = {48, 8, 16, 1}; /* for the shape [4, 2, 3, 8] */
+    keys->strides = strides;
+    assert_refused(IXB_INVALID_ARGUMENT, "only one of key_cache and value_cache");
+    values->strides = strides;
+    assert_int_equal(sample_call(&sample), IXB_OK);
+    strides[2] = 17;
+    assert_refused(IXB_INVALID_ARGUMENT, "key_cache has stride 17 on axis 2, but needs 16");
+}
+
 static void valid_calls_run_in_every_type(void **state) {
     (void)state;
     for (int op = 0; op < OPERATOR_COUNT; op++)
@@ -240,6 +270,8 @@ int main(void) {
         cmocka_unit_test(misaligned_data),
         cmocka_unit_test(offset_past_memory),
         cmocka_unit_test(strided_last_axis),
+        cmocka_unit_test(a_copy_is_advised_only_where_it_would_serve),
+        cmocka_unit_test(both_caches_are_transposed_or_neither),
         cmocka_unit_test(every_extent_is_checked),
         cmocka_unit_test(mixed_float_types_are_refused),
         cmocka_unit_test(an_output_may_overlap_nothing),

@@ -90,6 +90,26 @@ static void every_form_matches(void **state) {
     in_every_form(check_forms);
 }
 
+static void transpose(struct kv_cache *cache) {
+    cache->keys.stride[1] = cache->values.stride[1] = cache->head_size;
+    cache->keys.stride[2] = cache->values.stride[2] = cache->kv_heads * cache->head_size;
+}
+
+static void check_transposed(enum element_type type, enum spacing spacing) {
+    const struct shape shape = {3, 2, type == ELEMENT_BF16 ? 7 : 16, 5};
+    struct op_call call = write_call(type, KV_HND, spacing, shape, 6);
+    transpose(&call.reshape_and_cache.cache);
+    expect_same_as_host(&call);
+    call = read_call(type, KV_HND, spacing, shape, 4, 1, 17);
+    transpose(&call.paged_attention.cache);
+    expect_same_as_host(&call);
+}
+
+static void transposed_caches_match(void **state) {
+    (void)state;
+    in_every_form(check_transposed);
+}
+
 static void check_head_shapes(enum kv_layout layout) {
     const struct shape shapes[] = {
         {1, 8, 128, 16}, {2, 11, 80, 8}, {1, 2, 256, 32}, {66, 1, 8, 1}, {1, 1, 16, 512}};
@@ -223,6 +243,7 @@ static void caches_may_pass_2_to_the_32_elements(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_matches),
+        cmocka_unit_test(transposed_caches_match),
         cmocka_unit_test(any_heads_and_batch_match),
         cmocka_unit_test(long_contexts_are_split),
         cmocka_unit_test(slots_past_the_context_may_hold_nan),

@@ -186,6 +186,7 @@ def architectures(cards, expected, reason="", **environment):
 LAYOUTS.update(
     arch_of_the_card=architectures(["BI-V100"] * 2, "ivcore10"),
     arch_of_card_variants=architectures(["BI-V150S", "BI-V150 OAM", "MR-V100"], "ivcore11"),
+    arch_of_mr_cards=architectures(["MR-V50", "MR-V50A", "MR-V100 DUO"], "ivcore11"),
     arch_of_mixed_cards=architectures(["BI-V100", "BI-V150"], "ivcore10;ivcore11"),
     arch_of_an_unknown_card=architectures(["BI-V100", "BI-V1000"], "", "BI-V1000 is not known"),
     arch_without_a_card=architectures([], "", "lists no card. Set IXBRIDGE_ARCH"),

@@ -75,9 +75,14 @@ def rotary_embedding(dtype):
             yield Case([positions, query, key, size, table, is_neox], wanted, tuple(wanted))
 
 
+def _in_each_layout(sizes):
+    """Only a cache of several heads and slots differs from its transpose."""
+    return [*itertools.product(sizes, (4, 5)), *itertools.product(sizes[-3:-1], ["transposed"])]
+
+
 def reshape_and_cache(dtype):
     sizes = [(1, 1, 8, 1), (9, 3, 24, 5), (20, 2, 64, 16), (70, 2, 136, 32)]
-    for (tokens, heads, size, block), rank in itertools.product(sizes, (4, 5)):
+    for (tokens, heads, size, block), rank in _in_each_layout(sizes):
         key, value = noise(dtype, tokens, heads, size), noise(dtype, tokens, heads, size)
         old = [noise(dtype, 5, block, heads, size) for _ in range(2)]
         for skipped in (slice(0), slice(0, None, 3), slice(None)):
@@ -110,7 +115,7 @@ def paged_attention(dtype):
         ([16, 33, 1], 16, 10, 2, 64),
         ([700, 129], 32, 3, 1, 136),
     ]
-    for (lengths, block, heads, kv_heads, size), rank in itertools.product(sizes, (4, 5)):
+    for (lengths, block, heads, kv_heads, size), rank in _in_each_layout(sizes):
         tables, keys, values = _paged_context(dtype, lengths, block, kv_heads, size)
         query = noise(dtype, len(lengths), heads, size)
         caches = formulas.cache_layout(keys, values, rank)

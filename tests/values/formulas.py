@@ -33,6 +33,8 @@ def rotary_embedding(positions, x, head_size, cos_sin_cache, is_neox):
 
 def cache_layout(keys, values, rank):
     """[blocks, B, kv_heads, D] keys and values, as the caches whose key cache has that rank."""
+    if rank == "transposed":
+        return keys.transpose(1, 2), values.transpose(1, 2)
     if rank == 4:
         return keys.transpose(1, 2).contiguous(), values.transpose(1, 2).contiguous()
     grouped = keys.unflatten(3, (-1, 16 // keys.element_size()))
