@@ -2,6 +2,7 @@
 #ifndef IXB_ATEN_FORMULAS_H
 #define IXB_ATEN_FORMULAS_H
 
+#include "core/wide_product.h"
 #include "torch/barrier.h"
 #include "torch/tensors.h"
 
@@ -15,6 +16,19 @@ inline at::Tensor rms_normalised(const at::Tensor &rows, const at::Tensor &weigh
 // torch, and 1.13 has none for fp16.
 inline at::Tensor gemm_operand(const at::Tensor &matrix) {
     return matrix.is_cpu() ? matrix.to(at::kFloat) : matrix;
+}
+
+// output = input x transpose(weight) + bias, in pieces that the card's library gets right. The bias
+// may be undefined.
+inline void multiply_into(const at::Tensor &output, const at::Tensor &input,
+                          const at::Tensor &weight, const at::Tensor &bias = {}) {
+    for (int64_t first = 0; first < weight.size(0); first += WIDEST_LIBRARY_PRODUCT) {
+        const int64_t end = first + WIDEST_LIBRARY_PRODUCT;
+        const at::Tensor piece = gemm_operand(weight.slice(0, first, end)).t();
+        output.slice(1, first, end)
+            .copy_(bias.defined() ? gemm_operand(bias.slice(0, first, end)).addmm(input, piece)
+                                  : input.mm(piece));
+    }
 }
 
 // Indices on a device are unchecked, and ATen answers a bad one with an assertion that ends all

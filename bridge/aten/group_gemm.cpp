@@ -1,7 +1,5 @@
 #include "aten/formulas.h"
 
-#include <ATen/ops/mm.h>
-
 #include "torch/capture.h"
 
 namespace ixb {
@@ -20,19 +18,14 @@ IXB_TORCH_KERNEL(aten_group_gemm, waits_under_capture) {
     const at::Tensor weights = as_tensor(call, args.weights);
     const at::Tensor output = as_tensor(call, args.output);
 
-    const at::Tensor sorted = input.new_empty(output.sizes());
-    for (int64_t expert = 0, first = 0; expert < weights.size(0); first += count[expert++]) {
-        if (count[expert] == 0)
-            continue;
-        at::Tensor rows = sorted.narrow(0, first, count[expert]);
-        at::mm_out(rows, input.narrow(0, first, count[expert]),
-                   gemm_operand(weights.select(0, expert)).t());
-    }
-    if (args.dst_src.data == nullptr)
-        output.copy_(sorted);
-    else
-        output.index_copy_(0, safe_indices(call, args.dst_src, output.size(0)),
-                           sorted.to(output.scalar_type()));
+    const bool placed = args.dst_src.data != nullptr;
+    const at::Tensor sorted = placed ? output.new_empty(output.sizes()) : output;
+    for (int64_t expert = 0, first = 0; expert < weights.size(0); first += count[expert++])
+        if (count[expert] > 0)
+            multiply_into(sorted.narrow(0, first, count[expert]),
+                          input.narrow(0, first, count[expert]), weights.select(0, expert));
+    if (placed)
+        output.index_copy_(0, safe_indices(call, args.dst_src, output.size(0)), sorted);
 }
 
 } // namespace ixb

@@ -14,10 +14,11 @@ static void scatter_tokens(const op_call &call, const at::Tensor &cache, const a
     const at::Tensor starts = slots.floor_divide(block_size)
                                   .mul_(cache.stride(0))
                                   .add_(slots.remainder(block_size), cache.stride(axis));
-    const at::Tensor within_token = at::arange(block_elements, slots.options())
-                                        .as_strided(cache.sizes().slice(1), cache.strides().slice(1))
-                                        .select(axis - 1, 0)
-                                        .flatten();
+    const at::Tensor within_token =
+        at::arange(block_elements, slots.options())
+            .as_strided(cache.sizes().slice(1), cache.strides().slice(1))
+            .select(axis - 1, 0)
+            .flatten();
     const int64_t span = (cache.size(0) - 1) * cache.stride(0) + block_elements;
     cache.as_strided({span}, {1})
         .index_copy_(0, starts.unsqueeze(1).add(within_token).flatten(), tokens.flatten());

@@ -32,7 +32,7 @@ enum operator_id {
 enum kv_layout {
     KV_NONE, /* the operator has no cache */
     KV_STD,  /* keys [blocks, kv_heads, D/x, B, x], values [blocks, kv_heads, D, B] */
-    KV_HND,  /* both [blocks, kv_heads, B, D]; or both transposed views of [blocks, B, kv_heads, D] */
+    KV_HND,  /* both [blocks, kv_heads, B, D], perhaps views of [blocks, B, kv_heads, D] */
     KV_LAYOUT_COUNT,
 };
 

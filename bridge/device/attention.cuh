@@ -1,6 +1,9 @@
 // Decode attention. A block serves up to eight query heads that share a KV head, so the cache is
 // read once for all of them. It walks its part of the context in tiles, with a running softmax.
 //
+// Loops over heads skip the unused ones with `continue`: clang 16 unrolls no loop that has a
+// `break`.
+//
 // A position whose block number is outside the cache is left out of the softmax.
 #ifndef IXB_DEVICE_ATTENTION_CUH
 #define IXB_DEVICE_ATTENTION_CUH
@@ -33,7 +36,7 @@ struct AttentionJob {
     int parts;
     float *part_results; // [sequences, heads, parts, head size + PART_EXTRAS], if parts > 1
 
-    __device__ float *part_result(int64_t sequence, int head, int part) const {
+    DEVICE_INLINE float *part_result(int64_t sequence, int head, int part) const {
         return part_results +
                ((sequence * heads + head) * parts + part) * (cache.head_size + PART_EXTRAS);
     }
@@ -48,12 +51,12 @@ struct alignas(PACK_BYTES) AttentionShared {
     int slot[TILE_POSITIONS];
 };
 
-__device__ inline float normalised(float weighted, float sum) {
+DEVICE_INLINE float normalised(float weighted, float sum) {
     return sum == 0.0f ? 0.0f : weighted / sum;
 }
 
 // What to subtract before exp. Where every score is minus infinity, that would give NaN.
-__device__ inline float softmax_base(float max) {
+DEVICE_INLINE float softmax_base(float max) {
     return max == -INFINITY ? 0.0f : max;
 }
 
@@ -76,8 +79,8 @@ template <class P, bool HND> struct AttentionBlock {
     int slices, slice, column;
     float sums[BLOCK_HEADS][PACK_COLUMNS];
 
-    __device__ AttentionBlock(const AttentionJob &whole, AttentionShared &memory, int64_t seq,
-                              int group)
+    DEVICE_INLINE AttentionBlock(const AttentionJob &whole, AttentionShared &memory, int64_t seq,
+                                 int group)
         : job(whole), shared(memory), cache(whole.cache), sequence(seq),
           thread((int)threadIdx.x), sums{} {
         cache.is_hnd = HND; // now a constant
@@ -94,11 +97,11 @@ template <class P, bool HND> struct AttentionBlock {
         column = (HND ? thread % column_groups : thread / slices) * PACK_COLUMNS;
     }
 
-    __device__ bool has_columns() const {
+    DEVICE_INLINE bool has_columns() const {
         return slice < slices && column < cache.head_size;
     }
 
-    __device__ void begin() {
+    DEVICE_INLINE void begin() {
         const T *query = job.query.row<T>(sequence) + first_head * cache.head_size;
         if (thread < cache.head_size)
             for (int head = 0; head < heads; head++)
@@ -109,7 +112,7 @@ template <class P, bool HND> struct AttentionBlock {
         }
     }
 
-    __device__ void look_up(int first, int count) {
+    DEVICE_INLINE void look_up(int first, int count) {
         int block = -1;
         if (thread < count)
             block = job.block_tables.row<int>(sequence)[(first + thread) / cache.block_size];
@@ -118,7 +121,7 @@ template <class P, bool HND> struct AttentionBlock {
     }
 
     // This lane's share of each head's product with the key at `position`.
-    __device__ Floats<BLOCK_HEADS> key_products(int position) const {
+    DEVICE_INLINE Floats<BLOCK_HEADS> key_products(int position) const {
         Floats<BLOCK_HEADS> products = {};
         if (shared.block[position] < 0)
             return products;
@@ -127,7 +130,7 @@ template <class P, bool HND> struct AttentionBlock {
 #pragma unroll 4
         for (int at = thread % KEY_LANES * WIDTH; at < cache.head_size; at += KEY_LANES * WIDTH) {
             const auto key =
-                unpacked(*reinterpret_cast<const P *>(keys + cache.key_index<T>(slot, at)));
+                unpacked(reinterpret_cast<const P *>(keys + cache.key_index<T>(slot, at)));
 #pragma unroll
             for (int head = 0; head < BLOCK_HEADS; head++)
                 if (head < heads)
@@ -136,14 +139,14 @@ template <class P, bool HND> struct AttentionBlock {
         return products;
     }
 
-    __device__ void score(int count) {
+    DEVICE_INLINE void score(int count) {
         for (int base = 0; base < count; base += ATTENTION_THREADS / KEY_LANES) {
             const int position = base + thread / KEY_LANES;
             const auto products = key_products(position);
 #pragma unroll
             for (int head = 0; head < BLOCK_HEADS; head++) {
                 if (head >= heads)
-                    break;
+                    continue;
                 const float product = team_sum(products.at[head], KEY_LANES);
                 if (thread % KEY_LANES == 0)
                     shared.weights[head][position] = product;
@@ -152,7 +155,7 @@ template <class P, bool HND> struct AttentionBlock {
     }
 
     // Turns scores into weights, and moves each head's running maximum and sum on.
-    __device__ void soften(int first) {
+    DEVICE_INLINE void soften(int first) {
         const int head = team_index();
         const bool active = head < heads;
         const float slope = active && job.slopes ? job.slopes[first_head + head] : 0.0f;
@@ -177,10 +180,10 @@ template <class P, bool HND> struct AttentionBlock {
         }
     }
 
-    __device__ void add_values(int position, int count) {
+    DEVICE_INLINE void add_values(int position, int count) {
         const T *values = cache.values.row<T>(shared.block[position]) + head_start;
-        auto value = unpacked(*reinterpret_cast<const P *>(
-            values + cache.value_index(shared.slot[position], column)));
+        auto value = unpacked(
+            reinterpret_cast<const P *>(values + cache.value_index(shared.slot[position], column)));
         // Slots past the context may hold NaN, which a weight of zero would not hide.
 #pragma unroll
         for (int i = 1; i < PACK_POSITIONS; i++)
@@ -189,7 +192,7 @@ template <class P, bool HND> struct AttentionBlock {
 #pragma unroll
         for (int head = 0; head < BLOCK_HEADS; head++) {
             if (head >= heads)
-                break;
+                continue;
             const auto weights = shared_floats<PACK_POSITIONS>(&shared.weights[head][position]);
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
@@ -197,7 +200,7 @@ template <class P, bool HND> struct AttentionBlock {
         }
     }
 
-    __device__ void accumulate(int count) {
+    DEVICE_INLINE void accumulate(int count) {
 #pragma unroll
         for (int head = 0; head < BLOCK_HEADS; head++)
 #pragma unroll
@@ -210,7 +213,7 @@ template <class P, bool HND> struct AttentionBlock {
                 add_values(position, count);
     }
 
-    __device__ void write(int head, int part) const {
+    DEVICE_INLINE void write(int head, int part) const {
         float total = 0.0f;
         for (int other = 0; other < slices; other++)
             total += shared.column_sums[other * cache.head_size + thread];
@@ -227,11 +230,11 @@ template <class P, bool HND> struct AttentionBlock {
         }
     }
 
-    __device__ void finish(int part) {
+    DEVICE_INLINE void finish(int part) {
 #pragma unroll
         for (int head = 0; head < BLOCK_HEADS; head++) {
             if (head >= heads)
-                break;
+                continue;
 #pragma unroll
             for (int i = 0; i < PACK_COLUMNS; i++)
                 if (has_columns())
@@ -244,7 +247,7 @@ template <class P, bool HND> struct AttentionBlock {
     }
 
     // Parts divide the true length, so a loose max_context_len does not leave them uneven.
-    __device__ void run(int part) {
+    DEVICE_INLINE void run(int part) {
         const int span = divide_up(divide_up(length, job.parts), TILE_POSITIONS) * TILE_POSITIONS;
         const int end = least((part + 1) * span, length);
         begin();

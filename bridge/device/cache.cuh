@@ -13,19 +13,19 @@ struct Cache {
     int head_step, slot_step; // in elements; only HND goes by the second
     bool is_hnd;
 
-    __device__ int head_start(int head) const {
+    DEVICE_INLINE int head_start(int head) const {
         return head * head_step;
     }
 
     // The STD layout groups a key's elements in packs, and keeps a block's packs of one rank
     // together.
-    template <class T> __device__ int key_index(int slot, int element) const {
+    template <class T> DEVICE_INLINE int key_index(int slot, int element) const {
         constexpr int GROUP = PACK_BYTES / sizeof(T);
         return is_hnd ? slot * slot_step + element
                       : (element / GROUP * block_size + slot) * GROUP + element % GROUP;
     }
 
-    __device__ int value_index(int slot, int element) const {
+    DEVICE_INLINE int value_index(int slot, int element) const {
         return is_hnd ? slot * slot_step + element : element * block_size + slot;
     }
 };

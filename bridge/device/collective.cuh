@@ -12,28 +12,28 @@ namespace ixb {
 
 constexpr int TEAM = 32;
 
-__device__ inline int lane_index() {
+DEVICE_INLINE int lane_index() {
     return (int)threadIdx.x % TEAM;
 }
 
-__device__ inline int team_index() {
+DEVICE_INLINE int team_index() {
     return (int)threadIdx.x / TEAM;
 }
 
-template <class T> __device__ inline T partner_value(T value, int distance) {
+template <class T> DEVICE_INLINE T partner_value(T value, int distance) {
     int every_lane = -1; // all ones, whether the toolkit's mask has 32 bits or 64
     return __shfl_xor_sync(every_lane, value, distance);
 }
 
 // Over each run of `lanes` threads, a power of two.
-__device__ inline float team_sum(float value, int lanes = TEAM) {
+DEVICE_INLINE float team_sum(float value, int lanes = TEAM) {
 #pragma unroll
     for (int distance = lanes / 2; distance > 0; distance /= 2)
         value += partner_value(value, distance);
     return value;
 }
 
-__device__ inline float team_max(float value) {
+DEVICE_INLINE float team_max(float value) {
 #pragma unroll
     for (int distance = TEAM / 2; distance > 0; distance /= 2)
         value = fmaxf(value, partner_value(value, distance));
@@ -41,7 +41,7 @@ __device__ inline float team_max(float value) {
 }
 
 // `team_totals` is shared memory, one for each team. It is free again on return.
-__device__ inline float block_sum(float value, float *team_totals) {
+DEVICE_INLINE float block_sum(float value, float *team_totals) {
     value = team_sum(value);
     if (lane_index() == 0)
         team_totals[team_index()] = value;
@@ -54,7 +54,7 @@ __device__ inline float block_sum(float value, float *team_totals) {
 }
 
 // The sum over all lower threads, or `limit` if that is less. Values are from 0 to `limit`.
-__device__ inline int block_sum_before(int value, int limit, int *team_totals) {
+DEVICE_INLINE int block_sum_before(int value, int limit, int *team_totals) {
     int before = 0;
 #pragma unroll
     for (int distance = 1; distance < TEAM; distance *= 2) {

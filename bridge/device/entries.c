@@ -10,67 +10,88 @@ static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-/* The largest number that the operator's kernels keep in an int. */
-static int64_t largest_extent(const struct op_call *call) {
-    switch (call->op) {
-    case OP_silu_and_mul:
-        return call->silu_and_mul.input.shape[1];
-    case OP_rms_norm:
-        return call->rms_norm.input.shape[1];
-    case OP_fused_add_rms_norm:
-        return call->fused_add_rms_norm.input.shape[1];
-    case OP_rotary_embedding: {
-        const struct rotary_embedding_args *args = &call->rotary_embedding;
-        return args->query.shape[1] + (args->key.data ? args->key.shape[1] : 0);
-    }
-    case OP_reshape_and_cache:
-        return view_row_size(&call->reshape_and_cache.cache.keys);
-    case OP_paged_attention: {
-        const struct paged_attention_args *args = &call->paged_attention;
-        return larger(larger(view_row_size(&args->query), view_row_size(&args->cache.keys)),
-                      args->max_context_len);
-    }
-    case OP_topk_softmax:
-        return call->topk_softmax.gating.shape[1];
-    case OP_moe_gen_idx:
-        return call->moe_gen_idx.expert_ids.shape[0];
-    case OP_moe_expand_input:
-        return larger(call->moe_expand_input.output.shape[0],
-                      call->moe_expand_input.output.shape[1]);
-    case OP_group_gemm: {
-        const struct group_gemm_args *args = &call->group_gemm;
-        return larger(args->input.shape[0], larger(args->input.shape[1], args->output.shape[1]));
-    }
-    case OP_moe_combine_result:
-        return larger(call->moe_combine_result.output.shape[1],
-                      call->moe_combine_result.weights.shape[1]);
-    case OP_linear:
-        return larger(call->linear.input.shape[0],
-                      larger(call->linear.input.shape[1], call->linear.output.shape[1]));
-    default:
-        return 0;
-    }
+/* `extent` is the largest number that the operator's kernels keep in an int. */
+static const char *extent_limit(int64_t extent) {
+    return extent > DEVICE_MAX_EXTENT ? "a row, cache block, context or batch of 2^30 or more"
+                                      : NULL;
 }
 
-static const char *declines(const struct op_call *call) {
-    if ((call->op == OP_moe_gen_idx &&
-         call->moe_gen_idx.expert_sizes.shape[0] > DEVICE_MAX_EXPERTS) ||
-        (call->op == OP_group_gemm && call->group_gemm.counts.shape[0] > DEVICE_MAX_EXPERTS))
-        return "more than 1,024 experts";
-    if (call->op == OP_paged_attention &&
-        call->paged_attention.cache.head_size > DEVICE_MAX_HEAD_SIZE)
-        return "a head size above 256";
-    if (largest_extent(call) > DEVICE_MAX_EXTENT)
-        return "a row, cache block, context or batch of 2^30 or more";
-    return NULL;
+static const char *expert_limit(const struct view *experts, int64_t extent) {
+    return experts->shape[0] > DEVICE_MAX_EXPERTS ? "more than 1,024 experts"
+                                                  : extent_limit(extent);
 }
+
+static int64_t product_extent(const struct view *output, const struct view *input) {
+    return larger(input->shape[0], larger(input->shape[1], output->shape[1]));
+}
+
+/* Why the provider declines a call of the operator, or NULL. */
+#define LIMITS(op)                                                                                 \
+    __attribute__((unused)) static const char *limits_##op(const struct op##_args *args)
+
+LIMITS(silu_and_mul) {
+    return extent_limit(args->input.shape[1]);
+}
+
+LIMITS(rms_norm) {
+    return extent_limit(args->input.shape[1]);
+}
+
+LIMITS(fused_add_rms_norm) {
+    return extent_limit(args->input.shape[1]);
+}
+
+LIMITS(rotary_embedding) {
+    return extent_limit(args->query.shape[1] + (args->key.data ? args->key.shape[1] : 0));
+}
+
+LIMITS(reshape_and_cache) {
+    return extent_limit(view_row_size(&args->cache.keys));
+}
+
+LIMITS(paged_attention) {
+    if (args->cache.head_size > DEVICE_MAX_HEAD_SIZE)
+        return "a head size above 256";
+    int64_t row = larger(view_row_size(&args->query), view_row_size(&args->cache.keys));
+    return extent_limit(larger(row, args->max_context_len));
+}
+
+LIMITS(topk_softmax) {
+    return extent_limit(args->gating.shape[1]);
+}
+
+LIMITS(moe_gen_idx) {
+    return expert_limit(&args->expert_sizes, args->expert_ids.shape[0]);
+}
+
+LIMITS(moe_expand_input) {
+    return extent_limit(larger(args->output.shape[0], args->output.shape[1]));
+}
+
+LIMITS(group_gemm) {
+    return expert_limit(&args->counts, product_extent(&args->output, &args->input));
+}
+
+LIMITS(moe_combine_result) {
+    return extent_limit(larger(args->output.shape[1], args->weights.shape[1]));
+}
+
+LIMITS(linear) {
+    return extent_limit(product_extent(&args->output, &args->input));
+}
+
+static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_DEVICE_ARCH
+                                        ", so configure again with this card's IXBRIDGE_ARCH";
 
 #define DEFINE_KERNEL(op)                                                                          \
     static ixb_status run_##op(const struct op_call *call, int reading) {                          \
         (void)reading;                                                                             \
-        return device_run(call, device_queue_##op);                                                \
+        return device_run(call, device_queue_##op, wrong_card_advice);                             \
     }                                                                                              \
-    IXB_KERNEL(device_##op) = {run_##op, declines};
+    static const char *declines_##op(const struct op_call *call) {                                 \
+        return limits_##op(&call->op);                                                             \
+    }                                                                                              \
+    IXB_KERNEL(device_##op) = {run_##op, declines_##op};
 
 IXB_DEVICE_PICKED(DEFINE_KERNEL)
 

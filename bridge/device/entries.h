@@ -21,7 +21,8 @@ typedef int device_queue(const struct op_call *call);
 #define IXB_DEVICE_QUEUE(op) device_queue device_queue_##op;
 IXB_OPERATORS(IXB_DEVICE_QUEUE)
 
-ixb_status device_run(const struct op_call *call, device_queue *queue);
+ixb_status device_run(const struct op_call *call, device_queue *queue,
+                      const char *wrong_card_advice);
 void *device_acquire(const struct op_call *call, size_t bytes);
 void device_release(const struct op_call *call, void *memory);
 

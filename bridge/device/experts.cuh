@@ -14,7 +14,7 @@ constexpr int EXPERT_TEAMS = EXPERT_THREADS / TEAM;
 struct ExpertShare {
     int first, end;
 
-    __device__ explicit ExpertShare(int experts) {
+    explicit DEVICE_INLINE ExpertShare(int experts) {
         const int each = divide_up(experts + 1, EXPERT_THREADS);
         first = (int)threadIdx.x * each;
         end = least(first + each, experts + 1);

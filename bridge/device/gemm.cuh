@@ -23,7 +23,7 @@ struct Gemm {
     const int *places;
     int place_count;
 
-    __device__ int place_of(int row) const {
+    DEVICE_INLINE int place_of(int row) const {
         const int place = places ? places[row] : row;
         return !places || (place >= 0 && place < place_count) ? place : -1;
     }
@@ -40,13 +40,23 @@ inline Gemm gemm_of(const view &output, const view &input, const view &weights) 
     return gemm;
 }
 
+// The same product with its rows left in order, in `memory`.
+inline Gemm unplaced(const op_call *call, Gemm gemm, void *memory) {
+    gemm.output = {(char *)memory, gemm.n * element_size(call->type)};
+    gemm.places = nullptr;
+    return gemm;
+}
+
+// Copies `products`, the output of unplaced(), to the places that `gemm` has for them.
+cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products);
+
 // Our own kernels, which take every Gemm.
 cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm);
 
 // Whether a toolkit library is known to take this type and these shapes.
 bool library_takes(const op_call *call, const Gemm &gemm);
 
-// For a Gemm without counts; ignores its bias and places. False if no library queued the product.
+// For a Gemm without counts or places; ignores its bias. False if the product is still to be done.
 bool queue_library_gemm(const op_call *call, const Gemm &gemm);
 
 } // namespace ixb

@@ -1,5 +1,6 @@
 // Our own GEMM: one kernel for a few rows at a time, and a tiled one for many. Blocks find their
 // expert from the counts on the device, so a grouped product is one launch and needs no wait.
+#include "device/cells.cuh"
 #include "device/experts.cuh"
 #include "device/gemm.cuh"
 
@@ -18,14 +19,14 @@ struct TileSearch {
 };
 
 // How many rows `expert` has, if they start at row `first`.
-__device__ inline int rows_of_expert(const Gemm &gemm, int expert, int first) {
+DEVICE_INLINE int rows_of_expert(const Gemm &gemm, int expert, int first) {
     const int left = gemm.rows - first;
     return expert < gemm.experts ? clamped(gemm.counts[expert], 0, left) : left;
 }
 
 // Each expert's rows are cut into tiles of ROWS. Past the last tile, the count is not positive.
 template <class T, int ROWS>
-__device__ inline RowTile find_tile(const Gemm &gemm, int index, TileSearch &search) {
+DEVICE_INLINE RowTile find_tile(const Gemm &gemm, int index, TileSearch &search) {
     if (!gemm.counts)
         return {index * ROWS, least(gemm.rows - index * ROWS, ROWS), gemm.weights.data,
                 gemm.weights.pitch};
@@ -56,12 +57,12 @@ __device__ inline RowTile find_tile(const Gemm &gemm, int index, TileSearch &sea
     return search.found;
 }
 
-template <class P> __device__ inline const P *weight_row(const RowTile &tile, int column) {
+template <class P> DEVICE_INLINE const P *weight_row(const RowTile &tile, int column) {
     return reinterpret_cast<const P *>(tile.weights + column * tile.weight_pitch);
 }
 
 template <class T>
-__device__ inline void write_result(const Gemm &gemm, int row, int column, float sum) {
+DEVICE_INLINE void write_result(const Gemm &gemm, int row, int column, float sum) {
     const int place = gemm.place_of(row);
     if (place < 0 || column >= gemm.n)
         return;
@@ -77,16 +78,16 @@ template <class P> struct NarrowProduct {
         TileSearch search;
     };
 
-    __device__ static void add_pack(const Gemm &gemm, const RowTile &tile, int first_column,
-                                    int pack, float (&sums)[ROWS][TEAM_COLUMNS]) {
+    static DEVICE_INLINE void add_pack(const Gemm &gemm, const RowTile &tile, int first_column,
+                                       int pack, float (&sums)[ROWS][TEAM_COLUMNS]) {
         Floats<P::WIDTH> weights[TEAM_COLUMNS];
 #pragma unroll
         for (int c = 0; c < TEAM_COLUMNS; c++)
-            weights[c] = unpacked(weight_row<P>(tile, least(first_column + c, gemm.n - 1))[pack]);
+            weights[c] = unpacked(weight_row<P>(tile, least(first_column + c, gemm.n - 1)) + pack);
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             if (r >= tile.count)
-                break;
+                continue;
             const auto input = gemm.input.load<P>(tile.first + r, pack);
 #pragma unroll
             for (int c = 0; c < TEAM_COLUMNS; c++)
@@ -94,7 +95,8 @@ template <class P> struct NarrowProduct {
         }
     }
 
-    __device__ static void run(const Gemm &gemm, const RowTile &tile, int block_column, Shared &) {
+    static DEVICE_INLINE void run(const Gemm &gemm, const RowTile &tile, int block_column,
+                                  Shared &) {
         const int first_column = block_column + team_index() * TEAM_COLUMNS;
         const int packs = tile.weights ? gemm.k / P::WIDTH : 0;
         float sums[ROWS][TEAM_COLUMNS] = {};
@@ -104,7 +106,7 @@ template <class P> struct NarrowProduct {
 #pragma unroll
         for (int at = 0; at < ROWS * TEAM_COLUMNS; at++) {
             if (at / TEAM_COLUMNS >= tile.count)
-                break;
+                continue;
             const float sum = team_sum(sums[at / TEAM_COLUMNS][at % TEAM_COLUMNS]);
             own = at == lane_index() ? sum : own;
         }
@@ -127,23 +129,23 @@ template <class P> struct TiledProduct {
     };
 
     // Copies `count` rows, transposed, from element `depth` on. What lies outside them is zero.
-    __device__ static void stage(Slab &slab, const char *rows, int64_t pitch, int count, int depth,
-                                 int k) {
+    static DEVICE_INLINE void stage(Slab &slab, const char *rows, int64_t pitch, int count,
+                                    int depth, int k) {
         constexpr int ROW_PACKS = DEPTH / P::WIDTH;
         for (int at = (int)threadIdx.x; at < ROWS * ROW_PACKS; at += EXPERT_THREADS) {
             const int row = at / ROW_PACKS, element = at % ROW_PACKS * P::WIDTH;
             Floats<P::WIDTH> values = {};
             if (row < count && depth + element < k)
-                values = unpacked(
-                    reinterpret_cast<const P *>(rows + row * pitch)[(depth + element) / P::WIDTH]);
+                values = unpacked(reinterpret_cast<const P *>(rows + row * pitch) +
+                                  (depth + element) / P::WIDTH);
 #pragma unroll
             for (int i = 0; i < P::WIDTH; i++)
                 slab[element + i][row] = values.at[i];
         }
     }
 
-    __device__ static void add_slabs(const Shared &shared, int row, int column,
-                                     float (&sums)[PATCH][PATCH]) {
+    static DEVICE_INLINE void add_slabs(const Shared &shared, int row, int column,
+                                        float (&sums)[PATCH][PATCH]) {
 #pragma unroll 8
         for (int depth = 0; depth < DEPTH; depth++) {
             const auto input = shared_floats<PATCH>(&shared.input[depth][row]);
@@ -154,8 +156,8 @@ template <class P> struct TiledProduct {
         }
     }
 
-    __device__ static void run(const Gemm &gemm, const RowTile &tile, int block_column,
-                               Shared &shared) {
+    static DEVICE_INLINE void run(const Gemm &gemm, const RowTile &tile, int block_column,
+                                  Shared &shared) {
         const int row = (int)threadIdx.x / (COLUMNS / PATCH) * PATCH;
         const int column = (int)threadIdx.x % (COLUMNS / PATCH) * PATCH;
         float sums[PATCH][PATCH] = {};
@@ -208,6 +210,24 @@ cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm) {
         using P = decltype(pack);
         return few ? queue_product<NarrowProduct<P>>(call, gemm)
                    : queue_product<TiledProduct<P>>(call, gemm);
+    });
+}
+
+template <class P> struct PlaceCell {
+    Gemm gemm;
+    Rows products;
+
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
+        const int place = gemm.place_of((int)row);
+        if (place >= 0)
+            products.row<P>(row)[pack].copy_to(gemm.output.row<P>(place) + pack);
+    }
+};
+
+cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products) {
+    return with_pack(call, whole_packs(call, gemm.n, gemm.output), [&](auto pack) {
+        using P = decltype(pack);
+        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH, PlaceCell<P>{gemm, products});
     });
 }
 

@@ -1,5 +1,7 @@
 // GEMM through the toolkit. Both libraries are column-major, where a row-major matrix reads as its
 // transpose: so they are asked for weight (transposed) x input, with m as the output's width.
+#include "core/scratch.h"
+#include "core/wide_product.h"
 #include "device/gemm.cuh"
 
 #include <limits.h>
@@ -54,7 +56,7 @@ template <class Handle> struct Handles {
     template <class Create, class Use> bool with(const op_call *call, Create create, Use use) {
         pthread_mutex_lock(&lock);
         Handle &handle = of_device[device_of(call)];
-        if (!handle && !is_capturing(call) && create(&handle) != 0)
+        if (!handle && capture_of(call) != CAPTURE_YES && create(&handle) != 0)
             handle = nullptr;
         const bool queued = handle && use(handle);
         pthread_mutex_unlock(&lock);
@@ -136,11 +138,43 @@ bool library_takes(const op_call *call, const Gemm &gemm) {
     return false;
 }
 
-bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
+static bool queue_whole(const op_call *call, const Gemm &gemm) {
     for (const GemmLibrary *library = libraries; library->takes; library++)
         if (library->takes(call, gemm) && library->queue(call, gemm))
             return true;
     return false;
+}
+
+// Each piece is a dense product in scratch memory, since nobody knows whether it is the width or
+// the output's pitch that goes wrong. One row has no pitch, and needs no copy.
+static bool queue_piece(const op_call *call, const Gemm &piece) {
+    if (piece.rows == 1)
+        return queue_whole(call, piece);
+    void *memory = scratch_acquire(call, (size_t)piece.rows * piece.n * element_size(call->type));
+    const Gemm staged = unplaced(call, piece, memory);
+    const bool queued =
+        memory && queue_whole(call, staged) && succeeded(queue_placing(call, piece, staged.output));
+    scratch_release(call, memory);
+    return queued;
+}
+
+bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
+#ifdef __NVCC__
+    const int widest = gemm.n;
+#else
+    const int widest = WIDEST_LIBRARY_PRODUCT;
+#endif
+    if (gemm.n <= widest || !library_takes(call, gemm))
+        return queue_whole(call, gemm);
+    for (int first = 0; first < gemm.n; first += widest) {
+        Gemm piece = gemm;
+        piece.n = least(gemm.n - first, widest);
+        piece.weights.data = gemm.weights.row<char>(first);
+        piece.output.data += first * element_size(call->type);
+        if (!queue_piece(call, piece))
+            return false;
+    }
+    return true;
 }
 
 } // namespace ixb

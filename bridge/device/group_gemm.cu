@@ -1,22 +1,10 @@
 // A library multiplies one expert at a time, and needs the counts on the host. Counts on the device
-// are fetched only where experts have many rows and no graph is being captured. Otherwise our own
-// kernel reads them where they are.
+// are fetched only where experts have many rows and the stream is known not to be captured.
+// Otherwise our own kernel reads them where they are.
 #include "core/scratch.h"
-#include "device/cells.cuh"
 #include "device/gemm.cuh"
 
 namespace ixb {
-
-template <class P> struct PlaceCell {
-    Gemm gemm;
-    Rows products;
-
-    __device__ void operator()(int64_t row, int pack) const {
-        const int place = gemm.place_of((int)row);
-        if (place >= 0)
-            gemm.output.row<P>(place)[pack] = products.row<P>(row)[pack];
-    }
-};
 
 static Gemm expert_gemm(const op_call *call, const Gemm &all, int expert, int first, int rows) {
     Gemm one = all;
@@ -44,13 +32,6 @@ static cudaError_t queue_each_expert(const op_call *call, const Gemm &all, const
     return error;
 }
 
-// The same product with its rows left in order, in `memory`.
-static Gemm unplaced(const op_call *call, Gemm gemm, void *memory) {
-    gemm.output = {(char *)memory, gemm.n * element_size(call->type)};
-    gemm.places = nullptr;
-    return gemm;
-}
-
 static bool library_serves(const op_call *call, const Gemm &all) {
     const Gemm direct = all.places ? unplaced(call, all, nullptr) : all;
     return library_takes(call, expert_gemm(call, direct, 0, 0, all.rows));
@@ -65,11 +46,7 @@ static cudaError_t queue_with_host_counts(const op_call *call, const Gemm &all, 
     const Gemm staged = unplaced(call, all, memory);
     cudaError_t error = queue_each_expert(call, staged, counts);
     if (error == cudaSuccess)
-        error = with_pack(call, whole_packs(call, all.n, all.output), [&](auto pack) {
-            using P = decltype(pack);
-            return for_each_cell(call, all.rows, all.n / P::WIDTH,
-                                 PlaceCell<P>{all, staged.output});
-        });
+        error = queue_placing(call, all, staged.output);
     scratch_release(call, memory);
     return error;
 }
@@ -85,7 +62,8 @@ static bool counts_add_up(const Gemm &all, const int *counts) {
 }
 
 static cudaError_t queue_with_device_counts(const op_call *call, const Gemm &all) {
-    if (all.rows <= FEW_ROWS * all.experts || !library_serves(call, all) || is_capturing(call))
+    if (all.rows <= FEW_ROWS * all.experts || !library_serves(call, all) ||
+        capture_of(call) != CAPTURE_NO)
         return queue_own_gemm(call, all);
     int counts[DEVICE_MAX_EXPERTS];
     cudaError_t error = cudaMemcpyAsync(counts, all.counts, all.experts * sizeof *counts,

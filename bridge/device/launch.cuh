@@ -2,9 +2,14 @@
 #ifndef IXB_DEVICE_LAUNCH_CUH
 #define IXB_DEVICE_LAUNCH_CUH
 
+#include "core/capture.h"
 #include "device/entries.h"
 
 #include <cuda_runtime.h>
+
+// For all device functions. One that stays a call keeps its arrays in local memory, and CoreX 3's
+// own modules hold no call at all.
+#define DEVICE_INLINE __device__ __forceinline__
 
 namespace ixb {
 
@@ -17,15 +22,15 @@ constexpr int MAX_GRID_AXIS = IXB_DEVICE_MAX_GRID_AXIS;
 // Blocks are whole multiples of the widest warp.
 constexpr int WIDEST_WARP = 64;
 
-template <class T> __host__ __device__ inline T least(T a, T b) {
+template <class T> __host__ DEVICE_INLINE T least(T a, T b) {
     return b < a ? b : a;
 }
 
-template <class T> __host__ __device__ inline T clamped(T value, T low, T high) {
+template <class T> __host__ DEVICE_INLINE T clamped(T value, T low, T high) {
     return value < low ? low : least(value, high);
 }
 
-template <class T> __host__ __device__ inline T divide_up(T count, int size) {
+template <class T> __host__ DEVICE_INLINE T divide_up(T count, int size) {
     return (count + size - 1) / size;
 }
 
@@ -50,10 +55,8 @@ inline bool succeeded(cudaError_t error) {
     return error == cudaSuccess;
 }
 
-inline bool is_capturing(const op_call *call) {
-    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    return succeeded(cudaStreamIsCapturing(stream_of(call), &status)) &&
-           status != cudaStreamCaptureStatusNone;
+inline capture capture_of(const op_call *call) {
+    return stream_capture(stream_of(call));
 }
 
 // Makes a call's device current, and the caller's again afterwards.

@@ -6,7 +6,7 @@ namespace ixb {
 template <class P> struct BiasCell {
     Rows output, bias;
 
-    __device__ void operator()(int64_t row, int pack) const {
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
         auto values = output.load<P>(row, pack);
         const auto added = bias.load<P>(0, pack);
 #pragma unroll

@@ -6,7 +6,7 @@ template <class P> struct CombineCell {
     Rows output, input, weights;
     int topk;
 
-    __device__ void operator()(int64_t token, int pack) const {
+    DEVICE_INLINE void operator()(int64_t token, int pack) const {
         Floats<P::WIDTH> sums = {};
 #pragma unroll 4
         for (int rank = 0; rank < topk; rank++) {

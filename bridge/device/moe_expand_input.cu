@@ -8,12 +8,12 @@ template <class P> struct ExpandCell {
     const int *dst_src;
     int entries, topk;
 
-    __device__ void operator()(int64_t row, int pack) const {
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
         const int source = dst_src[row];
-        P copy = packed<P>({});
+        P copy = {};
         if (source >= 0 && source < entries)
-            copy = input.row<P>(source / topk)[pack];
-        output.row<P>(row)[pack] = copy;
+            copy = fetch(input.row<P>(source / topk) + pack);
+        copy.copy_to(output.row<P>(row) + pack);
     }
 };
 

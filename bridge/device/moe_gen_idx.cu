@@ -14,7 +14,7 @@ struct SortJob {
     const int *ids;
     int entries, experts, entries_per_block;
 
-    __device__ int bucket(int entry) const {
+    DEVICE_INLINE int bucket(int entry) const {
         const int id = ids[entry];
         return id >= 0 && id < experts ? id : experts;
     }
@@ -28,7 +28,7 @@ struct SortShared {
 };
 
 // Sets next_row to where each bucket's first entry from `begin` on belongs.
-__device__ inline void count_buckets(const SortJob &job, SortShared &shared, int begin) {
+DEVICE_INLINE void count_buckets(const SortJob &job, SortShared &shared, int begin) {
     const ExpertShare share(job.experts);
     for (int bucket = share.first; bucket < share.end; bucket++)
         shared.sizes[bucket] = shared.next_row[bucket] = 0;
@@ -51,7 +51,7 @@ __device__ inline void count_buckets(const SortJob &job, SortShared &shared, int
     }
 }
 
-__device__ inline void place_tile(const SortJob &job, SortShared &shared, int first, int count) {
+DEVICE_INLINE void place_tile(const SortJob &job, SortShared &shared, int first, int count) {
     const int thread = (int)threadIdx.x;
     const int bucket = thread < count ? job.bucket(first + thread) : -1;
     shared.tile[thread] = bucket;

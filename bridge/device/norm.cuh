@@ -19,7 +19,7 @@ struct NormJob {
 };
 
 template <class P>
-__device__ inline Floats<P::WIDTH> norm_read(const NormJob &job, int64_t row, int pack) {
+DEVICE_INLINE Floats<P::WIDTH> norm_read(const NormJob &job, int64_t row, int pack) {
     auto values = job.input.load<P>(row, pack);
     if (job.residual.data) {
         const auto residual = job.residual.load<P>(row, pack);
@@ -31,8 +31,8 @@ __device__ inline Floats<P::WIDTH> norm_read(const NormJob &job, int64_t row, in
 }
 
 template <class P>
-__device__ inline void norm_write(const NormJob &job, int64_t row, int pack,
-                                  Floats<P::WIDTH> values, float scale) {
+DEVICE_INLINE void norm_write(const NormJob &job, int64_t row, int pack, Floats<P::WIDTH> values,
+                              float scale) {
     const auto weight = job.weight.load<P>(0, pack);
     if (job.residual.data)
         job.residual.store<P>(row, pack, values);
@@ -42,7 +42,7 @@ __device__ inline void norm_write(const NormJob &job, int64_t row, int pack,
     job.output.store<P>(row, pack, values);
 }
 
-template <int N> __device__ inline float sum_of_squares(const Floats<N> &values) {
+template <int N> DEVICE_INLINE float sum_of_squares(const Floats<N> &values) {
     return dot(values, values);
 }
 

@@ -16,65 +16,136 @@ struct Bfloat {
     unsigned short bits;
 };
 
-__device__ inline float widen(float value) {
+DEVICE_INLINE float widen(float value) {
     return value;
 }
 
-__device__ inline float widen(__half value) {
+DEVICE_INLINE float widen(__half value) {
     return __half2float(value);
 }
 
-__device__ inline float widen(Bfloat value) {
+DEVICE_INLINE float widen(Bfloat value) {
     return __uint_as_float((unsigned)value.bits << 16);
 }
 
-__device__ inline void narrow(float &to, float value) {
+DEVICE_INLINE void narrow(float &to, float value) {
     to = value;
 }
 
-__device__ inline void narrow(__half &to, float value) {
+DEVICE_INLINE void narrow(__half &to, float value) {
     to = __float2half(value);
 }
 
 // To nearest, ties to even. Rounding a NaN could carry into the sign.
-__device__ inline void narrow(Bfloat &to, float value) {
+DEVICE_INLINE void narrow(Bfloat &to, float value) {
     const unsigned bits = __float_as_uint(value);
     const bool is_nan = (bits & 0x7fffffffu) > 0x7f800000u;
     to.bits = (unsigned short)(is_nan ? 0x7fc0u : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16);
 }
 
-template <class T, int N>
-struct alignas(sizeof(T) * N < PACK_BYTES ? sizeof(T) * N : PACK_BYTES) Pack {
-    using Element = T;
-    static constexpr int WIDTH = N;
-    T elements[N];
+// clang takes a struct apart and moves each member by itself, but keeps a vector whole. nvcc has no
+// vectors, and keeps an aligned struct whole.
+#ifdef __NVCC__
+struct alignas(PACK_BYTES) Words {
+    unsigned at[4];
+
+    DEVICE_INLINE unsigned &operator[](int i) {
+        return at[i];
+    }
+    DEVICE_INLINE unsigned operator[](int i) const {
+        return at[i];
+    }
 };
+#else
+using Words = unsigned __attribute__((vector_size(PACK_BYTES), may_alias));
+#endif
+
+template <class To, class From> DEVICE_INLINE To same_bits(From from) {
+    static_assert(sizeof(To) == sizeof(From), "only the type changes");
+    To to;
+    __builtin_memcpy((void *)&to, (const void *)&from, sizeof to);
+    return to;
+}
+
+// The unsigned integer that is as wide as an element.
+template <class T> struct BitsOf { using Type = unsigned short; };
+template <> struct BitsOf<float> { using Type = unsigned; };
+
+// Elements are shifted in and out of the words: a pack that is also read as an array of elements
+// would be kept in local memory.
+template <class T, int N> struct Pack {
+    using Element = T;
+    using Bits = typename BitsOf<T>::Type;
+    static constexpr int WIDTH = N, PER_WORD = 4 / sizeof(T), PER_PIECE = PACK_BYTES / sizeof(T);
+    Words pieces[N / PER_PIECE];
+
+    DEVICE_INLINE T get(int i) const {
+        const unsigned word = pieces[i / PER_PIECE][i % PER_PIECE / PER_WORD];
+        return same_bits<T>((Bits)(word >> i % PER_WORD * 16));
+    }
+    // Into a pack that started as zeros.
+    DEVICE_INLINE void set(int i, T value) {
+        const unsigned bits = same_bits<Bits>(value);
+        pieces[i / PER_PIECE][i % PER_PIECE / PER_WORD] |= bits << i % PER_WORD * 16;
+    }
+    DEVICE_INLINE void copy_to(Pack *to) const {
+#pragma unroll
+        for (int i = 0; i < N / PER_PIECE; i++)
+            to->pieces[i] = pieces[i];
+    }
+};
+
+template <class T> struct Pack<T, 1> {
+    using Element = T;
+    static constexpr int WIDTH = 1;
+    T element;
+
+    DEVICE_INLINE T get(int) const {
+        return element;
+    }
+    DEVICE_INLINE void set(int, T value) {
+        element = value;
+    }
+    DEVICE_INLINE void copy_to(Pack *to) const {
+        to->element = element;
+    }
+};
+
+// Packs leave and reach memory only through fetch() and copy_to(), which move them whole.
+template <class P> DEVICE_INLINE P fetch(const P *from) {
+    P pack;
+    from->copy_to(&pack);
+    return pack;
+}
 
 template <int N> struct Floats { float at[N]; };
 
-// By value, so that the pack is fetched in one piece.
-template <class T, int N> __device__ inline Floats<N> unpacked(Pack<T, N> pack) {
-    Floats<N> values;
+template <class P> DEVICE_INLINE Floats<P::WIDTH> unpacked(const P *from) {
+    const P pack = fetch(from);
+    Floats<P::WIDTH> values;
 #pragma unroll
-    for (int i = 0; i < N; i++)
-        values.at[i] = widen(pack.elements[i]);
+    for (int i = 0; i < P::WIDTH; i++)
+        values.at[i] = widen(pack.get(i));
     return values;
 }
 
-template <class P> __device__ inline P packed(const Floats<P::WIDTH> &values) {
-    P pack;
+template <class P> DEVICE_INLINE P packed(const Floats<P::WIDTH> &values) {
+    P pack = {};
 #pragma unroll
-    for (int i = 0; i < P::WIDTH; i++)
-        narrow(pack.elements[i], values.at[i]);
+    for (int i = 0; i < P::WIDTH; i++) {
+        typename P::Element element;
+        narrow(element, values.at[i]);
+        pack.set(i, element);
+    }
     return pack;
 }
 
 // N floats of shared memory, from an index that is a multiple of N.
-template <int N> __device__ inline Floats<N> shared_floats(const float *first) {
-    return unpacked(*reinterpret_cast<const Pack<float, N> *>(first));
+template <int N> DEVICE_INLINE Floats<N> shared_floats(const float *first) {
+    return unpacked(reinterpret_cast<const Pack<float, N> *>(first));
 }
 
-template <int N> __device__ inline float dot(const Floats<N> &a, const Floats<N> &b) {
+template <int N> DEVICE_INLINE float dot(const Floats<N> &a, const Floats<N> &b) {
     float sum = a.at[0] * b.at[0];
 #pragma unroll
     for (int i = 1; i < N; i++)
@@ -87,15 +158,15 @@ struct Rows {
     char *data;
     int64_t pitch; // bytes from one row to the next
 
-    template <class P> __host__ __device__ P *row(int64_t index) const {
+    template <class P> __host__ DEVICE_INLINE P *row(int64_t index) const {
         return reinterpret_cast<P *>(data + index * pitch);
     }
-    template <class P> __device__ Floats<P::WIDTH> load(int64_t index, int pack) const {
-        return unpacked(row<P>(index)[pack]);
+    template <class P> DEVICE_INLINE Floats<P::WIDTH> load(int64_t index, int pack) const {
+        return unpacked(row<P>(index) + pack);
     }
     template <class P>
-    __device__ void store(int64_t index, int pack, const Floats<P::WIDTH> &values) const {
-        row<P>(index)[pack] = packed<P>(values);
+    DEVICE_INLINE void store(int64_t index, int pack, const Floats<P::WIDTH> &values) const {
+        packed<P>(values).copy_to(row<P>(index) + pack);
     }
 };
 

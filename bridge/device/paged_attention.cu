@@ -11,7 +11,7 @@ constexpr int BLOCKS_PER_MULTIPROCESSOR = 4;
 template <class T> struct MergeCell {
     AttentionJob job;
 
-    __device__ void operator()(int64_t sequence, int column) const {
+    DEVICE_INLINE void operator()(int64_t sequence, int column) const {
         const int size = job.cache.head_size, head = column / size;
         float max = -INFINITY, sum = 0.0f, total = 0.0f;
         for (int part = 0; part < job.parts; part++)

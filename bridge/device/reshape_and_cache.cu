@@ -11,7 +11,7 @@ template <class P> struct CacheCell {
     Rows key, value;
     Cache cache;
 
-    __device__ void operator()(int64_t token, int pack) const {
+    DEVICE_INLINE void operator()(int64_t token, int pack) const {
         const int64_t target = slots[token];
         if (target < 0 || target >= cache.blocks * cache.block_size)
             return;
@@ -19,18 +19,18 @@ template <class P> struct CacheCell {
         const int slot = (int)(target - block * cache.block_size);
         const int head = pack * P::WIDTH / cache.head_size,
                   element = pack * P::WIDTH % cache.head_size;
-        const P keys = key.row<P>(token)[pack], values = value.row<P>(token)[pack];
+        const P keys = fetch(key.row<P>(token) + pack), values = fetch(value.row<P>(token) + pack);
 
         T *head_keys = cache.keys.row<T>(block) + cache.head_start(head);
         T *head_values = cache.values.row<T>(block) + cache.head_start(head);
-        *reinterpret_cast<P *>(head_keys + cache.key_index<T>(slot, element)) = keys;
+        keys.copy_to(reinterpret_cast<P *>(head_keys + cache.key_index<T>(slot, element)));
         if (cache.is_hnd) {
-            *reinterpret_cast<P *>(head_values + cache.value_index(slot, element)) = values;
+            values.copy_to(reinterpret_cast<P *>(head_values + cache.value_index(slot, element)));
             return;
         }
 #pragma unroll
         for (int i = 0; i < P::WIDTH; i++)
-            head_values[cache.value_index(slot, element + i)] = values.elements[i];
+            head_values[cache.value_index(slot, element + i)] = values.get(i);
     }
 };
 

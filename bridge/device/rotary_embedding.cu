@@ -13,23 +13,23 @@ template <class P> struct RotaryCell {
     int query_heads, head_packs, half_packs;
     bool is_neox, table_is_fp32;
 
-    __device__ Floats<WIDTH> from_table(int64_t position, int pack) const {
+    DEVICE_INLINE Floats<WIDTH> from_table(int64_t position, int pack) const {
         if (table_is_fp32)
             return table.load<Pack<float, WIDTH>>(position, pack);
         return table.load<P>(position, pack);
     }
 
-    __device__ static void turn(float &a, float &b, float cosine, float sine) {
+    static DEVICE_INLINE void turn(float &a, float &b, float cosine, float sine) {
         const float old_a = a;
         a = old_a * cosine - b * sine;
         b = b * cosine + old_a * sine;
     }
 
-    __device__ static float &among(Floats<WIDTH> &low, Floats<WIDTH> &high, int i) {
+    static DEVICE_INLINE float &among(Floats<WIDTH> &low, Floats<WIDTH> &high, int i) {
         return (i < WIDTH ? low : high).at[i % WIDTH];
     }
 
-    __device__ void operator()(int64_t token, int column) const {
+    DEVICE_INLINE void operator()(int64_t token, int column) const {
         const int64_t position = positions[token];
         if (position < 0 || position >= table_rows)
             return;
@@ -37,7 +37,7 @@ template <class P> struct RotaryCell {
         P *packs = head < query_heads ? query.row<P>(token) + head * head_packs
                                       : key.row<P>(token) + (head - query_heads) * head_packs;
         const int first = is_neox ? pack : 2 * pack, second = first + (is_neox ? half_packs : 1);
-        auto low = unpacked(packs[first]), high = unpacked(packs[second]);
+        auto low = unpacked(packs + first), high = unpacked(packs + second);
         const auto cosines = from_table(position, pack),
                    sines = from_table(position, half_packs + pack);
 #pragma unroll
@@ -48,8 +48,8 @@ template <class P> struct RotaryCell {
                 turn(among(low, high, 2 * i), among(low, high, 2 * i + 1), cosines.at[i],
                      sines.at[i]);
         }
-        packs[first] = packed<P>(low);
-        packs[second] = packed<P>(high);
+        packed<P>(low).copy_to(packs + first);
+        packed<P>(high).copy_to(packs + second);
     }
 };
 

@@ -6,7 +6,7 @@ template <class P> struct SiluCell {
     Rows output, input;
     int packs;
 
-    __device__ void operator()(int64_t row, int pack) const {
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
         const auto gate = input.load<P>(row, pack);
         auto values = input.load<P>(row, packs + pack);
 #pragma unroll

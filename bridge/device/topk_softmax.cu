@@ -19,20 +19,20 @@ struct Ranked {
     unsigned key;
     int expert;
 
-    __device__ bool beats(Ranked other) const {
+    DEVICE_INLINE bool beats(Ranked other) const {
         return key > other.key || (key == other.key && expert < other.expert);
     }
 };
 
 // Orders as the floats do, with both zeros equal and NaN on top. Never 0.
-__device__ inline unsigned order_key(float logit) {
+DEVICE_INLINE unsigned order_key(float logit) {
     const unsigned bits = __float_as_uint(logit), magnitude = bits & 0x7fffffffu;
     if (magnitude > 0x7f800000u)
         return 0xffffffffu;
     return bits == magnitude ? 0x80000000u + magnitude : 0x80000000u - magnitude;
 }
 
-template <class T> __device__ inline Ranked best_below(Ranked last, const T *logits, int experts) {
+template <class T> DEVICE_INLINE Ranked best_below(Ranked last, const T *logits, int experts) {
     Ranked best = {0, 0};
     for (int expert = lane_index(); expert < experts; expert += TEAM) {
         const Ranked candidate = {order_key(widen(logits[expert])), expert};
@@ -49,7 +49,7 @@ template <class T> __device__ inline Ranked best_below(Ranked last, const T *log
     return best;
 }
 
-template <class T> __device__ inline void route(const RouterJob &job, int64_t token, bool writes) {
+template <class T> DEVICE_INLINE void route(const RouterJob &job, int64_t token, bool writes) {
     const T *logits = job.gating.row<T>(token);
     float *weights = job.weights.row<float>(token);
     float top = 0.0f, sum = 0.0f;

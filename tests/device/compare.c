@@ -173,9 +173,9 @@ void run_reference(const struct op_call *call) {
     assert_int_equal(operators[call->op].host->run(&on_host, 0), IXB_OK);
 }
 
-void expect_from_device(const struct op_call *call) {
+static void expect_in_ways(const struct op_call *call, int way_count) {
     char *expected = snapshot();
-    for (int way = 0; way < COUNT_OF(ways); way++) {
+    for (int way = 0; way < way_count; way++) {
         restore_all_but_indices(initial);
         run_one_way(call, &ways[way]);
         const char *next = expected;
@@ -184,6 +184,14 @@ void expect_from_device(const struct op_call *call) {
     }
     free(expected);
     tensors_free();
+}
+
+void expect_from_device(const struct op_call *call) {
+    expect_in_ways(call, COUNT_OF(ways));
+}
+
+void expect_from_device_in_one_way(const struct op_call *call) {
+    expect_in_ways(call, 1);
 }
 
 void expect_same_as_host(const struct op_call *call) {

@@ -1,7 +1,9 @@
 """The CoreX path, from configure to values, on stand-in SDKs."""
 
+import re
+
 import pytest
-from support import bridges, host, projects, standins
+from support import bridges, emulation, host, projects, sdk_files, standins
 
 from device import toolkits
 
@@ -93,6 +95,45 @@ def test_a_gemm_library_that_cannot_serve_is_left_out(tmp_path):
     assert "-DIXB_DEVICE_" not in toolkits.build_kernels(build)
 
 
+def test_a_rejected_kernel_goes_to_the_next_provider_with_the_error(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 3)
+    header = root / "include/cuda_runtime.h"
+    header.write_text(header.read_text().replace("inline float rsqrtf", "inline float other"))
+    counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
+    arguments = [*toolkits.arguments(root), f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"]
+    build = bridges.configure(tmp_path / "build", *arguments, "-DCMAKE_BUILD_TYPE=None")
+    on_host = {op for op, provider in build.providers.items() if provider == "host"}
+    assert on_host == {"rms_norm", "fused_add_rms_norm"}
+    assert re.search(r"bridge/device/norm.cuh:.*error.*rsqrtf", toolkits.why_not(build, "rms_norm"))
+    assert "rsqrtf" in build.output
+
+    counter.take_runs()
+    assert bridges.configure(build.folder).providers == build.providers
+    assert counter.take_runs() == []
+    bridges.build(build.folder, "--target", "ixbridge")
+    assert b"device_queue_linear" in toolkits.kernel_objects(build)
+
+
+def test_a_runtime_that_lacks_a_function_is_named(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 3, gemm=[])
+    runtime = root / "lib64" / emulation.RUNTIME
+    names = re.findall(r"\bcuda\w+", host.run("nm", "-D", runtime).stdout)
+    assert "cudaStreamIsCapturing" not in names
+    sdk_files.name_library(runtime, set(names) - {"cudaEventQuery"})
+    build = bridges.configure(tmp_path / "build", *toolkits.arguments(root))
+    assert "cudaEventQuery does not link" in toolkits.why_not(build, "linear")
+
+
+def test_the_provider_can_be_turned_off(tmp_path):
+    root = toolkits.sdk(tmp_path / "sdk", 3)
+    counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
+    off = ["-DIXBRIDGE_DEVICE=OFF", f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"]
+    build = bridges.configure(tmp_path / "build", *toolkits.arguments(root), *off)
+    assert "device" not in build.providers.values()
+    assert toolkits.why_not(build, "linear") == "IXBRIDGE_DEVICE is off."
+    assert counter.take_runs() == []
+
+
 @pytest.mark.parametrize(
     ("compiler", "words"),
     [("bin/nvcc", "CoreX's nvcc is such a dummy"), ("bin/absent", "no such program")],
@@ -120,14 +161,15 @@ def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
 
     build = bridges.configure(tmp_path / "build", *arguments, source=source)
     assert "-x cuda" in runs_after_building()[-1]
-    assert b"device_queue_linear" not in toolkits.kernels_object(build).read_bytes()
+    assert b"device_queue_linear" not in toolkits.kernel_objects(build)
     bridges.configure(build.folder, *arguments, source=source)
     assert runs_after_building() == []
     (source / "bridge/device/cells.cuh").touch()
-    assert len(runs_after_building()) == 1
+    compiled = [run.rpartition("/")[2] for run in runs_after_building()]
+    assert compiled == ["variant.out", "silu_and_mul.cu"]  # Its probe, and itself.
     bridges.configure(build.folder, "-DIXBRIDGE_ARCH=ivcore10", source=source)
     toolkits.build_kernels(build)
-    assert b"ivcore-1-0-0" in toolkits.kernels_object(build).read_bytes()
+    assert b"ivcore-1-0-0" in toolkits.kernel_objects(build)
 
 
 def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
@@ -142,10 +184,11 @@ def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
         options = [*toolkits.arguments(root), chosen, f"-DCMAKE_C_FLAGS={flags}"]
         build = bridges.configure(folder, *options, source=source)
         assert "does not take -fstack-clash-protection" in build.output
-        command = next(x for x in toolkits.build_kernels(build).splitlines() if "kernels.cu" in x)
+        command = next(x for x in toolkits.build_kernels(build).splitlines() if " -x " in x)
         assert "-Xarch_host -D_FORTIFY_SOURCE=2" in command
         assert "-flto" not in command
-        objects.append(toolkits.kernels_object(build).read_bytes())
+        assert " ".join(toolkits.WHOLE_LOADS) in command
+        objects.append(toolkits.kernel_objects(build))
     assert b"__stack_chk_fail" in objects[0]
     assert b".debug_line" in objects[0]
     assert objects[0] == objects[1]

@@ -146,6 +146,46 @@ static void work_goes_where_the_manual_says(void **state) {
     expect_work(call, 2, 2, 0);
 }
 
+static void wide_products_reach_a_library_in_pieces(void **state) {
+    (void)state;
+    for (int rows = 1; rows <= 2; rows++) {
+        const struct sizes wide = {rows, 131072 + 24, 8};
+        struct op_call call = linear_call(ELEMENT_BF16, DENSE, wide, rows == 2);
+        unsigned before = emulation_counts.library_gemms;
+        run_reference(&call);
+        expect_from_device_in_one_way(&call);
+        assert_int_equal(emulation_counts.library_gemms - before, 2);
+
+        call = group_call(ELEMENT_BF16, DENSE, wide, 1, true);
+        call.group_gemm.counts.on_host = true;
+        run_reference(&call);
+        expect_from_device_in_one_way(&call);
+    }
+}
+
+static bool runtime_cannot_tell;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names
+cudaError_t __real_cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t __wrap_cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t __wrap_cudaStreamIsCapturing(cudaStream_t stream,
+                                         enum cudaStreamCaptureStatus *status) {
+    return runtime_cannot_tell ? cudaErrorInvalidValue
+                               : __real_cudaStreamIsCapturing(stream, status);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void a_stream_that_may_be_captured_is_not_waited_for(void **state) {
+    (void)state;
+    const struct sizes many = {200, 8, 8};
+    runtime_cannot_tell = true;
+    expect_work(group_call(ELEMENT_F16, DENSE, many, 2, false), 1, 0, 0);
+    struct op_call call = group_call(ELEMENT_F16, DENSE, many, 2, false);
+    call.stream = NULL;
+    expect_work(call, 3, 2, 1);
+    runtime_cannot_tell = false;
+}
+
 /* Must come first: a library's handle is made once. */
 static void a_graph_makes_no_library_handle(void **state) {
     (void)state;
@@ -165,7 +205,9 @@ int main(void) {
         cmocka_unit_test(group_gemm_matches),
         cmocka_unit_test(group_gemm_takes_1024_experts),
         cmocka_unit_test(wild_counts_and_places_are_contained),
+        cmocka_unit_test(wide_products_reach_a_library_in_pieces),
         cmocka_unit_test(work_goes_where_the_manual_says),
+        cmocka_unit_test(a_stream_that_may_be_captured_is_not_waited_for),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);
 }

@@ -29,7 +29,7 @@ def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
         build = bridges.configure(folder, *NVCC, flags, source=source)
         assert build.report["host"]["architectures"] == ["ptx"]
         toolkits.build_kernels(build)
-        objects.add(toolkits.kernels_object(build).read_bytes())
+        objects.add(toolkits.kernel_objects(build))
     assert len(objects) == 1
     assert b"__stack_chk_fail" in objects.pop()
 

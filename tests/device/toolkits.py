@@ -6,6 +6,7 @@ import shutil
 from support import bridges, emulation, host, sdk_files
 
 NO_TORCH = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("BridgeTorch", "Ixformer")]
+WHOLE_LOADS = ["-mllvm", "-disable-vector-combine"]
 PLAIN_HOST = ["-DIXBRIDGE_CBLAS=OFF", "-DIXBRIDGE_OPENMP=OFF"]
 
 
@@ -36,8 +37,11 @@ def why_not(build, op):
     return next(entry["reason"] for entry in rejected if entry["provider"] == "device")
 
 
-def kernels_object(build):
-    return build.folder / "bridge/device/kernels.o"
+def kernel_objects(build):
+    """The bytes of all that the device compiler wrote."""
+    objects = sorted(build.folder.glob("bridge/device/**/*.cu.o"))
+    assert objects
+    return b"".join(path.read_bytes() for path in objects)
 
 
 def build_kernels(build):

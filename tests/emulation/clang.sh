@@ -77,5 +77,7 @@ for name in "${architectures[@]}"; do
 done
 defines+=("-DEMULATION_TARGETS=$targets")
 defines+=("-DEMULATION_ARCHITECTURES=\"$(printf '%s,' "${architectures[@]}")\"")
+# A probe's object is never run, and this takes a third of the time.
+[[ ${passed[-1]} != */variant.out ]] || passed+=(-O0)
 exec "$host_compiler" -std=c++14 "${defines[@]}" -isystem "$cuda_path/include" \
     -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas

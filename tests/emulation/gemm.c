@@ -2,6 +2,7 @@
 
 #include "cuda_fp16.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static size_t offset_of(const struct matrix *matrix, size_t row, size_t column) {
@@ -36,6 +37,9 @@ static void gemm_run(void (*unused)(void), const void *argument) {
     (void)unused;
     const struct gemm *gemm = argument;
     size_t m = gemm->m, n = gemm->n, k = gemm->k;
+    /* As is reported of CoreX 3.2: no error, but zeros and NaN. Either number may be the cause. */
+    bool too_wide =
+        gemm->c.type == CUDA_R_16BF && (m > 131072 || (n > 1 && gemm->c.leading > 131072));
     float *b = calloc(k * (n + 1), sizeof *b);
     if (!b)
         abort();
@@ -50,7 +54,8 @@ static void gemm_run(void (*unused)(void), const void *argument) {
             for (size_t inner = 0; inner < k; inner++)
                 sum += a_row[inner] * b[column * k + inner];
             float kept = gemm->beta == 0 ? 0 : gemm->beta * load(&gemm->c, row, column);
-            store(&gemm->c, row, column, gemm->alpha * sum + kept);
+            float wrong = row % 2 ? NAN : 0;
+            store(&gemm->c, row, column, too_wide ? wrong : gemm->alpha * sum + kept);
         }
     }
     free(b);

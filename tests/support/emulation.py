@@ -20,11 +20,15 @@ LIBRARIES = {
     "libcublas.so.10.2.3.254": ("libcublas.so.10", "", "cublas gemm"),
 }
 
+# No binary from a 3.2.3 host shows these, nor does any report of one.
+UNKNOWN_IN = {3: ["cudaStreamIsCapturing"], 4: []}
 
-def _build_library(name, folder):
+
+def _build_library(name, folder, generation):
     soname, version, sources = LIBRARIES[name]
     script = folder / "exports.map"
-    script.write_text(f"{version} {{ global: cu*; __cuda*; emulation_*; local: *; }};\n")
+    hidden = "".join(f"{function}; " for function in UNKNOWN_IN[generation])
+    script.write_text(f"{version} {{ global: cu*; __cuda*; emulation_*; local: {hidden}*; }};\n")
     files = [EMULATION / f"{source}.c" for source in sources.split()]
     needed = [folder / RUNTIME, "-Wl,-rpath,$ORIGIN"] if "gemm" in sources else []
     flags = ["-std=c11", "-O2", "-shared", "-fPIC", "-pthread", f"-I{EMULATION}/include"]
@@ -32,14 +36,14 @@ def _build_library(name, folder):
     run(need_program("cc"), *flags, *link, *files, *needed, "-o", folder / name)
 
 
-def _copy_libraries(names, destination):
+def _copy_libraries(names, destination, generation):
     sources = [*sorted(EMULATION.rglob("*.[ch]")), Path(__file__)]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    with shared_folder("emulation") as folder:
+    with shared_folder(f"emulation{generation}") as folder:
         stamp = folder / "sources.sha256"
         if not stamp.exists() or stamp.read_text() != digest:
             for name in LIBRARIES:
-                _build_library(name, folder)
+                _build_library(name, folder, generation)
             stamp.write_text(digest)
         for name in names:
             (destination / name).unlink(missing_ok=True)
@@ -72,11 +76,13 @@ def install_toolchain(root, generation, gemm=("cuinfer",)):
     wanted = {"cudart", "cuda", *gemm}
     for header in (EMULATION / "include").iterdir():
         if headers.get(header.name, "cudart") in wanted:
-            shutil.copy(header, root / "include")
+            lines = header.read_text().splitlines(keepends=True)
+            known = [x for x in lines if not any(name in x for name in UNKNOWN_IN[generation])]
+            (root / "include" / header.name).write_text("".join(known))
 
     stems = {name: name.split(".")[0] for name in LIBRARIES}
     names = [name for name, stem in stems.items() if stem[len("lib") :] in wanted]
-    _copy_libraries(names, root / "lib64")
+    _copy_libraries(names, root / "lib64", generation)
     for name in names:
         soname = LIBRARIES[name][0]
         _link(root / "lib64" / soname, name)

@@ -203,3 +203,7 @@ def linear(dtype):
         for bias in (None, noise(dtype, n)):
             wanted = {0: formulas.linear(x, weight, bias)}
             yield Case([noise(dtype, *leading, n), x, weight, bias], wanted, (0, 1))
+    if dtype == torch.bfloat16:  # Wider than a card's library is given at once.
+        x, weight, bias = noise(dtype, 2, 8), noise(dtype, 131080, 8), noise(dtype, 131080)
+        wanted = {0: formulas.linear(x, weight, bias)}
+        yield Case([noise(dtype, 2, 131080), x, weight, bias], wanted, (0, 1), slack=4)

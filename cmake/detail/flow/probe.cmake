@@ -10,5 +10,4 @@ endfunction()
 
 include("${IXB_FLOW}/probe_ixformer.cmake")
 include("${IXB_FLOW}/probe_device.cmake")
-_ixbridge_reject_provider(device "${IXB_DEVICE_REASON}")
 _ixbridge_reject_provider(aten "${IXB_TORCH_REASON}")

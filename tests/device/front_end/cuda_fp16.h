@@ -1,11 +1,19 @@
-/* Test fixture: see cuda_runtime.h in this folder. */
+/* Test fixture: see cuda_runtime.h in this folder. The conversions are instructions, as in CoreX.
+ */
 #pragma once
 
 #include "cuda_runtime.h"
 
-class __half {
+struct __half {
     unsigned short bits;
 };
 
-__device__ float __half2float(__half half) __asm__("toolkit_half_to_float");
-__device__ __half __float2half(float value) __asm__("toolkit_float_to_half");
+__device__ __forceinline__ float __half2float(__half half) {
+    const __fp16 value = __builtin_bit_cast(__fp16, half.bits);
+    return value;
+}
+
+__device__ __forceinline__ __half __float2half(float value) {
+    const __fp16 rounded = value;
+    return {__builtin_bit_cast(unsigned short, rounded)};
+}

@@ -9,6 +9,7 @@
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
+#define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
 
 #include <__clang_cuda_builtin_vars.h>
@@ -24,8 +25,14 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
 __device__ float expf(float value) __asm__("toolkit_expf");
 __device__ float fmaxf(float a, float b) __asm__("toolkit_fmaxf");
 __device__ float rsqrtf(float value) __asm__("toolkit_rsqrtf");
-__device__ float __uint_as_float(unsigned bits) __asm__("toolkit_uint_as_float");
-__device__ unsigned __float_as_uint(float value) __asm__("toolkit_float_as_uint");
 __device__ int atomicAdd(int *address, int value) __asm__("toolkit_atomic_add");
 __device__ int __shfl_xor_sync(unsigned lanes, int value, int mask) __asm__("toolkit_shuffle_int");
 __device__ float __shfl_xor_sync(unsigned lanes, float value, int mask) __asm__("toolkit_shuffle");
+
+__device__ __forceinline__ float __uint_as_float(unsigned bits) {
+    return __builtin_bit_cast(float, bits);
+}
+
+__device__ __forceinline__ unsigned __float_as_uint(float value) {
+    return __builtin_bit_cast(unsigned, value);
+}

@@ -5,7 +5,10 @@ include_guard(GLOBAL)
 function(_ixbridge_device_wanted_flags out)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   separate_arguments(flags UNIX_COMMAND
-                     "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${CMAKE_CXX_FLAGS}")
+                     "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${CMAKE_CXX_FLAGS} \
+${CMAKE_CXX_FLAGS_${type}}")
+  get_directory_property(options COMPILE_OPTIONS)
+  list(APPEND flags ${options})
   list(TRANSFORM flags REPLACE "^-Wp,(.*),(.*)$" "\\1;\\2")
   list(TRANSFORM flags REPLACE "^-Wp,(.*)$" "\\1")
   set(kinds "-fstack-protector.*" -fstack-clash-protection "-fcf-protection.*"
@@ -13,16 +16,8 @@ function(_ixbridge_device_wanted_flags out)
             -fno-omit-frame-pointer "-f(file|debug|macro)-prefix-map=.*" "-g[1-3]?")
   list(JOIN kinds "|" kinds)
   list(FILTER flags INCLUDE REGEX "^(${kinds})$")
-  list(APPEND flags ${IXB_PATH_MAPS})
   list(REMOVE_DUPLICATES flags)
   set(${out} "${flags}" PARENT_SCOPE)
-endfunction()
-
-function(_ixbridge_device_takes out command)
-  check_bridge_variants(
-    taken QUIET EXTENSION .cu COMPILER ${command} VARIANT flags OPTIONS ${ARGN}
-    CODE "#include <string.h>\n__global__ void kernel(int *one) { *one = 1; }\n")
-  set(${out} "${taken}" PARENT_SCOPE)
 endfunction()
 
 # _ixbridge_device_harden(<variable that holds the command> <host prefix>)

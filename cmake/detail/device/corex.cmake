@@ -1,10 +1,16 @@
-# CoreX's clang++ as the device compiler. probe_device.cmake lists what this sets.
+# CoreX's clang++ as the device compiler. toolchain.cmake lists what this sets.
 include_guard(GLOBAL)
+get_filename_component(_ixbridge_modules "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+set_property(GLOBAL PROPERTY _IXBRIDGE_MODULE_DIR "${_ixbridge_modules}")
+unset(_ixbridge_modules)
 
 function(_ixbridge_device_corex_obstacle out compiler)
   set(obstacle "")
   if(NOT CoreX_FOUND)
     set(obstacle "${CoreX_REASON}")
+    if(obstacle STREQUAL "")
+      set(obstacle "CMAKE_DISABLE_FIND_PACKAGE_CoreX is on.")
+    endif()
   elseif(compiler STREQUAL "")
     string(CONCAT obstacle "${CoreX_ROOT_DIR} has no bin/clang++, CoreX's device compiler. "
                   "Install the whole SDK, or set IXBRIDGE_DEVICE_COMPILER.")
@@ -16,7 +22,15 @@ function(_ixbridge_device_corex_obstacle out compiler)
   set(${out} "${obstacle}" PARENT_SCOPE)
 endfunction()
 
+# An empty compiler stands for the SDK's own.
 function(_ixbridge_device_corex compiler)
+  if(NOT DEFINED CoreX_REASON OR (CoreX_FOUND AND NOT TARGET CoreX::headers))
+    get_property(CMAKE_MODULE_PATH GLOBAL PROPERTY _IXBRIDGE_MODULE_DIR)
+    find_package(CoreX QUIET MODULE)
+  endif()
+  if(compiler STREQUAL "")
+    set(compiler "${CoreX_COMPILER}")
+  endif()
   _ixbridge_device_corex_obstacle(obstacle "${compiler}")
   if(NOT obstacle STREQUAL "")
     set(reason "${obstacle}" PARENT_SCOPE)
@@ -24,10 +38,7 @@ function(_ixbridge_device_corex compiler)
   endif()
 
   list(TRANSFORM CoreX_ARCHITECTURES PREPEND --cuda-gpu-arch= OUTPUT_VARIABLE flags)
-  list(APPEND flags "--cuda-path=${CoreX_ROOT_DIR}" --no-cuda-version-check -std=c++17 -O3
-       ${IXB_DEVICE_HOST_FLAGS})
-  # The runtime finds kernels in the device image by name, so nothing there is hidden.
-  list(APPEND flags -Xarch_host -fvisibility=hidden)
+  list(APPEND flags "--cuda-path=${CoreX_ROOT_DIR}" --no-cuda-version-check -O3 -fPIC)
   if(CMAKE_CROSSCOMPILING)
     list(APPEND flags "--target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
     if(CMAKE_SYSROOT)

@@ -1,7 +1,7 @@
-# NVIDIA's nvcc as the device compiler. probe_device.cmake lists what this sets.
+# NVIDIA's nvcc as the device compiler. toolchain.cmake lists what this sets.
 include_guard(GLOBAL)
-include("${CMAKE_CURRENT_LIST_DIR}/../../find/link.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/../../find/remember.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../find/link.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../find/remember.cmake")
 
 # Machine code for each architecture, and PTX for newer cards. With none named, nvcc's own default
 # is PTX that the driver compiles for whichever card it finds.
@@ -51,16 +51,16 @@ function(_ixbridge_device_nvcc compiler)
         PARENT_SCOPE)
     return()
   endif()
-  list(JOIN IXB_DEVICE_HOST_FLAGS "," host_flags)
-  list(APPEND flags -std=c++14 -O3 "-Xcompiler=${host_flags},-fvisibility=hidden")
-  if(CMAKE_CROSSCOMPILING)
+  list(APPEND flags -x cu -O3 -Xcompiler=-fPIC)
+  if(CMAKE_CROSSCOMPILING AND CMAKE_CXX_COMPILER_LOADED)
+    list(APPEND flags -ccbin "${CMAKE_CXX_COMPILER}")
+  elseif(CMAKE_CROSSCOMPILING)
     list(APPEND flags -ccbin "${CMAKE_C_COMPILER}")
   endif()
   # Otherwise the object holds a random number and the names of temporary files.
-  set(reproducible_flags --objdir-as-tempdir --frandom-seed=ixbridge)
-  set(plain_flags "")
   _ixbridge_device_try(kind failure COMPILER "${compiler}" OPTIONS ${flags}
-                       VARIANT reproducible OPTIONS ${reproducible_flags} VARIANT plain)
+                       VARIANT reproducible OPTIONS --objdir-as-tempdir --frandom-seed=probe
+                       VARIANT plain)
   if(kind STREQUAL "")
     set(advice "Check IXBRIDGE_ARCH, and that this nvcc supports the installed g++.")
     if(failure MATCHES "wrote nothing")
@@ -77,13 +77,17 @@ function(_ixbridge_device_nvcc compiler)
     return()
   endif()
   foreach(name IN ITEMS cudart cublas)
-    if(EXISTS "${folder}/lib${name}.so")
+    if(EXISTS "${folder}/lib${name}.so" AND NOT TARGET ixbridge_nvidia_${name})
       add_library(ixbridge_nvidia_${name} INTERFACE IMPORTED)
       _ixbridge_link_file(ixbridge_nvidia_${name} "${folder}/lib${name}.so")
     endif()
   endforeach()
 
-  set(command "${compiler}" ${flags} ${${kind}_flags} PARENT_SCOPE)
+  if(kind STREQUAL "reproducible")
+    list(APPEND flags --objdir-as-tempdir)
+    set(seed --frandom-seed= PARENT_SCOPE)
+  endif()
+  set(command "${compiler}" ${flags} PARENT_SCOPE)
   set(architectures "${names}" PARENT_SCOPE)
   set(host_prefix -Xcompiler PARENT_SCOPE)
   set(toolkit ixbridge_nvidia_ PARENT_SCOPE)
