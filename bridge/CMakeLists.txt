@@ -6,7 +6,6 @@ target_include_directories(ixbridge_internal INTERFACE . include "${IXB_GENERATE
 
 add_library(
   ixbridge SHARED
-  core/capture.c
   core/catalog.c
   core/check.c
   core/check_indices.c

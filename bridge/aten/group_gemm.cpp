@@ -1,6 +1,6 @@
 #include "aten/formulas.h"
 
-#include "torch/capture.h"
+#include "core/capture.h"
 
 namespace ixb {
 

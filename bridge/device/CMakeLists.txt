@@ -16,6 +16,7 @@ set_target_properties(ixbridge_device PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_compile_definitions(ixbridge_device PRIVATE ${definitions})
 target_include_directories(ixbridge_device PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(ixbridge_device PRIVATE ixbridge_internal ${IXB_DEVICE_LIBRARIES} -pthread m)
+target_link_libraries(ixbridge_device PRIVATE ixbridge_internal ${IXB_DEVICE_LIBRARIES} -pthread m
+                                              ${CMAKE_DL_LIBS})
 bridge_device_sources(ixbridge_device ${sources} OPTIONS ${IXB_DEVICE_OPTIONS})
 target_link_libraries(ixbridge PRIVATE ixbridge_device)

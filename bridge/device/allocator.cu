@@ -89,7 +89,7 @@ static ScratchBlock *find_block(const op_call *call, size_t bytes) {
 void *device_acquire(const op_call *call, size_t bytes) {
     using namespace ixb;
     const DeviceScope scope(call);
-    if (!succeeded(scope.error()) || capture_of(call) == CAPTURE_YES)
+    if (!succeeded(scope.error()) || is_being_captured(stream_of(call)))
         return nullptr;
     pthread_mutex_lock(&pool_lock);
     ScratchBlock *block = find_block(call, bytes);

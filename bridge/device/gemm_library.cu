@@ -56,7 +56,7 @@ template <class Handle> struct Handles {
     template <class Create, class Use> bool with(const op_call *call, Create create, Use use) {
         pthread_mutex_lock(&lock);
         Handle &handle = of_device[device_of(call)];
-        if (!handle && capture_of(call) != CAPTURE_YES && create(&handle) != 0)
+        if (!handle && !is_being_captured(stream_of(call)) && create(&handle) != 0)
             handle = nullptr;
         const bool queued = handle && use(handle);
         pthread_mutex_unlock(&lock);

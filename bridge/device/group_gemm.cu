@@ -63,7 +63,7 @@ static bool counts_add_up(const Gemm &all, const int *counts) {
 
 static cudaError_t queue_with_device_counts(const op_call *call, const Gemm &all) {
     if (all.rows <= FEW_ROWS * all.experts || !library_serves(call, all) ||
-        capture_of(call) != CAPTURE_NO)
+        capture_of(stream_of(call)) != Capture::no)
         return queue_own_gemm(call, all);
     int counts[DEVICE_MAX_EXPERTS];
     cudaError_t error = cudaMemcpyAsync(counts, all.counts, all.experts * sizeof *counts,

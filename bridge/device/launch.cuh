@@ -55,10 +55,6 @@ inline bool succeeded(cudaError_t error) {
     return error == cudaSuccess;
 }
 
-inline capture capture_of(const op_call *call) {
-    return stream_capture(stream_of(call));
-}
-
 // Makes a call's device current, and the caller's again afterwards.
 class DeviceScope {
   public:

@@ -2,8 +2,8 @@
 #ifndef IXB_IXFORMER_ATTENTION_H
 #define IXB_IXFORMER_ATTENTION_H
 
+#include "core/capture.h"
 #include "ixformer/kv_cache.h"
-#include "torch/capture.h"
 
 namespace ixb {
 

@@ -1,5 +1,5 @@
+#include "core/capture.h"
 #include "ixformer/operands.h"
-#include "torch/capture.h"
 
 namespace ixb {
 

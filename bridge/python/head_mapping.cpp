@@ -4,8 +4,8 @@
 #include <cinttypes>
 #include <vector>
 
+#include "core/capture.h"
 #include "python/operands.h"
-#include "torch/capture.h"
 
 namespace ixb::python {
 

@@ -31,13 +31,13 @@ endforeach()
 
 add_library(device_under_test STATIC
             compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
-            "${bridge}/device/entries.c" "${bridge}/core/capture.c" "${bridge}/core/error.c"
-            "${bridge}/core/scratch.c")
+            "${bridge}/device/entries.c" "${bridge}/core/error.c" "${bridge}/core/scratch.c")
 target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
 target_compile_definitions(device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS
                            IXB_DEVICE_BF16 IXB_DEVICE_MAX_GRID_AXIS=64)
 target_compile_features(device_under_test PRIVATE cxx_std_14)
-target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m)
+target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m ${CMAKE_DL_LIBS})
+target_link_options(device_under_test PUBLIC -rdynamic) # The kernels look one function up by name.
 ixbridge_sanitize(device_under_test)
 # Line numbers are enough for a report, and full debug information doubles the compile.
 target_compile_options(device_under_test PRIVATE -g1 -Wno-unknown-pragmas)
@@ -46,4 +46,3 @@ foreach(area IN ITEMS attention gemm routing rows runtime)
   ixbridge_unit_test(device_${area} SOURCES test_${area}.c LIBRARIES device_under_test)
 endforeach()
 target_sources(device_runtime PRIVATE "${bridge}/composed/fused_moe_forward.c")
-target_link_options(device_gemm PRIVATE LINKER:--wrap=cudaStreamIsCapturing)

@@ -163,27 +163,16 @@ static void wide_products_reach_a_library_in_pieces(void **state) {
     }
 }
 
-static bool runtime_cannot_tell;
-
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names
-cudaError_t __real_cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
-cudaError_t __wrap_cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
-cudaError_t __wrap_cudaStreamIsCapturing(cudaStream_t stream,
-                                         enum cudaStreamCaptureStatus *status) {
-    return runtime_cannot_tell ? cudaErrorInvalidValue
-                               : __real_cudaStreamIsCapturing(stream, status);
-}
-// NOLINTEND(bugprone-reserved-identifier)
-
 static void a_stream_that_may_be_captured_is_not_waited_for(void **state) {
     (void)state;
     const struct sizes many = {200, 8, 8};
-    runtime_cannot_tell = true;
+    emulation_settings.capture_query_fails = true;
     expect_work(group_call(ELEMENT_F16, DENSE, many, 2, false), 1, 0, 0);
+    assert_int_equal(cudaGetLastError(), cudaSuccess);
     struct op_call call = group_call(ELEMENT_F16, DENSE, many, 2, false);
     call.stream = NULL;
     expect_work(call, 3, 2, 1);
-    runtime_cannot_tell = false;
+    emulation_settings.capture_query_fails = false;
 }
 
 /* Must come first: a library's handle is made once. */

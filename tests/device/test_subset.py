@@ -107,7 +107,7 @@ def test_every_symbol_is_in_a_namespace_of_ours(host_object):
     listed = host.run("nm", "--defined-only", "--extern-only", "-P", host_object).stdout
     names = [line.split()[0] for line in listed.splitlines()]
     assert "device_queue_group_gemm" in names
-    ours = r"device_\w+|_ZZ?NK?3ixb\w+"
+    ours = r"device_\w+|_Z(GV)?Z?NK?3ixb\w+"
     from_headers = (
         r"_ZN9emulation\w+|_ZN4dim3\w+|_Z\d+(__\w+_as_\w+|rsqrtf|atomicAdd)\w*|DW\.ref\..*"
     )

@@ -160,6 +160,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMo
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    if (emulation_settings.capture_query_fails)
+        return card_result(cudaErrorInvalidValue);
     *status = cudaStreamCaptureStatusNone;
     if (capture && capture->stream == stream)
         *status =

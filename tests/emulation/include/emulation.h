@@ -36,7 +36,7 @@ struct emulation_settings {
     int devices;
     bool backwards; /* the last block and thread run first, which shows the other half of races */
     size_t memory;  /* what cudaMalloc may hand out in all */
-    bool gemm_refuses;
+    bool gemm_refuses, capture_query_fails;
 };
 
 struct emulation_counts {
