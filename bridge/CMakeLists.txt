@@ -22,7 +22,8 @@ add_library(
   core/route.c
   core/scratch.c
   "${IXB_GENERATED}/core/candidates.c"
-  "${IXB_GENERATED}/core/profile_settings.c")
+  "${IXB_GENERATED}/core/profile_settings.c"
+  "${IXB_GENERATED}/core/table.c")
 add_library(ixbridge::bridge ALIAS ixbridge)
 target_include_directories(ixbridge
                            INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
@@ -50,16 +51,21 @@ endif()
 if(IXB_PREBUILT_LIBRARY)
   _ixbridge_use_prebuilt(ixbridge "${IXB_PREBUILT_LIBRARY}")
 else()
-  if(aten IN_LIST IXB_PROVIDERS)
+  if(IXB_USES_TORCH)
     add_subdirectory(torch)
   endif()
   foreach(provider IN LISTS IXB_PROVIDERS)
-    _ixbridge_rows_of(rows ${provider} ${IXB_COMPILED})
+    _ixbridge_candidates_of(ids ${provider} ${IXB_COMPILED})
     set(IXB_SOURCES "")
-    foreach(id IN LISTS rows)
+    foreach(id IN LISTS ids)
       list(APPEND IXB_SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${IXB_${id}_SOURCE}")
     endforeach()
-    add_subdirectory(${provider})
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${provider}/CMakeLists.txt")
+      add_subdirectory(${provider})
+    else()
+      target_sources(ixbridge PRIVATE ${IXB_SOURCES})
+    endif()
+    target_link_libraries(ixbridge PRIVATE ${IXB_${provider}_LIBRARIES})
   endforeach()
 endif()
 

@@ -9,7 +9,7 @@ endif()
 
 include(support/testing.cmake)
 
-file(GLOB areas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/CMakeLists.txt")
+_ixbridge_glob(areas "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt RELATIVE CONFIGURE_DEPENDS)
 foreach(area IN LISTS areas)
   get_filename_component(area "${area}" DIRECTORY)
   add_subdirectory("${area}")

@@ -3,6 +3,7 @@
 #define IXB_CANDIDATES_H
 
 #include "core/kernel.h"
+#include "core/table.h"
 
 enum candidate_role {
     ROLE_SERVES,
@@ -23,6 +24,7 @@ struct candidate {
     int reading;
     int32_t device_type; /* the memory that it takes, or ANY_DEVICE */
     enum candidate_role role;
+    unsigned provider_traits;
 };
 
 /* Each operator's candidates stand together, best first. */

@@ -5,17 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#define IXB_OPERATOR_NAME(name) #name,
-static const char *const operator_names[] = {IXB_OPERATORS(IXB_OPERATOR_NAME)};
-
 const char *ixb_operator_name(size_t index) {
-    return index < OPERATOR_COUNT ? operator_names[index] : NULL;
+    return index < OPERATOR_COUNT ? operator_table[index].name : NULL;
 }
 
 /* OPERATOR_COUNT if there is none of that name. */
 static enum operator_id find_operator(const char *name) {
     size_t index = 0;
-    while (index < OPERATOR_COUNT && !(name && strcmp(name, operator_names[index]) == 0))
+    while (index < OPERATOR_COUNT && !(name && strcmp(name, operator_table[index].name) == 0))
         index++;
     return (enum operator_id)index;
 }
@@ -67,7 +64,7 @@ const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t in
     enum operator_id id = find_operator(op);
     if (id == OPERATOR_COUNT || (device_type != IXB_DEVICE_CPU && device_type != IXB_DEVICE_CUDA))
         return NULL;
-    enum element_type type = id == OP_moe_gen_idx ? ELEMENT_F32 : ELEMENT_F16;
+    enum element_type type = operator_has(id, OPERATOR_untyped) ? ELEMENT_F32 : ELEMENT_F16;
     int plain = case_of(device_type, type, KV_NONE);
     int cached = case_of(device_type, type, usual_layout);
     return step_name(id, case_applies(id, plain) ? plain : cached, index);
@@ -88,7 +85,7 @@ static ixb_status fail_unknown_name(enum operator_id op, const char *name) {
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", each->name);
     }
-    return error_set(IXB_UNSUPPORTED, operator_names[op],
+    return error_set(IXB_UNSUPPORTED, operator_table[op].name,
                      "this build has no provider or candidate named '%.100s'; it has %s", name,
                      known);
 }

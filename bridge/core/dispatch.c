@@ -80,7 +80,7 @@ ixb_status dispatch(const struct op_call *call) {
         const struct candidate *candidate = route->steps[i];
         if (route_refusal(route, candidate, call))
             continue;
-        if (!route->chosen && strcmp(candidate->provider, "aten") == 0) {
+        if (!route->chosen && (candidate->provider_traits & PROVIDER_fallback)) {
             if (gives_way(route, i, call))
                 continue;
             ixb_status admitted = admit_aten(route, i, call);

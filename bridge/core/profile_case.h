@@ -2,7 +2,7 @@
 #ifndef IXB_PROFILE_CASE_H
 #define IXB_PROFILE_CASE_H
 
-#include "core/call.h"
+#include "core/table.h"
 
 enum {
     CASES_A_MEMORY = FLOAT_TYPE_COUNT * KV_LAYOUT_COUNT,
@@ -28,10 +28,9 @@ static inline enum kv_layout case_layout(int index) {
 
 /* Whether a call of the operator can be of this case. */
 static inline bool case_applies(enum operator_id op, int index) {
-    bool has_cache = op == OP_reshape_and_cache || op == OP_paged_attention;
-    if (op == OP_moe_gen_idx && case_type(index) != ELEMENT_F32)
+    if (operator_has(op, OPERATOR_untyped) && case_type(index) != ELEMENT_F32)
         return false;
-    return has_cache == (case_layout(index) != KV_NONE);
+    return operator_has(op, OPERATOR_kv_cache) == (case_layout(index) != KV_NONE);
 }
 
 #define CASE_TYPES(memory, layout)                                                                 \

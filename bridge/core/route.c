@@ -39,7 +39,8 @@ static void append(struct route *route, const struct candidate *candidate, int32
 
 static void append_default(struct route *route, enum operator_id op, int32_t device_type) {
     FOR_EACH_CANDIDATE(each, op) {
-        bool yields_to_host = device_type == IXB_DEVICE_CPU && strcmp(each->provider, "aten") == 0;
+        bool yields_to_host =
+            device_type == IXB_DEVICE_CPU && (each->provider_traits & PROVIDER_fallback);
         if (each->role == ROLE_FORCED || (each->role == ROLE_SERVES && !yields_to_host))
             append(route, each, device_type);
     }

@@ -13,7 +13,7 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
-include("${CMAKE_CURRENT_LIST_DIR}/watch.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/find/remember.cmake")
 set_property(GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR "${CMAKE_CURRENT_LIST_DIR}")
 
 function(_ixbridge_checker out)
@@ -35,17 +35,30 @@ function(_ixbridge_checker out)
   set(${out} "${checker}" PARENT_SCOPE)
 endfunction()
 
-# An install may lack its checker, or have one for another machine. The one on PATH then serves.
+# Where a ready tool may be, and the installed planner's digest or "". An install may lack its
+# tools, or have them for another machine; those on PATH then serve.
+function(_ixbridge_ready_programs out out_digest name)
+  get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
+  get_filename_component(detail "${detail}" REALPATH)
+  set(choices "")
+  set(planner_digest "")
+  if(IXBRIDGE_BRIDGECHECK)
+    get_filename_component(choices "${IXBRIDGE_BRIDGECHECK}/../${name}" ABSOLUTE)
+  endif()
+  if(EXISTS "${detail}/installed.cmake")
+    include("${detail}/installed.cmake")
+    get_filename_component(installed "${tools}/${name}" ABSOLUTE BASE_DIR "${detail}")
+    get_filename_component(on_path ${name} PROGRAM)
+    list(APPEND choices "${installed}" ${on_path})
+  endif()
+  set(${out} "${choices}" PARENT_SCOPE)
+  set(${out_digest} "${planner_digest}" PARENT_SCOPE)
+endfunction()
+
 function(_ixbridge_ready_checker out out_problem)
+  _ixbridge_ready_programs(choices unused bridgecheck)
   if(IXBRIDGE_BRIDGECHECK)
     get_filename_component(choices "${IXBRIDGE_BRIDGECHECK}" ABSOLUTE)
-  else()
-    get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
-    get_filename_component(detail "${detail}" REALPATH)
-    include("${detail}/installed.cmake")
-    get_filename_component(installed "${installed_checker}" ABSOLUTE BASE_DIR "${detail}")
-    get_filename_component(on_path bridgecheck PROGRAM)
-    set(choices "${installed}" ${on_path})
   endif()
   set(problem "")
   foreach(checker IN LISTS choices)
@@ -78,16 +91,14 @@ function(_ixbridge_checker_build out sources)
   set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/checker")
   set(${out} "${folder}/bin/bridgecheck" PARENT_SCOPE)
 
-  file(GLOB_RECURSE files "${sources}/*" "${sources}/../common/*"
-       "${sources}/../../bridge/candidates.txt" "${sources}/../../cmake/detail/find/*.txt"
-       "${sources}/../../cmake/detail/find/*.py")
-  _ixbridge_stamp(stamp ${files})
-  if(EXISTS "${folder}/stamp" AND EXISTS "${folder}/bin/bridgecheck")
-    file(READ "${folder}/stamp" built)
-    if(built STREQUAL stamp)
-      return()
-    endif()
+  _ixbridge_glob(files "${sources}" * ../common/* ../plan/core/* ../../bridge/candidates.txt
+                 ../../cmake/detail/find/*.txt ../../cmake/detail/find/*.py RECURSE)
+  _ixbridge_recall(built "checker ${files}")
+  if(built)
+    return()
   endif()
+  # What a killed or starved build left there may look up to date.
+  file(REMOVE_RECURSE "${folder}")
 
   message(STATUS "Building bridgecheck for the probes, once")
   if(CMAKE_CROSSCOMPILING)
@@ -118,12 +129,11 @@ function(_ixbridge_checker_build out sources)
                     RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
   endif()
   if(NOT status EQUAL 0)
-    file(REMOVE_RECURSE "${folder}")
     message(FATAL_ERROR "bridgecheck did not build. It needs pkg-config and libelf's headers "
                         "(libelf-dev, or elfutils-libelf-devel); or set IXBRIDGE_BRIDGECHECK to a "
                         "ready one.\n${log}")
   endif()
-  file(WRITE "${folder}/stamp" "${stamp}")
+  _ixbridge_remember("checker ${files}" TRUE ${files} "${folder}/bin/bridgecheck")
 endfunction()
 
 function(_ixbridge_unescape variable)

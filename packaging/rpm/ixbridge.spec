@@ -179,6 +179,8 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 
 %files tools
 %{_bindir}/bridgecheck
+%{_bindir}/ixbridge-plan
+%{_mandir}/man1/ixbridge-plan.1*
 %dir %{_datadir}/ixbridge
 %{_datadir}/ixbridge/legacy-bridge.exports
 %{_mandir}/man1/bridgecheck.1*

@@ -4,7 +4,7 @@ endif()
 
 # The bridge's plain C, under a table of candidates that each test supplies.
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
-file(GLOB bridge_sources "${bridge}/core/*.c" "${bridge}/host/*.c" "${bridge}/composed/*.c")
+_ixbridge_glob(bridge_sources "${bridge}" core/*.c host/*.c composed/*.c)
 list(FILTER bridge_sources EXCLUDE REGEX "/vector\\.c$")
 set(IXB_HAVE_DEVICE 0)
 set(IXB_HAVE_TORCH_CUDA 0)
@@ -12,7 +12,8 @@ configure_file("${bridge}/core/config.h.in" core/config.h @ONLY)
 find_package(Threads REQUIRED)
 
 foreach(library IN ITEMS bridge_asan bridge_tsan)
-  add_library(${library} STATIC ${bridge_sources} identity.c samples.c)
+  add_library(${library} STATIC ${bridge_sources} "${IXB_GENERATED}/core/table.c" identity.c
+                                samples.c)
   target_include_directories(${library} PUBLIC "${CMAKE_CURRENT_BINARY_DIR}" .. "${bridge}"
                                                "${bridge}/include")
   target_compile_definitions(${library} PRIVATE VECTOR_SET=baseline)

@@ -28,12 +28,22 @@ static const struct op_kernel willing = {note_reading, NULL};
 static const struct op_kernel choosy = {note_reading, declines_fp32};
 static const struct op_kernel failing = {give_up, NULL};
 
+enum {
+    TRAITS_OF_ixformer = 0,
+    TRAITS_OF_device = 0,
+    TRAITS_OF_aten = PROVIDER_fallback,
+    TRAITS_OF_host = PROVIDER_reference,
+};
+
 #define PLAIN(op, provider, kernel, memory, role)                                                  \
-    { OP_##op, #provider "/" #op, #provider, NULL, NULL, &(kernel), 0, memory, role }
+    {                                                                                              \
+        OP_##op, #provider "/" #op, #provider, NULL, NULL, &(kernel), 0, memory, role,             \
+            TRAITS_OF_##provider                                                                   \
+    }
 #define READING(name, index)                                                                       \
     {                                                                                              \
         OP_rotary_embedding, "ixformer/rotary:" name, "ixformer", "vendor::rotary",                \
-            "libvendor.so", &willing, index, IXB_DEVICE_CUDA, ROLE_HELD_BACK                       \
+            "libvendor.so", &willing, index, IXB_DEVICE_CUDA, ROLE_HELD_BACK, 0                    \
     }
 
 const struct candidate candidates[] = {
@@ -152,7 +162,7 @@ static void candidates_are_listed_with_their_facts(void **state) {
     assert_null(ixb_candidate_fact("linear", name, "symbol"));
     assert_null(ixb_candidate_name("rotary_embedding", 3));
     assert_null(ixb_candidate_name(NULL, 0));
-    assert_null(ixb_operator_name(13));
+    assert_null(ixb_operator_name(OPERATOR_COUNT));
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "test_*.py")
+_ixbridge_glob(scenarios "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py RELATIVE CONFIGURE_DEPENDS)
 foreach(scenario IN LISTS scenarios)
   string(REGEX REPLACE "^test_(.*)\\.py$" "cmake.\\1" name "${scenario}")
   ixbridge_pytest(${name} ${scenario})

@@ -9,6 +9,7 @@ add_library(
   trial_under_test STATIC
   "${bridge}/core/profile_binding.c"
   "${bridge}/core/profile_text.c"
+  "${IXB_GENERATED}/core/table.c"
   "${common}/arena.c"
   "${common}/text.c"
   "${trial}/judge/order.c"

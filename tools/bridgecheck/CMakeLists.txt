@@ -18,14 +18,15 @@ endif()
 option(BRIDGECHECK_STATIC "Link bridgecheck statically" OFF)
 include(GNUInstallDirs)
 include(libelf.cmake)
-if(NOT TARGET ixbridge_common)
-  add_subdirectory(../common common)
+include(../../cmake/detail/files.cmake)
+if(NOT TARGET ixbridge_plan_core)
+  add_subdirectory(../plan/core plan_core)
 endif()
 
 # Each folder is one translation unit, which compiles several times faster than its files would.
 set(objects "")
 foreach(layer read names resolve judge render doctor cli)
-  file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.c")
+  _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c CONFIGURE_DEPENDS)
   add_library(bridgecheck_${layer} OBJECT ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)
   set_target_properties(bridgecheck_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -54,7 +55,7 @@ target_compile_definitions(
 
 add_executable(bridgecheck ${objects})
 add_executable(ixbridge::bridgecheck ALIAS bridgecheck)
-target_link_libraries(bridgecheck PRIVATE bridgecheck_interface)
+target_link_libraries(bridgecheck PRIVATE ixbridge_plan_core bridgecheck_interface)
 set_target_properties(bridgecheck PROPERTIES LINKER_LANGUAGE C)
 if(BRIDGECHECK_STATIC)
   target_link_libraries(bridgecheck PRIVATE -static stdc++)

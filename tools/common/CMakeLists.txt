@@ -3,7 +3,7 @@
 # Any tool may add this folder, guarded by `if(NOT TARGET ixbridge_common)`.
 # Its headers are included as "common/<name>.h".
 
-file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.c")
+_ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" *.c CONFIGURE_DEPENDS)
 add_library(ixbridge_common STATIC ${sources})
 get_filename_component(tools "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
 target_include_directories(ixbridge_common PUBLIC "${tools}")

@@ -1,5 +1,6 @@
 #include "common/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 void text_append(struct text *text, const char *bytes, size_t length) {
@@ -65,6 +66,14 @@ struct strings strings_split(struct arena *arena, const char *string, const char
     }
 }
 
+struct strings strings_words(struct arena *arena, const char *string, const char *separators) {
+    struct strings pieces = strings_split(arena, string, separators), words = {0};
+    for (size_t i = 0; i < pieces.count; i++)
+        if (*pieces.items[i])
+            strings_add(arena, &words, pieces.items[i]);
+    return words;
+}
+
 const char *strings_join(struct arena *arena, const struct strings *list, const char *separator) {
     struct text joined = {.arena = arena};
     for (size_t i = 0; i < list->count; i++) {
@@ -103,6 +112,20 @@ char *string_trim(struct arena *arena, const char *string) {
     while (length && strchr(blanks, string[length - 1]))
         length--;
     return arena_copy(arena, string, length);
+}
+
+static char *change_case(char *string, int (*change)(int)) {
+    for (char *at = string; *at; at++)
+        *at = (char)change((unsigned char)*at);
+    return string;
+}
+
+char *string_upper(struct arena *arena, const char *string) {
+    return change_case(arena_string(arena, string), toupper);
+}
+
+char *string_lower(struct arena *arena, const char *string) {
+    return change_case(arena_string(arena, string), tolower);
 }
 
 const char *string_replace(struct arena *arena, const char *string, const char *old,

@@ -31,6 +31,8 @@ bool strings_contain(const struct strings *list, const char *string);
 void strings_add_once(struct arena *arena, struct strings *list, const char *string);
 // Cuts at each of the separators. Empty pieces are kept.
 struct strings strings_split(struct arena *arena, const char *string, const char *separators);
+// The same, without the empty pieces.
+struct strings strings_words(struct arena *arena, const char *string, const char *separators);
 const char *strings_join(struct arena *arena, const struct strings *list, const char *separator);
 void strings_sort(struct strings *list);
 
@@ -47,6 +49,9 @@ bool string_ends(const char *string, const char *suffix);
 // Whether `word` is one of the space-separated `words`.
 bool string_among(const char *word, const char *words);
 char *string_trim(struct arena *arena, const char *string);
+// Of ASCII letters only.
+char *string_upper(struct arena *arena, const char *string);
+char *string_lower(struct arena *arena, const char *string);
 const char *string_replace(struct arena *arena, const char *string, const char *old,
                            const char *replacement);
 // "s" unless the count is 1.

@@ -4,9 +4,6 @@
 # a worker that must run inside a Python interpreter.
 
 include(BridgeVerify)
-if(NOT TARGET ixbridge_common)
-  add_subdirectory(../common common)
-endif()
 
 function(_ixbridge_trial_settings)
   set(library_folder "${CMAKE_INSTALL_FULL_LIBDIR}")
@@ -37,7 +34,8 @@ endfunction()
 
 _ixbridge_trial_settings()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+_ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" *.c RECURSE CONFIGURE_DEPENDS)
+list(APPEND sources "${IXB_GENERATED}/core/table.c")
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
 add_library(ixbridge_trial_code OBJECT ${sources} "${bridge}/core/profile_binding.c"
                                        "${bridge}/core/profile_text.c")

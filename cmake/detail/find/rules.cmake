@@ -1,5 +1,6 @@
 # The inputs of a search: the rules of search_rules.txt, and the environment.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/../files.cmake")
 
 set_property(GLOBAL PROPERTY _IXBRIDGE_FIND_DIR "${CMAKE_CURRENT_LIST_DIR}")
 
@@ -48,19 +49,12 @@ function(_ixbridge_named_folder out out_name rule)
   set(${out_name} ${source} PARENT_SCOPE)
 endfunction()
 
-# _ixbridge_glob(<out> <folder> <pattern>): file(GLOB), with the folder's own name taken literally.
-function(_ixbridge_glob out folder pattern)
-  string(REGEX REPLACE "([*?[])" "[\\1]" folder "${folder}")
-  file(GLOB paths "${folder}${pattern}")
-  set(${out} "${paths}" PARENT_SCOPE)
-endfunction()
-
 # _ixbridge_first_file(<out> <folder> <pattern>...): the first match that is a file, or "".
 # A failed bind mount leaves a folder where a file belongs, and an uninstall a dangling link.
 function(_ixbridge_first_file out folder)
   set(${out} "" PARENT_SCOPE)
   foreach(pattern IN LISTS ARGN)
-    _ixbridge_glob(paths "${folder}/" "${pattern}")
+    _ixbridge_glob(paths "${folder}" "${pattern}")
     foreach(path IN LISTS paths)
       if(EXISTS "${path}" AND NOT IS_DIRECTORY "${path}")
         set(${out} "${path}" PARENT_SCOPE)

@@ -1,6 +1,7 @@
 # Where this project's files land, and the warnings that they are compiled with.
 
 include(GNUInstallDirs)
+include("${IXB_FLOW}/../files.cmake")
 
 if(IXB_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

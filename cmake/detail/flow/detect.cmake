@@ -39,6 +39,7 @@ if(BridgeTorch_FOUND)
     set(IXB_TORCH_REASON "No C++ compiler was found. Install g++, or set CMAKE_CXX_COMPILER.")
   endif()
 endif()
+string(COMPARE EQUAL "${IXB_TORCH_REASON}" "" IXB_USES_TORCH)
 include("${IXB_FLOW}/torch_cuda.cmake")
 
 # Why the Python module is not built; empty if it is.

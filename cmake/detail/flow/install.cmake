@@ -64,12 +64,11 @@ function(_ixbridge_install_cmake_package)
           REGEX "/(detail/flow|__pycache__)$" EXCLUDE)
   _ixbridge_install_route(tools "" "${modules}/detail" "${CMAKE_INSTALL_BINDIR}")
   _ixbridge_write_file("${IXB_STAGED}/installed.cmake"
-                       "set(installed_checker [[${tools}/bridgecheck]])\n")
+                       "set(tools [[${tools}]])\nset(planner_digest ${IXB_PLANNER_DIGEST})\n")
   install(FILES "${IXB_STAGED}/installed.cmake" DESTINATION "${modules}/detail"
           COMPONENT development)
 endfunction()
 
-include("${IXB_FLOW}/quote.cmake")
 if(TARGET bridgecheck)
   if(NOT CMAKE_CROSSCOMPILING)
     include(BridgeVerify)

@@ -1,13 +1,21 @@
-# Asks of every row of the table whether it can be compiled and linked here.
-# Sets IXB_<id>_REASON, which is empty for a row that can.
+# Reads the table, and asks of each candidate whether it can be compiled and linked here.
+#
+# A provider that needs anything has a bridge/<name>/provider.cmake, which answers for the ids in
+# IXB_OWN_CANDIDATES. It may set IXB_<name>_RUNTIME_DIRS for the run path, and IXB_<name>_LIBRARIES.
 
-function(_ixbridge_reject_provider provider reason)
-  _ixbridge_rows_of(rows ${provider} ${IXB_ROWS})
-  foreach(id IN LISTS rows)
-    set(IXB_${id}_REASON "${reason}" PARENT_SCOPE)
-  endforeach()
-endfunction()
+include("${IXB_FLOW}/../planner.cmake")
 
-include("${IXB_FLOW}/probe_ixformer.cmake")
-include("${IXB_FLOW}/probe_device.cmake")
-_ixbridge_reject_provider(aten "${IXB_TORCH_REASON}")
+# The driver is the target host's to supply.
+set(IXB_PROVIDED "libcuda.so*")
+
+_ixbridge_begin_plan("${PROJECT_SOURCE_DIR}/bridge/candidates.txt" IXBRIDGE_PROVIDER_)
+_ixbridge_plan(ixbridge list)
+foreach(IXB_ID IN LISTS IXB_CANDIDATES)
+  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/bridge/${IXB_${IXB_ID}_SOURCE}")
+    message(FATAL_ERROR "candidates.txt lists ${IXB_${IXB_ID}_SOURCE}, which is not in bridge/.")
+  endif()
+endforeach()
+foreach(IXB_PROVIDER IN LISTS IXB_ALL_PROVIDERS)
+  _ixbridge_candidates_of(IXB_OWN_CANDIDATES ${IXB_PROVIDER} ${IXB_CANDIDATES})
+  include("${PROJECT_SOURCE_DIR}/bridge/${IXB_PROVIDER}/provider.cmake" OPTIONAL)
+endforeach()

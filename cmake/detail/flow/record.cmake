@@ -1,7 +1,5 @@
-# _ixbridge_build_record(<out>): the text behind ixb_build_record(). It names no build folder, so
-# that two builds of one commit are identical.
-
-include_guard(GLOBAL)
+# The first lines of the text behind ixb_build_record(); the planner adds its choices and routes.
+# It names no build folder, so that two builds of one commit are identical.
 
 # The card's architectures, even where no compiler is at hand to build for them.
 function(_ixbridge_known_architectures out)
@@ -14,23 +12,8 @@ function(_ixbridge_known_architectures out)
   endforeach()
 endfunction()
 
-# The user's choices, which a prebuilt must share.
-function(_ixbridge_record_choices out)
-  set(forced "")
-  foreach(op IN LISTS IXB_OPERATORS)
-    if(IXB_${op}_FORCED)
-      string(REGEX REPLACE ":$" "" choice "${IXB_${op}_FORCED}:${IXB_${op}_FORCED_READING}")
-      string(APPEND forced " ${op}=${choice}")
-    endif()
-  endforeach()
+function(_ixbridge_record_module out)
   set(lines "")
-  if(forced)
-    set(lines "forced${forced}\n")
-  endif()
-  if(IXB_PROFILE_TEXT)
-    string(SHA1 digest "${IXB_PROFILE_TEXT}")
-    string(APPEND lines "profile ${digest}\n")
-  endif()
   if(IXB_MODULE_REASON STREQUAL "")
     string(APPEND lines "module _native${BridgeTorch_PYTHON_EXT_SUFFIX}\n")
     # The module's run path depends on where it and the library are installed.
@@ -43,7 +26,7 @@ endfunction()
 # Digests of the library's sources and of which are compiled. A profile is bound to both.
 function(_ixbridge_record_digests out)
   set(bridge "${PROJECT_SOURCE_DIR}/bridge")
-  file(GLOB_RECURSE sources RELATIVE "${bridge}" "${bridge}/*")
+  _ixbridge_glob(sources "${bridge}" * RECURSE RELATIVE)
   list(FILTER sources INCLUDE REGEX "(^|/)[^./][^/]*\\.(c|cpp|cu|cuh|h|in|txt)$")
   list(FILTER sources EXCLUDE REGEX "^python/")
   list(SORT sources)
@@ -60,7 +43,7 @@ function(_ixbridge_record_digests out)
   set(${out} "sources ${digests}\ncompiled ${compiled}\n" PARENT_SCOPE)
 endfunction()
 
-function(_ixbridge_build_record out)
+function(_ixbridge_record_facts)
   set(record "ixbridge-build-record 1\n")
   string(APPEND record "version ${PROJECT_VERSION}\n" "machine ${CMAKE_SYSTEM_PROCESSOR}\n")
   if(CoreX_FOUND)
@@ -71,7 +54,7 @@ function(_ixbridge_build_record out)
     list(JOIN architectures " " architectures)
     string(APPEND record "arch ${architectures}\n")
   endif()
-  if(aten IN_LIST IXB_PROVIDERS)
+  if(IXB_USES_TORCH)
     string(APPEND record "torch ${BridgeTorch_VERSION}\n" "cxx11-abi ${BridgeTorch_CXX11_ABI}\n"
                          "python ${BridgeTorch_PYTHON_VERSION}\n")
   endif()
@@ -79,14 +62,9 @@ function(_ixbridge_build_record out)
     string(APPEND record "ixformer ${Ixformer_VERSION}\n" "ixformer-api ${Ixformer_API}\n"
                          "vendor-device ${IXBRIDGE_VENDOR_DEVICE}\n")
   endif()
-  _ixbridge_record_choices(choices)
+  _ixbridge_record_module(module)
   _ixbridge_record_digests(digests)
-  string(APPEND record "${digests}${choices}")
-  foreach(op IN LISTS IXB_OPERATORS)
-    _ixbridge_providers_of(providers ${IXB_${op}_SERVING})
-    list(JOIN providers " " providers)
-    list(JOIN IXB_${op}_COMPILED " " rows)
-    string(APPEND record "serves ${op} ${providers}\n" "rows ${op} ${rows}\n")
-  endforeach()
-  set(${out} "${record}" PARENT_SCOPE)
+  _ixbridge_fact(record "${record}${digests}${module}")
 endfunction()
+
+_ixbridge_record_facts()

@@ -6,7 +6,7 @@
 
 function(_ixbridge_find_cuda_headers out)
   get_filename_component(python_bin "${BridgeTorch_PYTHON_EXECUTABLE}" DIRECTORY)
-  file(GLOB conda_dirs "${python_bin}/../targets/*/include")
+  _ixbridge_glob(conda_dirs "${python_bin}" ../targets/*/include)
   set(${out} "" PARENT_SCOPE)
   foreach(dir IN LISTS CoreX_INCLUDE_DIR conda_dirs
           ITEMS "$ENV{CUDA_HOME}/include" "$ENV{CUDA_PATH}/include" /usr/local/cuda/include

@@ -54,7 +54,7 @@ static enum status run_doctor(struct call *call) {
     if (request.seconds == 0)
         request.seconds = DOCTOR_SECONDS;
     if (request.patterns.count == 0)
-        request.patterns = doctor_words(call->arena, "moe expert topk_softmax group_gemm", " ");
+        request.patterns = strings_words(call->arena, "moe expert topk_softmax group_gemm", " ");
 
     struct survey survey = survey_host(&call->report, &call->store, &request, show_step);
     struct output *output = &call->output;

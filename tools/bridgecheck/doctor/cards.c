@@ -7,7 +7,7 @@
 
 // ixsmi finds libixml.so only through the loader's path.
 static const char *loader_path_with_sdk(struct arena *arena, const struct sdk *sdk) {
-    struct strings folders = doctor_words(arena, rule_environment("LD_LIBRARY_PATH"), ":");
+    struct strings folders = strings_words(arena, rule_environment("LD_LIBRARY_PATH"), ":");
     if (sdk->driver_dir)
         strings_add(arena, &folders, sdk->driver_dir);
     if (sdk->library_dir)
@@ -56,7 +56,7 @@ static void ask_ixsmi(struct report *report, struct cards *cards, const struct s
 
 // The words of the text, if all of them are architectures.
 static struct strings ivcore_names(struct arena *arena, const char *text) {
-    struct strings words = doctor_words(arena, text, ";, \t\r\n"), names = {0};
+    struct strings words = strings_words(arena, text, ";, \t\r\n"), names = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (!string_starts(word, "ivcore") || !doctor_capture(arena, "^ivcore([0-9]+)$", word))

@@ -14,7 +14,7 @@ static const char small_kernel[] = "#include <cuda_fp16.h>\n#include <cuda_runti
                                    "__global__ void fill(float *out) { out[threadIdx.x] = 1; }\n";
 
 static const char *cxx_program(struct arena *arena) {
-    struct strings chosen = doctor_words(arena, rule_environment("CXX"), " ");
+    struct strings chosen = strings_words(arena, rule_environment("CXX"), " ");
     if (chosen.count > 0)
         return path_of_program(arena, chosen.items[0]);
     static const char *const names[] = {"c++", "g++", "clang++"};
@@ -79,7 +79,7 @@ static void try_languages(struct arena *arena, struct compilers *compilers, cons
 
 static void try_kernel(struct arena *arena, struct compilers *compilers, const struct sdk *sdk,
                        const struct strings *architectures, double seconds) {
-    struct strings flags = doctor_words(arena, "-c -std=c++17 --no-cuda-version-check", " ");
+    struct strings flags = strings_words(arena, "-c -std=c++17 --no-cuda-version-check", " ");
     strings_add(arena, &flags, arena_printf(arena, "--cuda-path=%s", sdk->root));
     for (size_t i = 0; i < architectures->count; i++)
         strings_add(arena, &flags,

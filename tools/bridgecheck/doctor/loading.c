@@ -37,7 +37,7 @@ struct strings loading_runtime_dirs(struct store *store, const struct libraries 
     struct system system = {.store = store, .library_folders = folders};
     for (size_t i = 0; i < libraries->count; i++)
         add_closure_folders(&system, libraries->items[i], &used);
-    struct strings entries = doctor_words(arena, rule_environment("LD_LIBRARY_PATH"), ":");
+    struct strings entries = strings_words(arena, rule_environment("LD_LIBRARY_PATH"), ":");
     for (size_t i = 0; i < entries.count; i++) {
         const char *real = *entries.items[i] == '/' ? path_real(arena, entries.items[i]) : NULL;
         if (real && strings_contain(&used, real))

@@ -1,48 +1,19 @@
 #include "doctor/python.h"
 
+#include "common/lines.h"
 #include "common/path.h"
 #include "doctor/embedded.h"
 #include "doctor/rules.h"
 #include "doctor/run.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
-static const char *unescaped(struct arena *arena, const char *field) {
-    char *text = arena_string(arena, field), *out = text;
-    for (const char *c = field; *c; c++) {
-        if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
-            *out++ = (char)strtol((char[]){c[1], c[2], '\0'}, NULL, 16);
-            c += 2;
-        } else {
-            *out++ = *c;
-        }
-    }
-    *out = '\0';
-    return text;
-}
-
-// The values of a script's `name<tab>value` lines, the empty ones aside.
-static struct strings facts(struct arena *arena, const char *report, const char *name) {
-    struct strings values = {0};
-    const char *start = arena_printf(arena, "\n%s\t", name);
-    for (const char *at = strstr(report, start); at; at = strstr(at, start)) {
-        at += strlen(start);
-        size_t length = strcspn(at, "\n");
-        if (length > 0)
-            strings_add(arena, &values, unescaped(arena, arena_copy(arena, at, length)));
-    }
-    return values;
-}
-
-static const char *fact(struct arena *arena, const char *report, const char *owner,
+// The scripts answer in `owner_name<tab>value` records.
+static const char *fact(struct arena *arena, const struct records *report, const char *owner,
                         const char *name) {
-    struct strings values = facts(arena, report, arena_printf(arena, "%s_%s", owner, name));
-    return values.count > 0 ? values.items[0] : NULL;
+    return lines_value(report, arena_printf(arena, "%s_%s", owner, name));
 }
 
 static const char *default_program(struct arena *arena) {
-    struct strings folders = doctor_words(arena, rule_environment("PATH"), ":");
+    struct strings folders = strings_words(arena, rule_environment("PATH"), ":");
     struct strings names = rule_values(arena, "pythons");
     for (size_t i = 0; i < folders.count; i++) {
         for (size_t j = 0; j < names.count; j++) {
@@ -78,7 +49,8 @@ static struct strings inspection_arguments(struct arena *arena, const char *ixfo
     return arguments;
 }
 
-static struct package read_package(struct arena *arena, const char *report, const char *name) {
+static struct package read_package(struct arena *arena, const struct records *report,
+                                   const char *name) {
     return (struct package){
         .root = fact(arena, report, name, "root"),
         .version = fact(arena, report, name, "version"),
@@ -89,7 +61,8 @@ static struct package read_package(struct arena *arena, const char *report, cons
     };
 }
 
-static void read_inspection(struct arena *arena, struct python *python, const char *report) {
+static void read_inspection(struct arena *arena, struct python *python,
+                            const struct records *report) {
     python->executable = fact(arena, report, "python", "executable");
     python->version = fact(arena, report, "python", "version");
     python->include_dir = fact(arena, report, "python", "include_dir");
@@ -107,7 +80,7 @@ static void read_inspection(struct arena *arena, struct python *python, const ch
             strings_add(arena, &python->torch.libraries, library);
     }
     python->ixformer = read_package(arena, report, "ixformer");
-    python->ixformer.libraries = facts(arena, report, "ixformer_library");
+    python->ixformer.libraries = lines_values(arena, report, "ixformer_library");
 }
 
 static struct python no_python(const char *problem) {
@@ -127,7 +100,8 @@ struct python python_inspect(struct arena *arena, const struct doctor_request *r
     struct strings arguments = inspection_arguments(arena, request->ixformer, sdk);
     struct child_result result =
         run_script(arena, python.program, doctor_inspect_python, &arguments, request->seconds);
-    read_inspection(arena, &python, text_string(&result.output));
+    struct records report = lines_parse(arena, text_string(&result.output));
+    read_inspection(arena, &python, &report);
     if (child_succeeded(&result) && python.version)
         return python;
     return no_python(arena_printf(arena,
@@ -157,8 +131,7 @@ static const char *import_advice(struct arena *arena, const char *error, const c
 
 // An import that was begun and never ended is what took the child down.
 static const char *import_failure(struct arena *arena, const struct child_result *result,
-                                  const char *name) {
-    const char *reply = text_string(&result->reply);
+                                  const struct records *reply, const char *name) {
     const char *error = fact(arena, reply, name, "error");
     if (error || fact(arena, reply, name, "imported") || !fact(arena, reply, name, "begun"))
         return error;
@@ -178,17 +151,18 @@ void python_try_imports(struct arena *arena, struct python *python,
         add_setting(arena, &arguments, "pattern", request->patterns.items[i]);
     struct child_result result =
         run_script(arena, python->program, doctor_try_imports, &arguments, request->seconds);
-    const char *reply = text_string(&result.reply);
+    struct records reply = lines_parse(arena, text_string(&result.reply));
 
     struct package *packages[] = {&python->torch, &python->ixformer};
     static const char *const names[] = {"torch", "ixformer"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *error = import_failure(arena, &result, names[i]);
-        packages[i]->imports = fact(arena, reply, names[i], "imported") != NULL;
+        const char *error = import_failure(arena, &result, &reply, names[i]);
+        packages[i]->imports = fact(arena, &reply, names[i], "imported") != NULL;
         packages[i]->import_error = error;
         if (error)
             packages[i]->import_advice = import_advice(arena, error, request->sysroot, sdk);
     }
-    python->functions = facts(arena, reply, python->ixformer.imports ? "function" : "definition");
-    python->torch_ops = facts(arena, reply, "torch_op");
+    python->functions =
+        lines_values(arena, &reply, python->ixformer.imports ? "function" : "definition");
+    python->torch_ops = lines_values(arena, &reply, "torch_op");
 }

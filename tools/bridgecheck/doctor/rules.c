@@ -8,15 +8,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-struct strings doctor_words(struct arena *arena, const char *text, const char *separators) {
-    struct strings pieces = strings_split(arena, text, separators), words = {0};
-    for (size_t i = 0; i < pieces.count; i++) {
-        if (*pieces.items[i])
-            strings_add(arena, &words, pieces.items[i]);
-    }
-    return words;
-}
-
 struct strings rule_values(struct arena *arena, const char *rule) {
     struct strings lines = strings_split(arena, doctor_search_rules, "\n");
     const char *start = arena_printf(arena, "%s ", rule);
@@ -25,7 +16,7 @@ struct strings rule_values(struct arena *arena, const char *rule) {
         if (string_starts(lines.items[i], start))
             text_add(&values, lines.items[i] + strlen(rule));
     }
-    return doctor_words(arena, text_string(&values), " ");
+    return strings_words(arena, text_string(&values), " ");
 }
 
 const char *rule_lookup(struct arena *arena, const char *rule, const char *key) {

@@ -4,8 +4,6 @@
 
 #include "common/text.h"
 
-// The pieces between the separators that are not empty.
-struct strings doctor_words(struct arena *arena, const char *text, const char *separators);
 struct strings rule_values(struct arena *arena, const char *rule);
 // What follows "key=" in one of the rule's values, or NULL.
 const char *rule_lookup(struct arena *arena, const char *rule, const char *key);

@@ -59,7 +59,7 @@ static const char *resolve_root(struct arena *arena, const char *folder, const c
 }
 
 static void add_roots_on_path(struct arena *arena, struct strings *candidates) {
-    struct strings entries = doctor_words(arena, rule_environment("PATH"), ":");
+    struct strings entries = strings_words(arena, rule_environment("PATH"), ":");
     struct strings programs = rule_values(arena, "path_programs");
     for (size_t i = 0; i < entries.count; i++) {
         for (size_t j = 0; j < programs.count && *entries.items[i] == '/'; j++) {

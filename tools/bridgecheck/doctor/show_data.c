@@ -80,18 +80,21 @@ static void data_of_libraries(struct tree *ixformer, const struct vendor *vendor
     tree_close(&libraries);
 }
 
-static void data_of_symbols(struct tree *ixformer, const struct table *table) {
+static void data_of_symbols(struct tree *ixformer, const struct prospects *prospects) {
     struct tree symbols = tree_array(ixformer, "symbols");
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct table_row *row = &table->rows.items[i];
-        if (!row->mangled)
+    for (size_t i = 0; i < prospects->table.candidates.count; i++) {
+        const struct table_candidate *candidate = prospects->table.candidates.items[i];
+        const struct plan_answer *answer = &prospects->answers[i];
+        if (!answer->mangled)
             continue;
         struct tree entry = tree_object(&symbols, NULL);
-        tree_string(&entry, "op", row->op);
-        tree_string(&entry, "signature", row->signature);
-        tree_string(&entry, "mangled", row->mangled);
-        tree_string(&entry, "library", row->library);
-        tree_bool(&entry, "unproven", row->unproven);
+        tree_string(&entry, "op", candidate->op->name);
+        tree_string(
+            &entry, "signature",
+            arena_printf(ixformer->arena, "%s%s", candidate->function, candidate->parameters));
+        tree_string(&entry, "mangled", answer->mangled);
+        tree_string(&entry, "library", answer->library);
+        tree_bool(&entry, "unproven", candidate->readings.count > 0);
         tree_close(&entry);
     }
     tree_close(&symbols);
@@ -106,28 +109,32 @@ static void data_of_ixformer(struct tree *top, const struct survey *survey) {
     tree_strings(&ixformer, "runtime_dirs", &vendor->runtime_dirs);
     tree_string(&ixformer, "load_error", vendor->load_problem);
     data_of_libraries(&ixformer, vendor);
-    data_of_symbols(&ixformer, &survey->table);
+    data_of_symbols(&ixformer, &survey->prospects);
     tree_strings(&ixformer, "exports", &vendor->exports);
     tree_strings(&ixformer, "functions", &survey->python.functions);
     tree_close(&ixformer);
 }
 
-static void data_of_verdict(struct tree *ops, const struct verdict *verdict) {
-    struct tree op = tree_object(ops, verdict->op);
-    tree_string(&op, "provider", verdict->pick->provider);
-    tree_string(&op, "symbol", verdict->pick->function);
-    tree_string(&op, "mangled", verdict->pick->mangled);
-    tree_string(&op, "library", verdict->pick->library);
-    tree_strings(&op, "fallbacks", &verdict->fallbacks);
+static void data_of_decision(struct tree *ops, const struct prospects *prospects,
+                             const struct plan_decision *decision) {
+    const struct table_candidate *pick = plan_pick(decision);
+    struct plan_answer answer = pick ? prospects->answers[pick->index] : (struct plan_answer){0};
+    struct strings fallbacks = plan_fallbacks(ops->arena, decision);
+    struct tree op = tree_object(ops, decision->op->name);
+    tree_string(&op, "provider", prospects_provider(decision));
+    tree_string(&op, "symbol", pick ? pick->function : NULL);
+    tree_string(&op, "mangled", answer.mangled);
+    tree_string(&op, "library", answer.library);
+    tree_strings(&op, "fallbacks", &fallbacks);
     struct tree rejected = tree_array(&op, "rejected");
-    for (size_t i = 0; i < verdict->rejected.count; i++) {
+    for (size_t i = 0; i < decision->rejected.count; i++) {
         struct tree entry = tree_object(&rejected, NULL);
-        tree_string(&entry, "provider", verdict->rejected.items[i].provider);
-        tree_string(&entry, "reason", verdict->rejected.items[i].reason);
+        tree_string(&entry, "provider", decision->rejected.items[i].name);
+        tree_string(&entry, "reason", decision->rejected.items[i].reason);
         tree_close(&entry);
     }
     tree_close(&rejected);
-    tree_string(&op, "next", verdict->next_step);
+    tree_string(&op, "next", prospects_next_step(prospects, decision));
     tree_close(&op);
 }
 
@@ -139,7 +146,8 @@ void show_data(struct arena *arena, struct output *output, const struct survey *
     data_of_torch(&top, &survey->python);
     data_of_ixformer(&top, survey);
     struct tree ops = tree_object(&top, "ops");
-    for (size_t i = 0; i < survey->verdicts.count; i++)
-        data_of_verdict(&ops, &survey->verdicts.items[i]);
+    const struct plan *plan = &survey->prospects.plan;
+    for (size_t i = 0; i < plan->decisions.count; i++)
+        data_of_decision(&ops, &survey->prospects, &plan->decisions.items[i]);
     tree_close(&ops);
 }

@@ -110,13 +110,14 @@ static void text_of_torch(const struct page *page, const struct survey *survey) 
         text_of_matches(page, "torch.ops", &python->torch_ops, &survey->patterns);
 }
 
-static void text_of_symbols(const struct page *page, const struct table *table) {
+static void text_of_symbols(const struct page *page, const struct prospects *prospects) {
     const char *label = "usable";
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct table_row *row = &table->rows.items[i];
-        if (!row->mangled || row->reason)
+    for (size_t i = 0; i < prospects->table.candidates.count; i++) {
+        const struct table_candidate *candidate = prospects->table.candidates.items[i];
+        if (!candidate->function || !prospects->answers[i].usable)
             continue;
-        line(page, label, STYLE_PLAIN, "%s%s", row->function, row->unproven ? " (unproven)" : "");
+        line(page, label, STYLE_PLAIN, "%s%s", candidate->function,
+             candidate->readings.count > 0 ? " (unproven)" : "");
         label = "";
     }
 }
@@ -147,7 +148,7 @@ static void text_of_ixformer(const struct page *page, const struct survey *surve
         text_of_api(page, vendor);
     if (vendor->load_problem)
         line(page, "load", STYLE_RED, "%s", vendor->load_problem);
-    text_of_symbols(page, &survey->table);
+    text_of_symbols(page, &survey->prospects);
     if (survey->python.ixformer.root)
         text_of_matches(page, "functions", &survey->python.functions, &survey->patterns);
 }
@@ -162,21 +163,20 @@ static void refer(const struct page *page, struct strings *notes, const char *la
     }
 }
 
-static void text_of_verdicts(const struct page *page, const struct verdicts *verdicts) {
+static void text_of_operators(const struct page *page, const struct prospects *prospects) {
     struct strings notes = {0};
     heading(page, "Operators");
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const struct verdict *verdict = &verdicts->items[i];
-        const char *provider = verdict->pick->provider;
-        terminal_printf(page->terminal, STYLE_PLAIN, "  %-20s", verdict->op);
+    for (size_t i = 0; i < prospects->plan.decisions.count; i++) {
+        const struct plan_decision *decision = &prospects->plan.decisions.items[i];
+        const char *provider = prospects_provider(decision);
+        terminal_printf(page->terminal, STYLE_PLAIN, "  %-19s ", decision->op->name);
         terminal_printf(page->terminal,
-                        string_among(provider, "aten host") ? STYLE_YELLOW : STYLE_GREEN, "%-8s",
-                        provider);
-        refer(page, &notes, "next", verdict->next_step);
-        for (size_t j = 0; j < verdict->rejected.count; j++) {
-            const struct rejection *loser = &verdict->rejected.items[j];
-            refer(page, &notes, arena_printf(page->arena, "not %s", loser->provider),
-                  loser->reason);
+                        prospects_are_on_card(decision) ? STYLE_GREEN : STYLE_YELLOW, "%-8s",
+                        provider ? provider : "none");
+        refer(page, &notes, "next", prospects_next_step(prospects, decision));
+        for (size_t j = 0; j < decision->rejected.count; j++) {
+            const struct plan_rejection *loser = &decision->rejected.items[j];
+            refer(page, &notes, arena_printf(page->arena, "not %s", loser->name), loser->reason);
         }
         terminal_printf(page->terminal, STYLE_PLAIN, "\n");
     }
@@ -198,5 +198,5 @@ void show_text(struct arena *arena, const struct output *output, const struct su
         text_of_torch(&page, survey);
         text_of_ixformer(&page, survey);
     }
-    text_of_verdicts(&page, &survey->verdicts);
+    text_of_operators(&page, &survey->prospects);
 }

@@ -1,71 +1,6 @@
 #include "doctor/survey.h"
 
 #include "doctor/warning.h"
-#include "judge/probe.h"
-#include "names/demangle.h"
-#include "read/symbol.h"
-
-#define NO_CUDA "This torch has no CUDA. For a card, use the Python that has CoreX's torch."
-
-// A signature matches either string ABI, but a link takes only torch's.
-static const struct definition *linkable(struct arena *arena, const struct probe *probe,
-                                         const char *torch_abi) {
-    for (size_t i = 0; i < probe->definitions.count; i++) {
-        const struct definition *found = &probe->definitions.items[i];
-        const char *name = symbol_name(found->library.object, found->symbol);
-        const char *abi = vendor_string_abi(demangle(arena, name));
-        if (!abi || string_equal(abi, torch_abi))
-            return found;
-    }
-    return NULL;
-}
-
-static void probe_row(struct arena *arena, struct table_row *row, const struct vendor *vendor,
-                      const struct python *python) {
-    const char *signature =
-        string_replace(arena, row->signature, "c10::optional", python->torch_optional);
-    struct entry *entry = ARENA_NEW(arena, struct entry, 1);
-    row->reason = entry_parse(arena, signature, entry);
-    if (row->reason)
-        return;
-    struct probe probe = probe_entry(arena, entry, &vendor->linked);
-    const struct definition *found = linkable(arena, &probe, python->torch_abi);
-    row->cause = probe.miss.cause;
-    if (found) {
-        row->library = found->library.path;
-        row->mangled = symbol_name(found->library.object, found->symbol);
-        row->reason = vendor->load_problem;
-    } else if (probe.definitions.count > 0) {
-        row->reason =
-            arena_printf(arena, "%s takes the other std::string than torch's.", row->function);
-    } else if (string_equal(row->cause, "absent")) {
-        row->reason = arena_printf(arena, "This ixformer has no such symbol: %s.", row->function);
-    } else {
-        row->reason = arena_printf(arena, "This ixformer has no such symbol: %s: %s.",
-                                   row->function, probe.explanation);
-    }
-}
-
-static void judge_rows(struct arena *arena, struct survey *survey) {
-    const char *torch_reason = survey->python.torch.problem;
-    if (!torch_reason && !survey->compilers.cxx)
-        torch_reason = "No C++ compiler was found. Install g++, or set CMAKE_CXX_COMPILER.";
-    bool card_in_sight =
-        survey->python.torch_has_cuda || survey->sdk.root || !survey->vendor.reason;
-    for (size_t i = 0; i < survey->table.rows.count; i++) {
-        struct table_row *row = &survey->table.rows.items[i];
-        if (row->signature && survey->vendor.reason) {
-            row->reason = survey->vendor.reason;
-        } else if (row->signature) {
-            probe_row(arena, row, &survey->vendor, &survey->python);
-            row->reason = row->reason ? row->reason : torch_reason;
-        } else if (string_equal(row->provider, "device")) {
-            row->reason = survey->compilers.device_reason;
-        } else if (string_equal(row->provider, "aten")) {
-            row->reason = torch_reason || card_in_sight ? torch_reason : NO_CUDA;
-        }
-    }
-}
 
 static void warn_of_package(struct report *report, const struct package *package,
                             const char *name) {
@@ -95,38 +30,53 @@ static void warn_of_python(struct report *report, const struct survey *survey) {
                     python->bindings_problem);
 }
 
-static size_t served_by(const struct verdicts *verdicts, const char *provider) {
+static size_t served_by(const struct plan *plan, const struct table_provider *provider) {
     size_t count = 0;
-    for (size_t i = 0; i < verdicts->count; i++)
-        count += string_equal(verdicts->items[i].pick->provider, provider);
+    for (size_t i = 0; i < plan->decisions.count; i++)
+        count += string_equal(prospects_provider(&plan->decisions.items[i]), provider->name);
     return count;
 }
 
 static void conclude(struct arena *arena, struct survey *survey) {
-    const struct verdicts *verdicts = &survey->verdicts;
-    size_t vendor = served_by(verdicts, "ixformer"), own = served_by(verdicts, "device");
-    size_t aten = served_by(verdicts, "aten"), host = served_by(verdicts, "host");
-    survey->ok = host == 0 && (survey->sdk.root || vendor > 0);
+    const struct table_providers *providers = &survey->prospects.table.providers;
+    size_t on_host = 0, from_vendor = 0, through_torch = 0;
+    struct strings shares = {0};
+    for (size_t i = 0; i < providers->count; i++) {
+        const struct table_provider *provider = providers->items[i];
+        size_t count = served_by(&survey->prospects.plan, provider);
+        from_vendor += provider->probed ? count : 0;
+        through_torch +=
+            provider->needs && string_among(provider->needs, "ixformer torch") ? count : 0;
+        if (string_equal(provider->memory, "cpu"))
+            on_host += count;
+        else if (!provider->composed && shares.count > 0)
+            strings_add(arena, &shares, arena_printf(arena, "%zu from %s", count, provider->name));
+        else if (!provider->composed)
+            strings_add(arena, &shares,
+                        arena_printf(arena, "%zu operator%s from %s", count, string_plural(count),
+                                     provider->name));
+    }
+    survey->ok = on_host == 0 && shares.count > 0 && (survey->sdk.root || from_vendor > 0);
     if (!survey->ok) {
         survey->conclusion =
             arena_printf(arena, "A bridge can be built, but not for a CoreX card. %s",
                          survey->compilers.device_reason ? survey->compilers.device_reason : "");
         return;
     }
-    bool out_of_reach = vendor + aten > 0 && !survey->python.torch_has_cuda;
+    const char *last = shares.items[--shares.count];
     survey->conclusion = arena_printf(
         arena,
-        "A bridge can be built, with %zu operator%s from ixformer, %zu from device "
-        "and %zu from aten. No value is proven until the trial has run.%s",
-        vendor, string_plural(vendor), own, aten,
-        out_of_reach ? " But ixformer and aten will decline every call on a card. " NO_CUDA : "");
+        "A bridge can be built, with %s and %s. No value is proven until the trial has run.%s",
+        strings_join(arena, &shares, ", "), last,
+        through_torch > 0 && !survey->python.torch_has_cuda
+            ? " But ixformer and aten will decline every call on a card. " DOCTOR_NO_CUDA
+            : "");
 }
 
 struct survey survey_host(struct report *report, struct store *store,
                           const struct doctor_request *request, void (*progress)(const char *)) {
     struct arena *arena = report->arena;
-    struct survey survey = {
-        .sdk = sdk_find(arena, request), .table = table_read(arena), .patterns = request->patterns};
+    struct survey survey = {.sdk = sdk_find(arena, request), .patterns = request->patterns};
     progress("asking ixsmi");
     survey.cards = cards_find(report, request, &survey.sdk);
     progress("trying the device compiler");
@@ -138,8 +88,8 @@ struct survey survey_host(struct report *report, struct store *store,
     python_try_imports(arena, &survey.python, request, &survey.sdk);
     progress(NULL);
     warn_of_python(report, &survey);
-    judge_rows(arena, &survey);
-    survey.verdicts = verdicts_reach(arena, &survey.table, survey.vendor.api_namespace);
+    survey.prospects =
+        prospects_of(arena, &survey.sdk, &survey.compilers, &survey.python, &survey.vendor);
     conclude(arena, &survey);
     return survey;
 }

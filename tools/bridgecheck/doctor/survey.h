@@ -2,9 +2,7 @@
 #ifndef DOCTOR_SURVEY_H
 #define DOCTOR_SURVEY_H
 
-#include "doctor/compilers.h"
-#include "doctor/vendor.h"
-#include "doctor/verdict.h"
+#include "doctor/prospects.h"
 
 struct survey {
     struct sdk sdk;
@@ -12,8 +10,7 @@ struct survey {
     struct compilers compilers;
     struct python python;
     struct vendor vendor;
-    struct table table;
-    struct verdicts verdicts;
+    struct prospects prospects;
     struct strings patterns;
     bool ok; // a bridge for the card can be built
     const char *conclusion;

@@ -1,17 +1,10 @@
 # Where a prebuilt's files are: in a plain folder, a build folder or an install prefix.
 
-function(_ixbridge_prebuilt_glob out folder)
-  string(REGEX REPLACE "([][*?])" "[\\1]" folder "${folder}")
-  list(TRANSFORM ARGN PREPEND "${folder}/")
-  file(GLOB found ${ARGN})
-  set(${out} "${found}" PARENT_SCOPE)
-endfunction()
-
 function(_ixbridge_prebuilts_in out folder)
-  _ixbridge_prebuilt_glob(libraries "${folder}" libixbridge.so* lib/libixbridge.so*
-                          lib64/libixbridge.so* lib/*-linux-*/libixbridge.so*)
+  _ixbridge_glob(libraries "${folder}" libixbridge.so* lib/libixbridge.so*
+                 lib64/libixbridge.so* lib/*-linux-*/libixbridge.so*)
   list(FILTER libraries INCLUDE REGEX "\\.so[.0-9]*$")
-  _ixbridge_prebuilt_glob(earlier "${folder}" ix_full_bridge*.so ix_moe_bridge*.so)
+  _ixbridge_glob(earlier "${folder}" ix_full_bridge*.so ix_moe_bridge*.so)
   set(files "")
   foreach(file IN LISTS libraries earlier)
     get_filename_component(file "${file}" REALPATH)
@@ -29,7 +22,7 @@ function(_ixbridge_prebuilt_files out given)
     endif()
     return()
   endif()
-  _ixbridge_prebuilt_glob(builds "${given}" corex-*)
+  _ixbridge_glob(builds "${given}" corex-*)
   _ixbridge_watch(${builds})
   _ixbridge_known_architectures(architectures)
   list(TRANSFORM architectures PREPEND "${given}/corex-${CoreX_VERSION}-" OUTPUT_VARIABLE exact)
@@ -50,7 +43,7 @@ function(_ixbridge_prebuilt_module out library name)
   set(places . ixbridge python/ixbridge ../python/ixbridge python3*/*-packages/ixbridge
              ../python3*/*-packages/ixbridge ../lib/python3*/*-packages/ixbridge)
   list(TRANSFORM places APPEND "/${name}")
-  _ixbridge_prebuilt_glob(found "${folder}" ${places})
+  _ixbridge_glob(found "${folder}" ${places})
   set(module "")
   if(NOT found STREQUAL "")
     list(GET found 0 module)

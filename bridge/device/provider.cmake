@@ -1,17 +1,14 @@
 # Which of the project's own kernels can be compiled and linked, and how. See docs/device.md.
 #
-#   IXB_<id>_REASON          for each device row: empty if it can; else why not, and what to do
 #   IXB_DEVICE_MEMORY        whose tensors they take: cuda, or cpu in a build for a stand-in SDK
 #   IXB_DEVICE_ARCH          what they are compiled for
-#   IXB_DEVICE_RUNTIME_DIRS  where their libraries are
 #   IXB_DEVICE_COMMAND       the compiler and its flags
 #   IXB_DEVICE_OPTIONS       the flags that our kernels add to those
 #   IXB_DEVICE_LIBRARIES     GEMM libraries to link
 #   IXB_DEVICE_FEATURES      any of cuinfer, cublas and bf16
 
-include("${CMAKE_CURRENT_LIST_DIR}/../../BridgeDeviceSources.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/../../CheckBridgeSymbols.cmake")
-include("${PROJECT_SOURCE_DIR}/bridge/device/needs.cmake")
+include(BridgeDeviceSources)
+include("${CMAKE_CURRENT_LIST_DIR}/needs.cmake")
 
 # _ixbridge_device_links(<out reason> <target> <function>...): "" if all probe-link. They are C
 # functions, so the compiler's check against their headers is what proves their types.
@@ -71,14 +68,14 @@ function(_ixbridge_device_probe_gemm)
   set(libraries "${libraries}" PARENT_SCOPE)
 endfunction()
 
-# Sets `reason` if the compiler rejects what all operators share, and else <id>_reason for each row
-# that it rejects. One unit of all the rows answers for the usual host, where it takes every one.
-function(_ixbridge_device_probe_rows)
-  set(row_sources "")
+# Sets `reason` if the compiler rejects what all operators share, and else <id>_reason for each
+# candidate that it rejects. One unit of them all answers for the usual host, which takes each.
+function(_ixbridge_device_probe_kernels)
+  set(own_sources "")
   foreach(id IN LISTS ARGN)
-    list(APPEND row_sources "${IXB_${id}_SOURCE}")
+    list(APPEND own_sources "${IXB_${id}_SOURCE}")
   endforeach()
-  _ixbridge_device_sources_of(sources ${row_sources})
+  _ixbridge_device_sources_of(sources ${own_sources})
   _ixbridge_device_compiles(error "${features}" ${sources})
   if(error STREQUAL "")
     return()
@@ -116,26 +113,26 @@ function(_ixbridge_probe_device)
     if(reason STREQUAL "")
       _ixbridge_device_kernel_options(options)
       _ixbridge_device_probe_gemm()
-      _ixbridge_device_probe_rows(${ARGN})
+      _ixbridge_device_probe_kernels(${ARGN})
     endif()
     _ixbridge_device_require_chosen("${reason}")
   endif()
   foreach(id IN LISTS ARGN)
-    set(IXB_${id}_REASON "${reason}${${id}_reason}" PARENT_SCOPE)
+    _ixbridge_answer("${reason}${${id}_reason}" ${id})
   endforeach()
 
   set(memory cuda)
   if(IXBRIDGE_DEVICE_COMPILER STREQUAL "")
     set(memory "${IXBRIDGE_VENDOR_DEVICE}")
   endif()
+  _ixbridge_fact(memory device ${memory})
+  set(IXB_device_RUNTIME_DIRS "${device_runtime_dirs}" PARENT_SCOPE)
   set(arch "${device_architectures}")
-  set(runtime_dirs "${device_runtime_dirs}")
   set(command "${device_command}")
-  foreach(name IN ITEMS memory arch runtime_dirs command options libraries features)
+  foreach(name IN ITEMS memory arch command options libraries features)
     string(TOUPPER "IXB_DEVICE_${name}" result)
     set(${result} "${${name}}" PARENT_SCOPE)
   endforeach()
 endfunction()
 
-_ixbridge_rows_of(IXB_device_ROWS device ${IXB_ROWS})
-_ixbridge_probe_device(${IXB_device_ROWS})
+_ixbridge_probe_device(${IXB_OWN_CANDIDATES})

@@ -1,1 +1,0 @@
-target_sources(ixbridge PRIVATE ${IXB_SOURCES})

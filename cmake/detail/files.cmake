@@ -1,0 +1,47 @@
+# Finding and writing files, whatever their folder is called and however full its disk is.
+
+include_guard(GLOBAL)
+
+# _ixbridge_glob(<out> <folder> <pattern>... [RECURSE] [CONFIGURE_DEPENDS] [RELATIVE])
+#
+# file(GLOB), with the folder's own name taken literally.
+function(_ixbridge_glob out folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "RECURSE;CONFIGURE_DEPENDS;RELATIVE" "" "")
+  string(REGEX REPLACE "([*?[])" "[\\1]" literal "${folder}")
+  string(REGEX REPLACE "/$" "" literal "${literal}")
+  set(options "")
+  if(arg_RELATIVE)
+    list(APPEND options RELATIVE "${folder}")
+  endif()
+  if(arg_CONFIGURE_DEPENDS)
+    list(APPEND options CONFIGURE_DEPENDS)
+  endif()
+  foreach(pattern IN LISTS arg_UNPARSED_ARGUMENTS)
+    list(APPEND options "${literal}/${pattern}")
+  endforeach()
+  if(arg_RECURSE)
+    file(GLOB_RECURSE paths ${options})
+  else()
+    file(GLOB paths ${options})
+  endif()
+  set(${out} "${paths}" PARENT_SCOPE)
+endfunction()
+
+# Replaces the file in one step, and only if its text differs, so that nothing is compiled again.
+function(_ixbridge_write_file path text)
+  string(SHA1 wanted "${text}")
+  if(EXISTS "${path}")
+    file(SHA1 "${path}" old)
+    if(old STREQUAL wanted)
+      return()
+    endif()
+  endif()
+  # file(WRITE) does not notice a full disk.
+  file(WRITE "${path}.new" "${text}")
+  file(SHA1 "${path}.new" written)
+  if(NOT written STREQUAL wanted)
+    file(REMOVE "${path}.new")
+    message(FATAL_ERROR "${path} could not be written. Is its disk full?")
+  endif()
+  file(RENAME "${path}.new" "${path}")
+endfunction()

@@ -1,0 +1,81 @@
+# _ixbridge_planner(<out>): the path of an ixbridge-plan that runs here and belongs to these
+# modules. It is the installed one, or the one beside IXBRIDGE_BRIDGECHECK, or a one-off build.
+
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/checker.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/find/remember.cmake")
+
+# The C files, relative to the source tree <top>, and a digest of them and their headers.
+function(_ixbridge_planner_sources out_sources out_digest top)
+  _ixbridge_glob(files "${top}" tools/common/*.[ch] tools/plan/*.[ch] bridge/core/profile_text.[ch]
+                 bridge/core/profile_binding.[ch] RECURSE RELATIVE)
+  set(digests "")
+  foreach(file IN LISTS files)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${top}/${file}")
+    file(SHA1 "${top}/${file}" digest)
+    string(APPEND digests "${digest}")
+  endforeach()
+  string(SHA1 digest "${digests}")
+  list(FILTER files INCLUDE REGEX "\\.c$")
+  set(${out_sources} "${files}" PARENT_SCOPE)
+  set(${out_digest} ${digest} PARENT_SCOPE)
+endfunction()
+
+# One run of this machine's compiler, which is several times quicker than a CMake project.
+function(_ixbridge_build_planner out top sources digest)
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/planner")
+  set(${out} "${folder}/ixbridge-plan" PARENT_SCOPE)
+  _ixbridge_recall(built "planner ${digest}")
+  if(built)
+    return()
+  endif()
+  set(compiler cc)
+  if(CMAKE_C_COMPILER AND NOT CMAKE_CROSSCOMPILING)
+    separate_arguments(compiler UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
+    list(PREPEND compiler "${CMAKE_C_COMPILER}")
+  endif()
+  list(TRANSFORM sources REPLACE "^[a-z]+/(.*)" "#include \"\\1\"\n")
+  string(CONCAT unit "#define PLAN_SOURCES_DIGEST \"${digest}\"\n" ${sources})
+  _ixbridge_write_file("${folder}/unit.c" "${unit}")
+  execute_process(COMMAND ${compiler} -std=gnu11 -D_GNU_SOURCE -w "-I${top}/tools" "-I${top}/bridge"
+                          unit.c -o ixbridge-plan
+                  WORKING_DIRECTORY "${folder}" RESULT_VARIABLE status ERROR_VARIABLE log)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "ixbridge-plan did not build with ${compiler} (${status}). It needs a C "
+                        "compiler for this machine, or to lie beside IXBRIDGE_BRIDGECHECK.\n${log}")
+  endif()
+  _ixbridge_remember("planner ${digest}" TRUE "${folder}/ixbridge-plan")
+endfunction()
+
+function(_ixbridge_find_planner out)
+  get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
+  get_filename_component(top "${detail}/../.." ABSOLUTE)
+  _ixbridge_ready_programs(choices digest ixbridge-plan)
+  if(digest STREQUAL "")
+    _ixbridge_planner_sources(sources digest "${top}")
+  endif()
+  foreach(program IN LISTS choices)
+    execute_process(COMMAND "${program}" --version TIMEOUT 60 OUTPUT_VARIABLE version ERROR_QUIET)
+    if(version STREQUAL "ixbridge-plan ${digest}\n")
+      set(${out} "${program}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  if(EXISTS "${detail}/installed.cmake")
+    list(JOIN choices "\n  " choices)
+    message(FATAL_ERROR "The ixbridge-plan of these modules does not run here. Install ixbridge's "
+                        "tools for this machine, and name their bridgecheck in "
+                        "IXBRIDGE_BRIDGECHECK. These were tried:\n  ${choices}")
+  endif()
+  _ixbridge_build_planner(program "${top}" "${sources}" ${digest})
+  set(${out} "${program}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_planner out)
+  get_property(program GLOBAL PROPERTY _IXBRIDGE_PLANNER)
+  if(NOT program)
+    _ixbridge_find_planner(program)
+    set_property(GLOBAL PROPERTY _IXBRIDGE_PLANNER "${program}")
+  endif()
+  set(${out} "${program}" PARENT_SCOPE)
+endfunction()

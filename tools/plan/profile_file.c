@@ -1,0 +1,91 @@
+#include "plan/profile_file.h"
+
+#include "common/path.h"
+#include "core/profile_binding.h"
+#include "plan/record.h"
+
+struct library_search {
+    struct arena *arena;
+    struct strings folders;
+};
+
+static const char *find_in_folders(const char *name, const void *context,
+                                   char fingerprint[FINGERPRINT_SIZE]) {
+    const struct library_search *search = context;
+    for (size_t i = 0; i < search->folders.count; i++) {
+        const char *path = path_join(search->arena, search->folders.items[i], name);
+        if (library_fingerprint(path, fingerprint))
+            return path;
+    }
+    return NULL;
+}
+
+static struct strings words_from(const struct strings *words, size_t first) {
+    return (struct strings){words->items + first, words->count - first, 0};
+}
+
+// order OP CASE CANDIDATE...; result OP CASE CANDIDATE VERDICT KEY DETAIL...
+static void take_line(struct arena *arena, const char *line, struct plan_profile *profile) {
+    struct strings words = strings_words(arena, line, " ");
+    const char *const *word = words.items;
+    if (words.count >= 4 && string_equal(word[0], "order")) {
+        struct strings names = words_from(&words, string_equal(word[3], "-") ? words.count : 3);
+        LIST_PUSH(arena, &profile->orders, (struct plan_order){word[1], word[2], names});
+    } else if (words.count >= 6 && string_equal(word[0], "result")) {
+        struct strings detail = words_from(&words, 6);
+        LIST_PUSH(arena, &profile->results,
+                  (struct plan_result){word[1], word[2], word[3], word[4],
+                                       strings_join(arena, &detail, " ")});
+    }
+}
+
+// The case that ixb_serving_candidate() speaks of, on the card if there is one.
+static const char *usual_case(struct arena *arena, const struct facts *facts,
+                              const struct plan_profile *profile, const struct table_operator *op,
+                              bool on_card) {
+    for (size_t i = 0; i < profile->orders.count; i++)
+        on_card |= string_equal(profile->orders.items[i].op, op->name) &&
+                   string_starts(profile->orders.items[i].case_name, "cuda/");
+    bool has_cache = strings_contain(&op->traits, "kv_cache");
+    return arena_printf(arena, "%s/%s%s%s", on_card ? "cuda" : "cpu",
+                        strings_contain(&op->traits, "untyped") ? "fp32" : "fp16",
+                        has_cache ? "/" : "", has_cache ? facts_text(facts, "layout") : "");
+}
+
+static const char **usual_cases(struct arena *arena, const struct facts *facts,
+                                const struct plan_profile *profile, const struct plan *plan) {
+    const struct table *table = &facts->table;
+    bool on_card = false;
+    for (size_t rank = 0; rank < table->providers.count; rank++)
+        on_card |= string_equal(facts->memories[rank], "cuda") &&
+                   plan_compiles(plan, table->providers.items[rank]);
+    const char **cases = ARENA_NEW(arena, const char *, table->operators.count);
+    for (size_t i = 0; i < table->operators.count; i++)
+        cases[i] = usual_case(arena, facts, profile, table->operators.items[i], on_card);
+    return cases;
+}
+
+struct profile_file profile_file_read(struct arena *arena, const char *path,
+                                      const struct facts *facts, const struct plan *untried) {
+    struct library_search search = {arena, lines_values(arena, &facts->records, "profile-folder")};
+    struct profile_file file = {0};
+    struct profile read;
+    if (profile_read(&read, path) &&
+        profile_matches(&read, record_of(arena, facts, untried, ""), find_in_folders, &search)) {
+        struct text text = {.arena = arena};
+        for (const char *line = read.lines; *line; line += strlen(line) + 1) {
+            text_printf(&text, "%s\n", line);
+            take_line(arena, line, &file.profile);
+        }
+        file.text = text_string(&text);
+        file.profile.usual_cases = usual_cases(arena, facts, &file.profile, untried);
+    } else {
+        file.error =
+            arena_printf(arena,
+                         "IXBRIDGE_PROFILE is refused, because %s.\n  %s\nConfigure with "
+                         "-DIXBRIDGE_PROFILE= and build the target `trial` to make a new one.",
+                         read.reason, path);
+    }
+    profile_release(&read);
+    return file;
+}

@@ -1,0 +1,70 @@
+#include "plan/record.h"
+
+// The words after `key` on its line.
+static struct strings record_words(struct arena *arena, const char *record, const char *key) {
+    const char *line = strstr(record, arena_printf(arena, "\n%s ", key));
+    const char *rest = line ? line + strlen(key) + 1 : "";
+    return strings_words(arena, arena_copy(arena, rest, strcspn(rest, "\n")), " ");
+}
+
+static void add_forced(struct text *record, const struct plan *plan) {
+    struct text line = {.arena = record->arena};
+    for (size_t i = 0; i < plan->decisions.count; i++) {
+        const struct plan_decision *decision = &plan->decisions.items[i];
+        if (decision->forced.variable)
+            text_printf(&line, " %s=%s", decision->op->name, decision->forced.provider->name);
+        if (decision->forced.reading)
+            text_printf(&line, ":%s", decision->forced.reading);
+    }
+    if (line.length > 0)
+        text_printf(record, "forced%s\n", text_string(&line));
+}
+
+static void add_decision(struct text *record, const struct plan_decision *decision) {
+    struct arena *arena = record->arena;
+    struct strings providers = {0}, ids = {0};
+    for (size_t i = 0; i < decision->route.count; i++)
+        strings_add_once(arena, &providers, decision->route.items[i]->provider->name);
+    for (size_t i = 0; i < decision->compiled.count; i++)
+        strings_add(arena, &ids, decision->compiled.items[i]->id);
+    text_printf(record, "serves %s %s\n", decision->op->name, strings_join(arena, &providers, " "));
+    text_printf(record, "rows %s %s\n", decision->op->name, strings_join(arena, &ids, " "));
+}
+
+const char *record_of(struct arena *arena, const struct facts *facts, const struct plan *plan,
+                      const char *profile_text) {
+    struct text record = {.arena = arena};
+    text_add(&record, facts_text(facts, "record"));
+    add_forced(&record, plan);
+    struct strings checksum = record_words(arena, profile_text, "checksum");
+    if (checksum.count > 0)
+        text_printf(&record, "profile %s\n", checksum.items[0]);
+    for (size_t i = 0; i < plan->decisions.count; i++)
+        add_decision(&record, &plan->decisions.items[i]);
+    return text_string(&record);
+}
+
+static void adopt_route(struct arena *arena, const char *record, struct plan_decision *decision) {
+    const struct table_operator *op = decision->op;
+    struct strings providers =
+        record_words(arena, record, arena_printf(arena, "serves %s", op->name));
+    struct strings ids = record_words(arena, record, arena_printf(arena, "rows %s", op->name));
+    decision->route = (struct table_candidates){0};
+    for (size_t i = 0; i < providers.count; i++)
+        for (size_t j = 0; j < op->candidates.count; j++) {
+            const struct table_candidate *each = op->candidates.items[j];
+            if (string_equal(each->provider->name, providers.items[i]) &&
+                strings_contain(&ids, each->id))
+                LIST_PUSH(arena, &decision->route, each);
+        }
+    struct plan_rejections rejected = {0};
+    for (size_t i = 0; i < decision->rejected.count; i++)
+        if (!strings_contain(&providers, decision->rejected.items[i].name))
+            LIST_PUSH(arena, &rejected, decision->rejected.items[i]);
+    decision->rejected = rejected;
+}
+
+void record_adopt_routes(struct arena *arena, const char *record, struct plan *plan) {
+    for (size_t i = 0; i < plan->decisions.count; i++)
+        adopt_route(arena, record, &plan->decisions.items[i]);
+}

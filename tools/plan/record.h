@@ -1,0 +1,13 @@
+// The build record, behind ixb_build_record(): lines of "key value".
+#ifndef PLAN_RECORD_H
+#define PLAN_RECORD_H
+
+#include "plan/facts.h"
+
+// CMake's lines, and then the plan's. `profile_text` is "" without a profile.
+const char *record_of(struct arena *arena, const struct facts *facts, const struct plan *plan,
+                      const char *profile_text);
+// Makes the routes those of a reused build, which may have more providers than this host could.
+void record_adopt_routes(struct arena *arena, const char *record, struct plan *plan);
+
+#endif
