@@ -7,7 +7,8 @@
 #
 # Without INSTALL_DESTINATION, it runs after each link; call it in the target's directory. A file
 # that fails is renamed to <file>.rejected, so every later build fails too and nothing can be
-# installed. It runs again when the manifest, these arguments or a library that it loads changes.
+# installed. It runs again when the manifest, these arguments or a library that it loads changes,
+# and after a build that was killed before the file had passed.
 #
 # With INSTALL_DESTINATION, it gates `cmake --install` and cpack; call it before install(TARGETS),
 # with that call's destination and component. The target is first installed into a scratch folder,
@@ -44,7 +45,9 @@ function(bridge_verify target)
   else()
     _ixbridge_checker(checker)
   endif()
-  set(request "set(checker [==[${checker}]==])\n")
+  string(CONCAT request "set(checker [==[${checker}]==])\n"
+                        "set(readelf [==[${CMAKE_READELF}]==])\n"
+                        "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n")
   foreach(name MANIFEST TIER PYTHON SYSROOT LOAD IMPORT ARCH PROVIDED PRELOAD LIBRARY_DIRECTORIES
                OPTIONS)
     string(APPEND request "set(${name} [==[${arg_${name}}]==])\n")

@@ -23,7 +23,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[1]
 SKIPPED = 77
 # A build that fails is tried again with less, so that the later steps have something to run.
-BUILDS = {
+BUILDS: dict[str, list[str]] = {
     "build": [],
     "build-without-kernels": ["-DIXBRIDGE_DEVICE=OFF"],
     "build-without-torch": [

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+from support.host import CMAKE, run
 from support.projects import Project, library, said, write
 
 
@@ -97,3 +99,52 @@ def test_a_wrong_call_names_its_mistake(tmp_path):
         "s;COMPONENT;x": "needs INSTALL_DESTINATION",
     }.items():
         assert mistake in said(project.configure(f"-DCALL={call}", check=False))
+
+
+def test_a_build_killed_while_it_verifies_has_not_passed(tmp_path):
+    project = plugin(tmp_path, "LOAD", "bridge_verify(plugin INSTALL_DESTINATION lib)")
+    code = """\
+        #include <signal.h>
+        #include <stdlib.h>
+        void first(void) {}
+        __attribute__((constructor)) static void start(void) {
+            if (getenv("KILL_THE_BUILD"))
+                system(getenv("KILL_THE_BUILD"));
+        }
+    """
+    write(project.source / "plugin.c", code)
+    write(project.source / "exports.txt", "first\nsecond\n")
+    project.configure()
+    # The shell leads a session, so its number is the session's.
+    build = f'KILL_THE_BUILD="pkill -KILL -s $$" exec "{CMAKE}" --build "{project.folder}"'
+    assert run("sh", "-c", build, start_new_session=True, check=False).returncode == -9
+    assert (project.folder / "libplugin.so.1.0").exists()
+    assert "has not been verified" in said(project.install(tmp_path / "prefix", check=False))
+    assert not (tmp_path / "prefix").exists()
+    assert "second" in said(project.build(check=False))
+
+
+@pytest.mark.parametrize(
+    ("run_path", "passes"),
+    [("/usr/lib", True), ("", True), (":/usr/lib", False), ("/usr/lib::/lib", False)],
+)
+def test_strict_passes_over_cmakes_padding_and_no_other_empty_entry(tmp_path, run_path, passes):
+    more = 'set_target_properties(plugin PROPERTIES INSTALL_RPATH "/opt/a/long/run/path")\n'
+    more += f"target_link_options(plugin PRIVATE -Wl,-rpath,{run_path})" * bool(run_path)
+    project = plugin(tmp_path, "OPTIONS --strict", more)
+    project.configure()
+    done = project.build(check=False)
+    assert (done.returncode == 0) == passes, said(done)
+    assert passes or "unsafe-rpath" in said(done)
+
+
+def test_strict_refuses_a_last_colon_that_cmake_did_not_add(tmp_path):
+    body = """
+        add_library(plugin SHARED plugin.c)
+        target_link_options(plugin PRIVATE -Wl,-rpath,/usr/lib:)
+        bridge_verify(plugin OPTIONS --strict)
+    """
+    project = Project(tmp_path, body)
+    write(project.source / "plugin.c", "void first(void) {}\n")
+    project.configure()
+    assert "unsafe-rpath" in said(project.build(check=False))

@@ -1,5 +1,4 @@
-# The install rules. The components are runtime, development, tools and python.
-# They follow the gates in bridge/, so a bridge that fails leaves an older one as it was.
+# The last install rules, and the step that puts all of them in place (see install_begin.cmake).
 
 include(CMakePackageConfigHelpers)
 
@@ -80,6 +79,12 @@ if(IXBRIDGE_BRIDGE)
   _ixbridge_install_bridge()
 endif()
 _ixbridge_install_cmake_package()
+if(IXB_TOP_LEVEL AND TARGET bridgecheck)
+  install(FILES packaging/rpm/macros.ixbridge DESTINATION lib/rpm/macros.d COMPONENT tools)
+endif()
+foreach(IXB_COMPONENT IN LISTS IXB_COMPONENTS)
+  install(CODE "_ixbridge_install_end(\"${IXB_INSTALL_MESSAGE}\")" COMPONENT ${IXB_COMPONENT})
+endforeach()
 if(IXB_TOP_LEVEL)
   include("${PROJECT_SOURCE_DIR}/packaging/packaging.cmake")
 endif()

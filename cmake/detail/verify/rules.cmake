@@ -17,23 +17,38 @@ function(_ixbridge_verify_write script request step)
        CONTENT "${request}include([==[${detail}/verify/steps.cmake]==])\n${step}\n")
 endfunction()
 
+# Make takes a file that is newer than its sources for done, even if the build was killed before it
+# was verified. So a pass is written down, and a target without one is linked again.
 function(_ixbridge_verify_after_link target request checker manifest)
   _ixbridge_verify_folder(folder ${target})
   set(script "${folder}/verify$<CONFIG>.cmake")
+  set(record "${folder}/passed-$<CONFIG>")
   _ixbridge_verify_write("${script}" "${request}"
-    "_ixbridge_verify_built([==[$<TARGET_FILE:${target}>]==] [==[${folder}]==])")
+    "_ixbridge_verify_built([==[$<TARGET_FILE:${target}>]==] [==[${record}]==])")
+  add_custom_command(TARGET ${target} PRE_LINK COMMAND rm -f -- "${record}" COMMENT "" VERBATIM)
   # Naming the checker in the command makes the target wait for it.
   add_custom_command(TARGET ${target} POST_BUILD
                      COMMAND "${CMAKE_COMMAND}" "-Dchecker=${checker}" -P "${script}"
                      WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
                      COMMENT "Verifying ${target}" VERBATIM)
 
-  if(NOT EXISTS "${folder}/libraries-changed")
-    file(WRITE "${folder}/libraries-changed" "")
+  set(configurations "-${CMAKE_BUILD_TYPE}")
+  get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(several)
+    list(TRANSFORM CMAKE_CONFIGURATION_TYPES PREPEND - OUTPUT_VARIABLE configurations)
   endif()
-  _ixbridge_before_each_build("include([==[${folder}/libraries.cmake]==] OPTIONAL)\n")
+  foreach(suffix IN LISTS configurations)
+    set(trigger "${folder}/link-again${suffix}")
+    if(NOT EXISTS "${trigger}")
+      file(WRITE "${trigger}" "")
+    endif()
+    _ixbridge_before_each_build("_ixbridge_renew_verdict(change \${caller} \"\${build}\" \
+[==[${folder}/passed${suffix}]==] [==[${trigger}]==])")
+  endforeach()
+  add_dependencies(${target} ixbridge_guard)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${manifest} "${script}"
-                                                "${folder}/libraries-changed")
+                                                "${folder}/link-again-$<CONFIG>")
+  set_property(TARGET ${target} APPEND PROPERTY _IXBRIDGE_PASS_RECORDS "${folder}/passed")
 endfunction()
 
 # The gated targets that <target> links. A component install would not stage them by itself.
@@ -58,8 +73,6 @@ function(_ixbridge_verify_companions out target)
   set(${out} "${companions}" PARENT_SCOPE)
 endfunction()
 
-# CMake's own install rule does the staging, under another DESTDIR, so that the staged file is
-# stripped and given its run path exactly as the real one will be.
 function(_ixbridge_verify_on_install target request destination component)
   if(component STREQUAL "")
     set(component Unspecified)
@@ -71,11 +84,14 @@ function(_ixbridge_verify_on_install target request destination component)
   _ixbridge_verify_companions(companions ${target})
 
   _ixbridge_verify_folder(folder ${target})
-  _ixbridge_verify_write("${folder}/rejected$<CONFIG>.cmake" "${request}"
-                         "_ixbridge_explain_rejected([==[$<TARGET_FILE:${target}>]==])")
+  _ixbridge_add_guard()
+  _ixbridge_verify_write("${folder}/built$<CONFIG>.cmake" "${request}"
+    "_ixbridge_require_sound_build([==[$<TARGET_FILE:${target}>]==] [==[$<CONFIG>]==]
+       [==[$<TARGET_PROPERTY:${target},_IXBRIDGE_PASS_RECORDS>]==])")
   get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
   install(CODE "include([==[${detail}/verify/steps.cmake]==])
-                _ixbridge_staging_begin([==[${folder}/rejected$<CONFIG>.cmake]==])"
+                _ixbridge_run_request([==[${folder}/built$<CONFIG>.cmake]==])
+                _ixbridge_staging_begin(_ixbridge)"
           COMPONENT ${component})
   set(CMAKE_INSTALL_MESSAGE NEVER)
   set(destinations "")
@@ -88,11 +104,11 @@ function(_ixbridge_verify_on_install target request destination component)
   endforeach()
 
   set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_INSTALL_GATES "${folder}/verify$<CONFIG>.cmake")
-  string(APPEND request "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n"
-                        "set(destinations [==[${destinations}]==])\n"
+  string(APPEND request "set(destinations [==[${destinations}]==])\n"
                         "set(run_path [==[$<TARGET_PROPERTY:${target},INSTALL_RPATH>]==])\n")
   _ixbridge_verify_write("${folder}/verify$<CONFIG>.cmake" "${request}"
                          "_ixbridge_verify_staged([==[$<TARGET_FILE_NAME:${target}>]==])")
-  install(CODE "_ixbridge_staging_end([==[${folder}/verify$<CONFIG>.cmake]==])"
+  install(CODE "_ixbridge_staging_end(_ixbridge)
+                _ixbridge_run_request([==[${folder}/verify$<CONFIG>.cmake]==])"
           COMPONENT ${component})
 endfunction()

@@ -3,6 +3,14 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/../checker.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../guard.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/padding.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/staging.cmake")
+
+# In a scope of its own, since a request sets variables.
+function(_ixbridge_run_request request)
+  include("${request}")
+endfunction()
 
 function(_ixbridge_verify_arguments out_search out_all)
   set(arguments "")
@@ -24,8 +32,16 @@ function(_ixbridge_verify_arguments out_search out_all)
   set(${out_all} ${arguments} ${OPTIONS} PARENT_SCOPE)
 endfunction()
 
-function(_ixbridge_verify_built file folder)
+function(_ixbridge_verify_built file record)
   _ixbridge_verify_arguments(search arguments)
+  if(OPTIONS MATCHES "--strict|unsafe-rpath")
+    execute_process(COMMAND "${checker}" verify --lines ${search} "${file}" OUTPUT_VARIABLE output
+                    ERROR_QUIET)
+    _ixbridge_only_padding(only_padding "${output}" "${file}" "${readelf}" "${build_tree}")
+    if(only_padding)
+      list(APPEND arguments --ignore unsafe-rpath/empty)
+    endif()
+  endif()
   execute_process(COMMAND "${checker}" verify ${arguments} "${file}" RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     file(RENAME "${file}" "${file}.rejected")
@@ -36,57 +52,38 @@ function(_ixbridge_verify_built file folder)
   execute_process(COMMAND "${checker}" deps --lines ${search} "${file}" OUTPUT_VARIABLE output
                   ERROR_QUIET)
   _ixbridge_loaded_files(files "${output}")
-  list(APPEND files ${MANIFEST})
+  list(APPEND files ${MANIFEST} "${CMAKE_CURRENT_LIST_FILE}")
   _ixbridge_stamp(stamp ${files})
-  file(WRITE "${folder}/libraries.cmake"
-       "_ixbridge_stamp(stamp [==[${files}]==])\n"
-       "if(NOT stamp STREQUAL [==[${stamp}]==])\n"
-       "  file(TOUCH [==[${folder}/libraries-changed]==])\n"
-       "endif()\n")
+  file(WRITE "${record}" "${files}\n${stamp}")
 endfunction()
 
-# After a failed build, CMake would only say that the file is missing.
-function(_ixbridge_explain_rejected file)
+# `cmake --install` builds nothing, so it would take whatever an earlier build left.
+function(_ixbridge_require_sound_build file configuration records)
+  # After a failed build, CMake would only say that the file is missing.
   if(EXISTS "${file}.rejected" AND NOT EXISTS "${file}")
     _ixbridge_verify_arguments(search arguments)
     list(REMOVE_ITEM arguments --load --import)
     execute_process(COMMAND "${checker}" verify ${arguments} "${file}.rejected")
-    message(FATAL_ERROR "${file} did not verify when it was built, so nothing was installed.")
+    _ixbridge_stop_install("${file} did not verify when it was built, so nothing was installed.")
   endif()
-endfunction()
-
-function(_ixbridge_staging_begin explain_rejected)
-  include("${explain_rejected}")
-  execute_process(COMMAND mktemp -d RESULT_VARIABLE status OUTPUT_VARIABLE scratch
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(NOT status EQUAL 0)
-    message(FATAL_ERROR "No scratch folder to verify the install in. Set TMPDIR to a writable one.")
+  _ixbridge_stale_reason(reason install "${build_tree}")
+  foreach(record IN LISTS records)
+    if(NOT reason AND NOT EXISTS "${record}-${configuration}")
+      set(reason "${file} has not been verified since it or a library of its own last changed")
+    endif()
+  endforeach()
+  if(reason)
+    _ixbridge_stop_install("${reason}, so nothing was installed. Build again first.")
   endif()
-  set(_ixbridge_scratch "${scratch}" PARENT_SCOPE)
-  set(_ixbridge_destdir "$ENV{DESTDIR}" PARENT_SCOPE)
-  set(_ixbridge_installed "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
-  set(ENV{DESTDIR} "${scratch}")
-  # Under DESTDIR, CMake's strip and run-path steps miss a file whose prefix is relative.
-  set(_ixbridge_prefix "${CMAKE_INSTALL_PREFIX}" PARENT_SCOPE)
-  if(CMAKE_INSTALL_PREFIX MATCHES "^[^/]")
-    get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
-    set(CMAKE_INSTALL_PREFIX "${prefix}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-function(_ixbridge_staging_end request)
-  set(ENV{DESTDIR} "${_ixbridge_destdir}")
-  set(CMAKE_INSTALL_MANIFEST_FILES "${_ixbridge_installed}" PARENT_SCOPE)
-  set(CMAKE_INSTALL_PREFIX "${_ixbridge_prefix}" PARENT_SCOPE)
-  include("${request}")
 endfunction()
 
 # Folders that will hold the file's libraries on the target, and are elsewhere for now.
-function(_ixbridge_staged_library_folders out home others)
+function(_ixbridge_staged_library_folders out home others destdir)
   set(folders "")
   foreach(entry IN LISTS run_path)
     string(REGEX REPLACE "^\\$(ORIGIN|{ORIGIN})" "${home}" entry "${entry}")
-    list(APPEND folders "${_ixbridge_scratch}${entry}" "${_ixbridge_destdir}${entry}")
+    list(APPEND folders "${_ixbridge_scratch}${entry}" "${_ixbridge_destdir}${entry}"
+         "${destdir}${entry}")
   endforeach()
   if(NOT run_path MATCHES "ORIGIN")
     # The file counts on the loader's own folders, as a distribution's packages do.
@@ -104,25 +101,35 @@ function(_ixbridge_staged_library_folders out home others)
 endfunction()
 
 function(_ixbridge_verify_staged name)
-  list(TRANSFORM destinations PREPEND "${CMAKE_INSTALL_PREFIX}/" REGEX "^[^/]")
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+  list(TRANSFORM destinations PREPEND "${prefix}/" REGEX "^[^/]")
   list(TRANSFORM destinations REPLACE "/+" "/")
   list(POP_FRONT destinations home)
-  _ixbridge_staged_library_folders(folders "${home}" "${destinations}")
+  set(destdir "${_ixbridge_destdir}")
+  if(DEFINED _ixbridge_whole_scratch)
+    set(destdir "${_ixbridge_whole_destdir}")
+  endif()
+  _ixbridge_staged_library_folders(folders "${home}" "${destinations}" "${destdir}")
   list(APPEND LIBRARY_DIRECTORIES ${folders})
   _ixbridge_verify_arguments(search arguments)
   _ixbridge_repeat_flag(arguments --forbid-rpath "${build_tree}" ${_ixbridge_forbidden})
 
-  message(STATUS "Verifying: ${_ixbridge_destdir}${home}/${name}")
+  message(STATUS "Verifying: ${destdir}${home}/${name}")
   execute_process(
     COMMAND "${checker}" verify ${arguments} --ignore-environment
             "${_ixbridge_scratch}${home}/${name}"
     RESULT_VARIABLE status)
-  file(REMOVE_RECURSE "${_ixbridge_scratch}")
   if("${home}/${name}" IN_LIST _ixbridge_installed)
-    message(FATAL_ERROR "${name} was installed before it was verified. "
-                        "Call bridge_verify(INSTALL_DESTINATION) before install(TARGETS).")
+    _ixbridge_stop_install("${name} was installed before it was verified. \
+Call bridge_verify(INSTALL_DESTINATION) before install(TARGETS).")
   elseif(NOT status EQUAL 0)
-    message(FATAL_ERROR "${name} did not verify as it would be installed, so it was not. "
-                        "A file that was there before is untouched.")
+    _ixbridge_stop_install("${name} did not verify as it would be installed, so it was not. \
+A file that was there before is untouched.")
   endif()
+  # install(TARGETS) will write over the old file, so first show that the new one has room.
+  if(DEFINED _ixbridge_files AND EXISTS "${_ixbridge_destdir}${home}/${name}")
+    _ixbridge_copy_beside(copy "${_ixbridge_scratch}" "${_ixbridge_destdir}" "${home}/${name}")
+    file(REMOVE "${copy}")
+  endif()
+  file(REMOVE_RECURSE "${_ixbridge_scratch}")
 endfunction()

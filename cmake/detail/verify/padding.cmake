@@ -1,0 +1,29 @@
+# CMake ends the run path of a target that it will install with colons, as room for the final one.
+# The loader reads them as the working folder, but they never reach an installed file.
+
+include_guard(GLOBAL)
+
+# Whether that padding is the only empty run-path entry that <output of `verify --lines`> reports.
+function(_ixbridge_only_padding out output file readelf build_tree)
+  set(${out} FALSE PARENT_SCOPE)
+  _ixbridge_records(findings "${output}" "finding\t[a-z]+\tunsafe-rpath\tempty")
+  foreach(finding IN LISTS findings)
+    _ixbridge_fields("${finding}" severity code cause owner)
+    if(NOT owner STREQUAL file)
+      return()
+    endif()
+  endforeach()
+  execute_process(COMMAND "${readelf}" --dynamic --wide "${file}" OUTPUT_VARIABLE dynamic
+                  ERROR_QUIET)
+  if(findings AND dynamic MATCHES "\\(R(UN)?PATH\\)[^[\n]*\\[([^:\n]+(:[^:\n]+)*)?(:+)\\]\n")
+    # Only an install rule makes CMake pad, so any other colon is the project's own mistake.
+    # The linker adds one where it joins the project's entries to bare padding.
+    string(SUBSTRING "${CMAKE_MATCH_4}" 1 -1 joined)
+    execute_process(COMMAND grep -rqsE --include=cmake_install.cmake
+                            "OLD_RPATH \"((.*[^:])?:${joined}|${joined})\"" "${build_tree}"
+                    RESULT_VARIABLE status)
+    if(status EQUAL 0)
+      set(${out} TRUE PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
