@@ -70,8 +70,10 @@ else()
 endif()
 
 bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS})
-bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
-              INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
+if(IXBRIDGE_INSTALL)
+  bridge_verify(ixbridge MANIFEST "${IXB_MANIFEST}" LOAD ${IXB_VERIFY_ARGUMENTS}
+                INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
+endif()
 
 if(IXB_MODULE_REASON STREQUAL "")
   add_subdirectory(python)

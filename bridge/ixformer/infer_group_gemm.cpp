@@ -1,4 +1,5 @@
 #include "core/capture.h"
+#include "core/wide_product.h"
 #include "ixformer/operands.h"
 
 namespace ixb {
@@ -6,6 +7,8 @@ namespace ixb {
 static const char *group_gemm_limit(const op_call &call) {
     if (is_being_captured(call.stream))
         return "a graph capture, as it reads the counts on the host";
+    if (call.group_gemm.weights.shape[1] > WIDEST_LIBRARY_PRODUCT)
+        return "a product wider than 131,072, which CoreX's cuBLAS got wrong";
     return is_plain(call.group_gemm.weights) ? declines_fp32(call)
                                              : "strided or misaligned weights";
 }

@@ -2,11 +2,14 @@
 #ifndef IXB_IXFORMER_LINEAR_H
 #define IXB_IXFORMER_LINEAR_H
 
+#include "core/wide_product.h"
 #include "ixformer/operands.h"
 
 namespace ixb {
 
 inline const char *linear_limit(const op_call &call) {
+    if (call.linear.weight.shape[0] > WIDEST_LIBRARY_PRODUCT)
+        return "a product wider than 131,072, which CoreX's cuBLAS got wrong";
     return is_plain(call.linear.weight) ? declines_fp32(call) : "a strided or misaligned weight";
 }
 

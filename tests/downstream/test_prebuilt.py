@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import bridges
+from support import bridges, projects
 from support.host import SOURCE
 from support.projects import Build, computes_right_values, said, write
 from support.sdk_files import name_library, real_names
@@ -61,6 +61,7 @@ def test_a_reused_file_is_verified_and_installed_and_never_changed(bare, tmp_pat
     [
         (b"\nversion 0.", b"\nversion 9.", "made with version 9."),
         (b"\nserves linear host", b"\nserves linear none", "lacks what this host would pick: host"),
+        (b"\nsources ", b"\nsourceZ ", "made from other sources"),
         (b"\0libc.so.6\0", b"\0libz.so.9\0", "libz.so.9"),
         (b"ixbridge-build-record", b"some-unrelated-string", "no build record"),
         (b"\x7fELF", b"text", "ELF"),
@@ -68,6 +69,17 @@ def test_a_reused_file_is_verified_and_installed_and_never_changed(bare, tmp_pat
 )
 def test_a_file_that_does_not_serve_gets_its_reason(bare, notes, tmp_path, old, new, reason):
     assert reason in notes(altered(bare, tmp_path / "libixbridge.so", old, new))
+
+
+def test_an_edit_since_the_prebuilt_was_made_is_not_lost(bare, tmp_path):
+    source = projects.copy_of_source(tmp_path / "source")
+    arguments = [*bridges.QUICK_BARE, f"-DIXBRIDGE_PREBUILT={bare.folder}"]
+    assert "is reused" in bridges.configure(tmp_path / "build", *arguments, source=source).output
+    with open(source / "bridge/host/vector_maps.c", "a") as file:
+        file.write("/* a fix */\n")
+    assert "made from other sources" in said(
+        bridges.build(tmp_path / "build", "--target", "ixbridge")
+    )
 
 
 def test_a_forced_provider_is_never_ignored(bare, notes):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from python import old_loaders
 from support import host, standins
+from support.projects import copy_of_source
 
 SERVED = """
 import importlib.metadata, ixbridge, torch
@@ -29,12 +30,7 @@ class Installed:
             "--without-pip",
             folder / "env",
         )
-        checkout = folder / "checkout"
-        listed = host.run("git", "ls-files", "-co", "--exclude-standard", cwd=host.SOURCE).stdout
-        for name in listed.splitlines():
-            if (host.SOURCE / name).is_file():
-                (checkout / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(host.SOURCE / name, checkout / name)
+        checkout = copy_of_source(folder / "checkout")
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for command in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
             host.run("git", *command, cwd=checkout)

@@ -5,6 +5,7 @@ CC, CXX and CMAKE_GENERATOR in the environment pick the tools; tests/matrix/cmak
 
 import os
 import re
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -56,6 +57,15 @@ def library(path, code, *flags, language="c", compiler=None):
     else:
         run(*command, "-shared", "-o", path, input=code)
     return path
+
+
+def copy_of_source(folder):
+    """All that a build without the tests reads."""
+    for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
+        shutil.copytree(SOURCE / name, folder / name)
+    for name in ("CMakeLists.txt", "pyproject.toml"):
+        shutil.copy(SOURCE / name, folder)
+    return folder
 
 
 def said(done):

@@ -61,6 +61,9 @@ if(BRIDGECHECK_STATIC)
   target_link_libraries(bridgecheck PRIVATE -static stdc++)
 endif()
 
+if(PROJECT_NAME STREQUAL "ixbridge" AND NOT IXBRIDGE_INSTALL)
+  return()
+endif()
 install(FILES data/bridgecheck.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT tools)
 install(FILES data/bridgecheck-manifest.5 DESTINATION "${CMAKE_INSTALL_MANDIR}/man5"
         COMPONENT tools)

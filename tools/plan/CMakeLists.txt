@@ -18,5 +18,9 @@ target_compile_definitions(ixbridge-plan PRIVATE "PLAN_SOURCES_DIGEST=\"${digest
 target_compile_options(ixbridge-plan PRIVATE "$<$<CONFIG:Release>:-Og>")
 set_target_properties(ixbridge-plan PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+if(NOT IXBRIDGE_INSTALL)
+  set_target_properties(ixbridge-plan PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
 install(TARGETS ixbridge-plan RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}" COMPONENT tools)
 install(FILES ixbridge-plan.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT tools)

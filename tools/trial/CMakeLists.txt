@@ -79,11 +79,12 @@ add_custom_target(
   USES_TERMINAL VERBATIM)
 add_dependencies(${trial_target} ixbridge ixbridge_trial_worker)
 
-if(TARGET bridgecheck OR IXBRIDGE_BRIDGECHECK)
-  bridge_verify(ixbridge-trial INSTALL_DESTINATION "${CMAKE_INSTALL_BINDIR}" COMPONENT runtime)
-  bridge_verify(ixbridge_trial_worker INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}/ixbridge"
-                COMPONENT runtime)
+if(NOT IXBRIDGE_INSTALL)
+  return()
 endif()
+bridge_verify(ixbridge-trial INSTALL_DESTINATION "${CMAKE_INSTALL_BINDIR}" COMPONENT runtime)
+bridge_verify(ixbridge_trial_worker INSTALL_DESTINATION "${CMAKE_INSTALL_LIBDIR}/ixbridge"
+              COMPONENT runtime)
 install(TARGETS ixbridge-trial RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}" COMPONENT runtime)
 install(TARGETS ixbridge_trial_worker LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/ixbridge"
         COMPONENT runtime)

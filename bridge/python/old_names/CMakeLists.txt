@@ -3,7 +3,7 @@
 set(set_home "${CMAKE_CURRENT_SOURCE_DIR}/set_home.cmake")
 include("${set_home}")
 
-add_library(ixbridge_old_names OBJECT functions.cpp module.c package.c)
+add_library(ixbridge_old_names OBJECT EXCLUDE_FROM_ALL functions.cpp module.c package.c)
 target_link_libraries(ixbridge_old_names PRIVATE ixbridge_internal)
 target_include_directories(ixbridge_old_names SYSTEM PRIVATE ${BridgeTorch_PYTHON_INCLUDE_DIRS})
 target_compile_definitions(ixbridge_old_names PRIVATE "IXB_HOME_MARK=\"${IXB_HOME_MARK}\""
@@ -31,11 +31,18 @@ foreach(name IN ITEMS ix_moe_bridge ix_full_bridge_v2 ix_full_bridge)
                SKIP_BUILD_RPATH ON
                INSTALL_RPATH ""
                LIBRARY_OUTPUT_DIRECTORY "$<1:${built}>")
+  get_filename_component(prebuilt "${IXB_PREBUILT_MODULE}/../../${name}.so" ABSOLUTE)
+  if(IXB_PREBUILT_MODULE AND EXISTS "${prebuilt}")
+    _ixbridge_use_prebuilt(${target} "${prebuilt}")
+  endif()
   add_custom_command(TARGET ${target} POST_BUILD
                      COMMAND "${CMAKE_COMMAND}" "-Dfile=$<TARGET_FILE:${target}>"
                              "-Dfolder=${built}" -P "${set_home}"
                      COMMENT "Telling ${name}.so where the package is" VERBATIM)
   bridge_verify(${target} ${checks} ${checks_${name}})
+  if(NOT IXBRIDGE_INSTALL)
+    continue()
+  endif()
   bridge_verify(${target} ${checks} INSTALL_DESTINATION "${site}" COMPONENT python)
   install(TARGETS ${target} LIBRARY DESTINATION "${site}" COMPONENT python)
   install(CODE "include([==[${set_home}]==])

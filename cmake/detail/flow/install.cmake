@@ -1,5 +1,8 @@
 # The last install rules, and the step that puts all of them in place (see install_begin.cmake).
 
+if(NOT IXBRIDGE_INSTALL)
+  return()
+endif()
 include(CMakePackageConfigHelpers)
 
 set(IXB_PACKAGE_DIR "${CMAKE_INSTALL_LIBDIR}/cmake/ixbridge")

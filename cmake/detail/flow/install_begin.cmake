@@ -1,6 +1,9 @@
 # Sends every install rule from here to the end of install.cmake to a scratch folder. The files take
 # their places only once all have passed their gates and have room, each by one rename.
 
+if(NOT IXBRIDGE_INSTALL)
+  return()
+endif()
 set(IXB_COMPONENTS development tools)
 if(IXBRIDGE_BRIDGE)
   list(APPEND IXB_COMPONENTS runtime python)

@@ -7,6 +7,7 @@ endif()
 
 option(IXBRIDGE_BRIDGE "Build the bridge; OFF leaves the checker and the CMake modules" ON)
 option(IXBRIDGE_DEVICE "Build the project's own kernels, if a device compiler is found" ON)
+option(IXBRIDGE_INSTALL "Add install rules; OFF keeps them out of a parent project" ON)
 option(IXBRIDGE_PYTHON "Build the Python module, if torch is found" ON)
 option(IXBRIDGE_TESTS "Build the tests, if cmocka is found" ${IXB_TOP_LEVEL})
 option(IXBRIDGE_WERROR "Treat compiler warnings as errors" OFF)

@@ -12,23 +12,12 @@ function(_ixbridge_known_architectures out)
   endforeach()
 endfunction()
 
-function(_ixbridge_record_module out)
-  set(lines "")
-  if(IXB_MODULE_REASON STREQUAL "")
-    string(APPEND lines "module _native${BridgeTorch_PYTHON_EXT_SUFFIX}\n")
-    # The module's run path depends on where it and the library are installed.
-    string(SHA1 layout "${SKBUILD}:${CMAKE_INSTALL_LIBDIR}:${IXBRIDGE_INSTALL_PYTHONDIR}")
-    string(APPEND lines "module-layout ${layout}\n")
-  endif()
-  set(${out} "${lines}" PARENT_SCOPE)
-endfunction()
-
-# Digests of the library's sources and of which are compiled. A profile is bound to both.
-function(_ixbridge_record_digests out)
+# _ixbridge_sources_digest(<out> <INCLUDE or EXCLUDE>): the Python module's, or the library's.
+function(_ixbridge_sources_digest out python)
   set(bridge "${PROJECT_SOURCE_DIR}/bridge")
   _ixbridge_glob(sources "${bridge}" * RECURSE RELATIVE)
   list(FILTER sources INCLUDE REGEX "(^|/)[^./][^/]*\\.(c|cpp|cu|cuh|h|in|txt)$")
-  list(FILTER sources EXCLUDE REGEX "^python/")
+  list(FILTER sources ${python} REGEX "^python/")
   list(SORT sources)
   set(digests "")
   foreach(source IN LISTS sources)
@@ -37,10 +26,30 @@ function(_ixbridge_record_digests out)
     string(APPEND digests "${source} ${digest}\n")
   endforeach()
   string(SHA1 digests "${digests}")
+  set(${out} ${digests} PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_record_module out)
+  set(lines "")
+  if(IXB_MODULE_REASON STREQUAL "")
+    string(APPEND lines "module _native${BridgeTorch_PYTHON_EXT_SUFFIX}\n")
+    # The module's run path depends on where it and the library are installed.
+    string(SHA1 layout "${SKBUILD}:${CMAKE_INSTALL_LIBDIR}:${IXBRIDGE_INSTALL_PYTHONDIR}")
+    _ixbridge_sources_digest(sources INCLUDE)
+    string(APPEND lines "module-layout ${layout}\n" "module-sources ${sources}\n")
+  endif()
+  set(${out} "${lines}" PARENT_SCOPE)
+endfunction()
+
+# Digests of the library's sources, of the planner that writes the generated ones, and of which are
+# compiled. A prebuilt is reused only if the first two are this tree's.
+function(_ixbridge_record_digests out)
+  _ixbridge_sources_digest(digests EXCLUDE)
   set(compiled ${IXB_COMPILED})
   list(SORT compiled)
   string(SHA1 compiled "${compiled} ${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES}")
-  set(${out} "sources ${digests}\ncompiled ${compiled}\n" PARENT_SCOPE)
+  set(${out} "sources ${digests}\nplanner ${IXB_PLANNER_DIGEST}\ncompiled ${compiled}\n"
+      PARENT_SCOPE)
 endfunction()
 
 function(_ixbridge_record_facts)

@@ -47,6 +47,15 @@ def test_rows_are_copied_but_weights_are_not():
     assert not vendor_serves("group_gemm", weights=sliced)
 
 
+def test_a_wide_product_is_declined():
+    for width, taken in ((131072, True), (131074, False)):
+        weight = torch.randn(width, 32).half() / 8
+        assert (
+            vendor_serves("linear", weight=lambda _, rows=weight: rows, bias=lambda _: None)
+            == taken
+        )
+
+
 def test_rotary_tables_that_are_declined():
     assert not vendor_serves("rotary_embedding", cos_sin_cache=torch.Tensor.float)
     assert not vendor_serves(

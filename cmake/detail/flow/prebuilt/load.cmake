@@ -39,6 +39,11 @@ endfunction()
 
 # A file without a record: one of the pybind11 bridges that came before, or no bridge at all.
 function(_ixbridge_describe_foreign_bridge out file)
+  file(STRINGS "${file}" ours LIMIT_COUNT 1 REGEX "^ixbridge[.]_native$")
+  if(ours)
+    set(${out} "it only leads to an ixbridge package. Name that build or install" PARENT_SCOPE)
+    return()
+  endif()
   set(manifest "${PROJECT_SOURCE_DIR}/tools/bridgecheck/data/legacy-bridge.exports")
   _ixbridge_prebuilt_check(output status verify --manifest "${manifest}" "${file}")
   _ixbridge_records(files "${output}" file)
