@@ -18,6 +18,9 @@ add_library(
   core/overlap.c
   core/profile.c
   core/profile_binding.c
+  core/profile_order.c
+  core/profile_record.c
+  core/profile_review.c
   core/profile_text.c
   core/route.c
   core/scratch.c

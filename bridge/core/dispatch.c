@@ -8,7 +8,7 @@
 #include <string.h>
 
 static _Thread_local const char *last_candidate;
-static atomic_bool aten_was_logged[OPERATOR_COUNT];
+static atomic_bool fallback_was_logged[OPERATOR_COUNT];
 
 struct reasons {
     char text[1536];
@@ -47,7 +47,7 @@ static bool is_strict(void) {
     return setting && *setting && strcmp(setting, "0") != 0;
 }
 
-/* A profile may put aten first for its speed alone. A strict call then goes to the next. */
+/* A profile may put the fallback first for its speed alone. A strict call then goes to the next. */
 static bool gives_way(const struct route *route, size_t index, const struct op_call *call) {
     if (!route->profiled || route->steps[index]->role == ROLE_FORCED || !is_strict())
         return false;
@@ -57,17 +57,19 @@ static bool gives_way(const struct route *route, size_t index, const struct op_c
     return false;
 }
 
-static ixb_status admit_aten(const struct route *route, size_t index, const struct op_call *call) {
+static ixb_status admit_fallback(const struct route *route, size_t index,
+                                 const struct op_call *call) {
     bool strict = is_strict();
-    if (!strict && atomic_exchange(&aten_was_logged[call->op], true))
+    if (!strict && atomic_exchange(&fallback_was_logged[call->op], true))
         return IXB_OK;
     struct reasons reasons = route->steps[index]->role == ROLE_FORCED
                                  ? (struct reasons){"it was forced at configure time"}
                                  : reasons_for(route, index, call);
+    const char *provider = route->steps[index]->provider;
     if (strict)
-        return call_fail(call, IXB_STRICT, "IXBRIDGE_STRICT forbids the fall back to aten (%s)",
-                         reasons.text);
-    log_line("%s runs on aten, PyTorch's own operators (%s)", ixb_operator_name(call->op),
+        return call_fail(call, IXB_STRICT, "IXBRIDGE_STRICT forbids the fall back to %s (%s)",
+                         provider, reasons.text);
+    log_line("%s runs on %s, PyTorch's own operators (%s)", ixb_operator_name(call->op), provider,
              reasons.text);
     return IXB_OK;
 }
@@ -83,7 +85,7 @@ ixb_status dispatch(const struct op_call *call) {
         if (!route->chosen && (candidate->provider_traits & PROVIDER_fallback)) {
             if (gives_way(route, i, call))
                 continue;
-            ixb_status admitted = admit_aten(route, i, call);
+            ixb_status admitted = admit_fallback(route, i, call);
             if (admitted != IXB_OK)
                 return admitted;
         }

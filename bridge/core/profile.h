@@ -5,9 +5,9 @@
 #include "core/call.h"
 #include "core/profile_text.h"
 
-/* The first one that is sound and not stale: IXBRIDGE_PROFILE's, the configuration folder's, or
- * configure's. NULL if there is none, or if it is for device memory and tried another kind of card.
- * Each one that is passed over is logged; for the card, every time. */
+/* What still holds of IXBRIDGE_PROFILE's, the configuration folder's and configure's, in that rank,
+ * down to the first that is up to date. NULL if there is none. Each one that is damaged or needs a
+ * new trial is logged once. */
 const struct profile *profile_in_force(int32_t device_type);
 
 /* Configure generates these. */

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,32 +21,34 @@ enum {
 };
 
 const struct bound_fact bound_facts[] = {
-    {"machine", "machine"},
-    {"arch", "device architecture"},
-    {"corex", "CoreX version"},
-    {"torch", "torch version"},
-    {"ixformer", "ixformer version"},
-    {"vendor-device", "IXBRIDGE_VENDOR_DEVICE"},
-    {"sources", "bridge sources"},
-    {"compiled", "set of compiled candidates"},
-    {NULL, NULL},
+    {"machine", "machine", PART_MACHINE},
+    {"arch", "device architecture", PART_SDK},
+    {"corex", "CoreX version", PART_SDK},
+    {"torch", "torch version", PART_TORCH},
+    {"ixformer", "ixformer version", PART_VENDOR},
+    {"vendor-device", "IXBRIDGE_VENDOR_DEVICE", PART_VENDOR},
+    {"sources", NULL, 0},
+    {"compiled", NULL, 0},
+    {NULL, NULL, 0},
 };
 
-void record_value(const char *record, const char *key, char value[RECORD_VALUE_SIZE]) {
-    char start[64];
-    int length = snprintf(start, sizeof start, "\n%s ", key);
-    const char *line = strstr(record, start);
-    const char *found = line && !strchr("\n", line[length]) ? line + length : "none";
-    snprintf(value, RECORD_VALUE_SIZE, "%.*s", (int)strcspn(found, "\n"), found);
+/* 0 for a library that no profile is bound to. */
+static unsigned library_part(const char *name) {
+    static const struct {
+        const char *start;
+        enum host_part part;
+    } known[] = {{"libixformer", PART_VENDOR}, {"_ixformer", PART_VENDOR},
+                 {"libixattn", PART_VENDOR},   {"libtorch_c", PART_TORCH},
+                 {"libc10", PART_TORCH},       {"libcudart.", PART_SDK},
+                 {"libcuinfer", PART_SDK},     {"libcublas", PART_SDK}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strncmp(name, known[i].start, strlen(known[i].start)) == 0)
+            return known[i].part;
+    return 0;
 }
 
 bool library_is_bound(const char *name) {
-    static const char *const starts[] = {"libixformer", "_ixformer",  "libixattn",  "libtorch_c",
-                                         "libc10",      "libcudart.", "libcuinfer", "libcublas"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
+    return library_part(name) != 0;
 }
 
 bool library_fingerprint(const char *path, char fingerprint[FINGERPRINT_SIZE]) {
@@ -91,23 +94,27 @@ const char *library_find_loaded(const char *name, const void *context,
     return search.path && library_fingerprint(search.path, fingerprint) ? search.path : NULL;
 }
 
-static bool facts_match(struct profile *profile, const char *record) {
+__attribute__((format(printf, 3, 4))) static void
+add_change(struct host_changes *changes, unsigned part, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!changes->parts)
+        vsnprintf(changes->reason, sizeof changes->reason, format, arguments);
+    va_end(arguments);
+    changes->parts |= part;
+}
+
+struct host_changes host_changes_find(const struct profile *profile, const char *record,
+                                      library_finder *find, const void *context) {
+    struct host_changes changes = {0};
     for (const struct bound_fact *fact = bound_facts; fact->key; fact++) {
         char ours[RECORD_VALUE_SIZE];
         record_value(record, fact->key, ours);
         const char *measured = profile_find(profile, NULL, "built %s", fact->key);
-        if (!measured || strcmp(measured, ours) != 0)
-            return profile_refuse(profile, PROFILE_STALE,
-                                  "it is stale: it measured %s '%.100s', but this bridge has '%s'",
-                                  fact->meaning, measured ? measured : "none", ours);
+        if (fact->part && (!measured || strcmp(measured, ours) != 0))
+            add_change(&changes, fact->part, "it measured %s '%.100s', but this bridge has '%s'",
+                       fact->meaning, measured ? measured : "none", ours);
     }
-    return true;
-}
-
-bool profile_matches(struct profile *profile, const char *record, library_finder *find,
-                     const void *context) {
-    if (!facts_match(profile, record))
-        return false;
     for (const char *line = NULL; (line = profile_find(profile, line, "library")) != NULL;) {
         char name[256];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(line, " "), line);
@@ -115,11 +122,33 @@ bool profile_matches(struct profile *profile, const char *record, library_finder
         const char *path = find(name, context, fingerprint);
         const char *measured = profile_skip(line, name);
         if (!path || !measured)
-            return profile_refuse(profile, PROFILE_STALE,
-                                  "it is stale: it measured %s, which is not there now", name);
-        if (strcmp(measured, fingerprint) != 0)
-            return profile_refuse(profile, PROFILE_STALE,
-                                  "it is stale: %.400s has changed since the trial", path);
+            add_change(&changes, library_part(name), "it measured %s, which is not there now",
+                       name);
+        else if (strcmp(measured, fingerprint) != 0)
+            add_change(&changes, library_part(name), "%.400s has changed since the trial", path);
     }
-    return true;
+    return changes;
+}
+
+void host_changes_add_card(struct host_changes *changes, const struct profile *profile,
+                           const char *capability) {
+    const char *measured = profile_find(profile, NULL, "card");
+    if (measured && !words_equal(measured, capability))
+        add_change(changes, PART_CARD, "it measured capability %.100s, but this card has %.100s",
+                   measured, capability);
+}
+
+static unsigned parts_used_by(const struct built_candidate *candidate) {
+    if (strcmp(candidate->needs, "-") == 0)
+        return PART_MACHINE;
+    if (strcmp(candidate->needs, "device_compiler") == 0)
+        return PART_MACHINE | PART_SDK;
+    if (strcmp(candidate->needs, "torch") == 0)
+        return PART_MACHINE | PART_SDK | PART_TORCH;
+    return PART_MACHINE | PART_SDK | PART_TORCH | PART_VENDOR;
+}
+
+bool host_changes_touch(const struct host_changes *changes, const struct built_candidate *candidate,
+                        bool is_on_card) {
+    return (changes->parts & (parts_used_by(candidate) | (is_on_card ? PART_CARD : 0))) != 0;
 }

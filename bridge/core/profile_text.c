@@ -73,6 +73,11 @@ const char *profile_skip(const char *text, const char *words) {
     return text + length + (text[length] == ' ');
 }
 
+bool words_equal(const char *a, const char *b) {
+    size_t length = strcspn(a, " \n");
+    return length == strcspn(b, " \n") && strncmp(a, b, length) == 0;
+}
+
 const char *profile_find(const struct profile *profile, const char *after, const char *format,
                          ...) {
     char words[512];

@@ -20,7 +20,6 @@ enum profile_fault {
     PROFILE_UNREADABLE,
     PROFILE_FOREIGN, /* no profile at all, or one of a later release */
     PROFILE_DAMAGED,
-    PROFILE_STALE,
 };
 
 /* Starts as {0}. */
@@ -46,6 +45,9 @@ const char *profile_find(const struct profile *profile, const char *after, const
 
 /* If `text` starts with the whole words `words`, what follows them; else NULL. */
 const char *profile_skip(const char *text, const char *words);
+
+/* Whether both texts start with the same word. */
+bool words_equal(const char *a, const char *b);
 
 /* What the last line of a profile with this text before it must hold. False if out of memory. */
 bool profile_checksum(const char *text, uint64_t *checksum);

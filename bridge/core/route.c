@@ -39,9 +39,9 @@ static void append(struct route *route, const struct candidate *candidate, int32
 
 static void append_default(struct route *route, enum operator_id op, int32_t device_type) {
     FOR_EACH_CANDIDATE(each, op) {
-        bool yields_to_host =
+        bool goes_last =
             device_type == IXB_DEVICE_CPU && (each->provider_traits & PROVIDER_fallback);
-        if (each->role == ROLE_FORCED || (each->role == ROLE_SERVES && !yields_to_host))
+        if (each->role == ROLE_FORCED || (each->role == ROLE_SERVES && !goes_last))
             append(route, each, device_type);
     }
     FOR_EACH_CANDIDATE(each, op) {
@@ -88,13 +88,8 @@ static void append_profiled(struct route *route, enum operator_id op, const char
         route->count = 0;
 }
 
-static bool shares_cache(enum operator_id a, enum operator_id b) {
-    return (a == OP_reshape_and_cache || a == OP_paged_attention) &&
-           (b == OP_reshape_and_cache || b == OP_paged_attention);
-}
-
-/* `line` is what follows the refuser's name. The KV cache's writer and reader leave a provider
- * together for a head or block size that either refuses, so that both keep to one layout. */
+/* `line` is what follows the refuser's name. Grouped operators leave a provider together for a
+ * head or block size that one refuses, so that the KV cache keeps to one layout. */
 static void add_refusal(struct route *route, const struct candidate *step,
                         const struct candidate *refuser, const char *line) {
     char name[32];
@@ -118,7 +113,7 @@ static void add_refusals(struct route *route, enum operator_id op, int case_inde
                          const struct profile *profile) {
     for (const struct candidate *refuser = candidates; refuser < candidates + candidate_count;
          refuser++) {
-        if (refuser->op != op && !shares_cache(refuser->op, op))
+        if (!operators_are_grouped(refuser->op, op))
             continue;
         const char *line = NULL;
         while (
@@ -136,6 +131,8 @@ static void build_route(enum operator_id op, int case_index, const struct profil
     const char *name = ixb_operator_name(op);
     const char *order =
         profile ? profile_find(profile, NULL, "order %s %s", name, case_name(case_index)) : NULL;
+    if (profile)
+        add_refusals(route, op, case_index, profile);
     if (!order) {
         append_default(route, op, case_device(case_index));
         return;
@@ -145,7 +142,6 @@ static void build_route(enum operator_id op, int case_index, const struct profil
                          each->name))
             route->wrong[route->wrong_count++] = each;
     }
-    add_refusals(route, op, case_index, profile);
     append_profiled(route, op, order, case_device(case_index));
 }
 

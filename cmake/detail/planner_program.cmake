@@ -7,8 +7,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/find/remember.cmake")
 
 # The C files, relative to the source tree <top>, and a digest of them and their headers.
 function(_ixbridge_planner_sources out_sources out_digest top)
-  _ixbridge_glob(files "${top}" tools/common/*.[ch] tools/plan/*.[ch] bridge/core/profile_text.[ch]
-                 bridge/core/profile_binding.[ch] RECURSE RELATIVE)
+  _ixbridge_glob(files "${top}" tools/common/*.[ch] tools/plan/*.[ch]
+                 bridge/core/profile_*.[ch] RECURSE RELATIVE)
   set(digests "")
   foreach(file IN LISTS files)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${top}/${file}")

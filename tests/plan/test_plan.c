@@ -160,7 +160,7 @@ TEST(a_choice_that_cannot_be_met_is_an_error) {
 
 static void tried(const char *candidate, const char *verdict) {
     LIST_PUSH(&arena, &profile.results,
-              (struct plan_result){"mix", "cuda/t", candidate, verdict, "why"});
+              (struct plan_result){"mix", "cuda/t", candidate, verdict, "why", false});
 }
 
 static void ordered(const char *names) {

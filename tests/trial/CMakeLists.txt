@@ -8,6 +8,9 @@ set(common "${PROJECT_SOURCE_DIR}/tools/common")
 add_library(
   trial_under_test STATIC
   "${bridge}/core/profile_binding.c"
+  "${bridge}/core/profile_order.c"
+  "${bridge}/core/profile_record.c"
+  "${bridge}/core/profile_review.c"
   "${bridge}/core/profile_text.c"
   "${IXB_GENERATED}/core/table.c"
   "${common}/arena.c"
@@ -23,10 +26,10 @@ target_compile_definitions(trial_under_test PUBLIC _GNU_SOURCE)
 target_link_libraries(trial_under_test PUBLIC m)
 ixbridge_sanitize(trial_under_test)
 
-foreach(area IN ITEMS compare mnemonic order profile)
+foreach(area IN ITEMS compare mnemonic order profile review)
   ixbridge_unit_test(trial_${area} SOURCES test_${area}.c LIBRARIES trial_under_test)
 endforeach()
 
 ixbridge_pytest(trial_faults test_edges.py test_faults.py test_readings.py)
 ixbridge_pytest(trial_card test_card.py test_command.py test_listing.py test_model.py
-                test_profiles.py)
+                test_profiles.py test_upgrade.py)

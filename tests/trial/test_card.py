@@ -52,13 +52,14 @@ def test_not_run_is_no_proof_and_erases_none(card, tmp_path):
     assert evidence == ["linked", "trial", "trial"]
 
 
-def test_a_profile_from_another_kind_of_card_is_ignored_there(card, tmp_path):
+def test_another_kind_of_card_needs_a_new_trial_and_keeps_the_faults(card, tmp_path):
     profile = tmp_path / "profile.txt"
     trials.run(card, *NORM, "--no-timing", output=profile, env=OTHER_CARD)
     env = {"IXBRIDGE_PROFILE": profile, "IXBRIDGE_TEST_CARD_ARCH": "ivcore11"}
     call = trials.call_rms_norm(card.library, "cuda", env=env)
-    assert call.candidate == "device/rms_norm"
+    assert call.candidate is None
     (line,) = call.log
+    assert "device/rms_norm needs trying again" in line
     assert "it measured capability 7.0" in line
     assert "this card has 7.1" in line
 
@@ -118,6 +119,10 @@ def test_an_installed_bridge_goes_by_the_profile_in_its_configuration_folder(car
     trials.run(card, *NORM, "--no-timing", output=sound)
     named = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": sound})
     assert named.candidate == "device/rms_norm"
+    # One that needs a new trial does not hide the faults of those below it.
+    other_sdk = {"IXBRIDGE_PROFILE": sound, "LD_PRELOAD": tmp_path / "libcudart.so.10.2"}
+    other_sdk["LD_PRELOAD"].write_bytes((card.sdk / "lib64/libcudart.so").read_bytes() + b"\0")
+    assert trials.call_rms_norm(library, "cuda", env=other_sdk).candidate is None
     missing = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": tmp_path / "no"})
     assert (missing.candidate, len(missing.log)) == (None, 1)
 

@@ -7,7 +7,8 @@ import signal
 import subprocess
 
 import pytest
-from support import bridges, host
+from device import toolkits
+from support import bridges, host, sdk_files
 
 from trial import trials
 
@@ -75,6 +76,24 @@ def test_a_multi_config_build_finds_its_own_bridge_and_worker(tmp_path):
     chosen = [*trials.QUICK, "--op=rms_norm", "--no-profile", "--python", host.OLD_PYTHON]
     report = json.loads(host.run(tmp_path / "bin/Debug/ixbridge-trial", *chosen, "--json").stdout)
     assert report["library"].startswith(str(tmp_path / "lib/Debug"))
+
+
+def test_a_provider_that_is_added_keeps_serving_after_a_trial(tmp_path):
+    bridge = toolkits.source_with_only(tmp_path / "source", "rms_norm") / "bridge"
+    table = (bridge / "candidates.txt").read_text()
+    table = table.replace("provider host", "provider extra cpu\nprovider host")
+    table = table.replace("  host/rms_norm.c", "  extra/rms_norm.c\n  host/rms_norm.c")
+    (bridge / "candidates.txt").write_text(table)
+    kernel = (bridge / "host/rms_norm.c").read_text().replace("host_rms_norm", "extra_rms_norm")
+    sdk_files.write(bridge / "extra/rms_norm.c", kernel)
+    build = bridges.configure(tmp_path / "build", *bridges.QUICK_BARE, source=bridge.parent)
+    bridges.build(build.folder, "--target", "ixbridge", "ixbridge-trial")
+
+    profile = tmp_path / "profile.txt"
+    trial = trials.run(build, *trials.QUICK, "--op=rms_norm", "--no-timing", output=profile)
+    assert trial.verdicts("rms_norm") == {"extra/rms_norm": "right", "host/rms_norm": "right"}
+    call = trials.call_rms_norm(build.library, env={"IXBRIDGE_PROFILE": profile})
+    assert (call.candidate, call.log) == ("extra/rms_norm", [])
 
 
 def test_clocks_measures_each_clock_or_names_it_as_absent(card):

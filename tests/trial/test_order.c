@@ -31,7 +31,7 @@ static struct trial_candidate *add(enum operator_id op, const char *name, enum v
 }
 
 static void assert_order(enum operator_id op, const char *expected) {
-    struct trial_candidates order = order_of(&trial, op, 0);
+    struct order order = order_of(&trial, op, 0);
     struct strings names = {0};
     for (size_t i = 0; i < order.count; i++)
         strings_add(&arena, &names, order.items[i]->name);
@@ -40,9 +40,9 @@ static void assert_order(enum operator_id op, const char *expected) {
 
 static void the_default_order_stands_within_the_noise(void **state) {
     (void)state;
-    add(OP_linear, "aten/a", RIGHT, 0.90);
     struct trial_candidate *vendor = add(OP_linear, "ixformer/a", RIGHT, 1);
     struct trial_candidate *device = add(OP_linear, "device/a", RIGHT, 0.92);
+    add(OP_linear, "aten/a", RIGHT, 0.90);
     assert_order(OP_linear, "ixformer/a device/a aten/a");
     assert_string_equal(speed_rank(&trial.candidates[OP_linear], vendor, 0), "tie");
     device->fresh[0].times[0] = (struct spread){0.5, 0.4, 0.95, 0.3, 2};
@@ -79,12 +79,14 @@ static void a_reading_serves_only_if_right_and_then_the_likeliest(void **state) 
     add(OP_rotary_embedding, "ixformer/r:first", VERDICT_NOT_RUN, 0);
     struct trial_candidate *second = add(OP_rotary_embedding, "ixformer/r:second", UNTRIED, 0);
     struct trial_candidate *third = add(OP_rotary_embedding, "ixformer/r:third", UNTRIED, 0);
-    assert_false(order_is_known(&trial, OP_rotary_embedding, 0));
+    assert_false(order_of(&trial, OP_rotary_embedding, 0).is_settled);
     assert_order(OP_rotary_embedding, "");
     third->fresh[0].verdict = RIGHT;
     assert_order(OP_rotary_embedding, "ixformer/r:third");
     second->fresh[0].verdict = RIGHT;
     assert_order(OP_rotary_embedding, "ixformer/r:second");
+    refusals_add(&arena, &second->fresh_refusals[0], (struct size_refusal){.size = "tokens"});
+    assert_order(OP_rotary_embedding, "ixformer/r:third");
 }
 
 static void the_cache_is_split_only_among_the_proven(void **state) {

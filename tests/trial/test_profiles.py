@@ -1,9 +1,8 @@
 """The profile as a file: adding to it, and refusing one that is stale or damaged."""
 
 import json
-import os
+import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 from support import bridges, host, projects
@@ -20,17 +19,6 @@ def profile(card, tmp_path):
     path = tmp_path / "a $(profile).txt"
     trials.run(card, *UNTIMED, "--op=rms_norm", output=path, env=OTHER_CARD)
     return path
-
-
-@contextmanager
-def appended(path, extra):
-    old, times = path.read_bytes(), path.stat()
-    path.write_bytes(old + extra)
-    try:
-        yield
-    finally:
-        path.write_bytes(old)
-        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
 def call(card, profile):
@@ -92,17 +80,24 @@ def test_configure_takes_a_path_from_the_working_folder(card, profile):
     assert build.report["ops"]["rms_norm"]["found_wrong"]
 
 
-def test_a_changed_library_makes_it_stale(card, profile):
-    with appended(card.sdk / "lib64/libcudart.so.10.2", b"\0"):
-        assert_refused_and_ignored(card, profile, "libcudart.so.10.2 has changed since the trial")
+def test_a_changed_library_is_refused_by_configure_and_clears_no_fault(card, profile):
+    words = "libcudart.so.10.2 has changed since the trial"
+    with trials.appended(card.sdk / "lib64/libcudart.so.10.2", b"\0"):
+        assert words in refusal(card, profile)
+        result = call(card, profile)
         again = trials.run(card, *UNTIMED, "--op=linear", output=profile)
-    assert "will be replaced, because it is stale" in again.errors
-    assert results(profile) == {"linear cpu/fp16 host/linear right"}
+    (line,) = result.log
+    assert result.candidate is None
+    assert re.search(f"device/rms_norm needs trying again, because .*{words}", line)
+    assert words in again.errors
+    assert results(profile) == {
+        "rms_norm cuda/fp16 device/rms_norm wrong",
+        "rms_norm cpu/fp16 host/rms_norm right",
+        "linear cpu/fp16 host/linear right",
+    }
 
 
-def test_changed_sources_or_architectures_make_it_stale(card, profile):
-    with appended(card.source / "bridge/host/linear.c", b"\n"):
-        assert "it is stale: it measured bridge sources" in refusal(card, profile)
+def test_another_architecture_is_refused_by_configure(card, profile):
     said = refusal(card, profile, "-DIXBRIDGE_ARCH=ivcore10")
     assert "measured device architecture 'ivcore11', but this bridge has 'ivcore10'" in said
 

@@ -1,7 +1,9 @@
 """Runs the trial, and looks at what a bridge then does."""
 
 import json
+import os
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from support import host
@@ -62,6 +64,17 @@ class Call:
     candidate: str
     error: str
     log: list
+
+
+@contextmanager
+def appended(path, extra):
+    old, times = path.read_bytes(), path.stat()
+    path.write_bytes(old + extra)
+    try:
+        yield
+    finally:
+        path.write_bytes(old)
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
 def run_text(build, *arguments, **options):

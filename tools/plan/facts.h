@@ -9,6 +9,7 @@
 //   no-card REASON                  every call will be in host memory
 // * unreachable PROVIDER REASON     it declines every call on a card
 //   record TEXT                     the build record's first lines
+//   PROVIDER-settings TEXT          what its code depends on, besides its sources
 //   profile PATH, * profile-folder PATH, layout std|hnd, configuration-folder PATH
 //   reuse RECORD                    a prebuilt's build record; its routes replace ours
 //   preamble TEXT, language C|CXX   for a header of prototypes

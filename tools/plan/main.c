@@ -20,6 +20,7 @@ static const char *make_outcome(struct arena *arena, const struct facts *facts,
         input.profile = &file.profile;
         outcome->plan = plan_make(arena, &input);
         outcome->profile_text = file.text;
+        outcome->profile_retry = file.retry;
     }
     if (!outcome->plan.error)
         outcome->record = record_of(arena, facts, &outcome->plan, outcome->profile_text);

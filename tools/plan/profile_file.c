@@ -1,7 +1,7 @@
 #include "plan/profile_file.h"
 
 #include "common/path.h"
-#include "core/profile_binding.h"
+#include "core/profile_review.h"
 #include "plan/record.h"
 
 struct library_search {
@@ -25,17 +25,21 @@ static struct strings words_from(const struct strings *words, size_t first) {
 }
 
 // order OP CASE CANDIDATE...; result OP CASE CANDIDATE VERDICT KEY DETAIL...
-static void take_line(struct arena *arena, const char *line, struct plan_profile *profile) {
+static void take_line(struct arena *arena, const char *record, const char *line,
+                      struct plan_profile *profile) {
+    struct built_candidate built;
     struct strings words = strings_words(arena, line, " ");
     const char *const *word = words.items;
     if (words.count >= 4 && string_equal(word[0], "order")) {
         struct strings names = words_from(&words, string_equal(word[3], "-") ? words.count : 3);
         LIST_PUSH(arena, &profile->orders, (struct plan_order){word[1], word[2], names});
-    } else if (words.count >= 6 && string_equal(word[0], "result")) {
+    } else if (words.count >= 6 && string_equal(word[0], "result") &&
+               record_find_candidate(record, word[3], &built)) {
+        bool needs_retry = profile_skip(line + strlen(line) + 1, "retry");
         struct strings detail = words_from(&words, 6);
         LIST_PUSH(arena, &profile->results,
                   (struct plan_result){word[1], word[2], word[3], word[4],
-                                       strings_join(arena, &detail, " ")});
+                                       strings_join(arena, &detail, " "), needs_retry});
     }
 }
 
@@ -65,27 +69,45 @@ static const char **usual_cases(struct arena *arena, const struct facts *facts,
     return cases;
 }
 
+// The library gets the stored text, and reviews it again for the host that it runs on.
+static void take_profile(struct arena *arena, struct profile_file *file,
+                         const struct profile *stored, const char *record) {
+    struct text text = {.arena = arena};
+    for (const char *line = stored->lines; *line; line += strlen(line) + 1)
+        text_printf(&text, "%s\n", line);
+    file->text = text_string(&text);
+
+    struct profile reviewed;
+    char retry[RETRY_TEXT_SIZE];
+    if (!profile_review(&reviewed, stored, record, &(struct host_changes){0}, retry))
+        arena_exhausted();
+    for (const char *line = reviewed.lines; *line; line += strlen(line) + 1)
+        take_line(arena, record, line, &file->profile);
+    file->retry = *retry ? arena_string(arena, retry) : NULL;
+    profile_release(&reviewed);
+}
+
 struct profile_file profile_file_read(struct arena *arena, const char *path,
                                       const struct facts *facts, const struct plan *untried) {
     struct library_search search = {arena, lines_values(arena, &facts->records, "profile-folder")};
+    const char *record = record_of(arena, facts, untried, "");
     struct profile_file file = {0};
-    struct profile read;
-    if (profile_read(&read, path) &&
-        profile_matches(&read, record_of(arena, facts, untried, ""), find_in_folders, &search)) {
-        struct text text = {.arena = arena};
-        for (const char *line = read.lines; *line; line += strlen(line) + 1) {
-            text_printf(&text, "%s\n", line);
-            take_line(arena, line, &file.profile);
-        }
-        file.text = text_string(&text);
-        file.profile.usual_cases = usual_cases(arena, facts, &file.profile, untried);
-    } else {
+    struct profile stored;
+    const char *refusal = profile_read(&stored, path) ? NULL : stored.reason;
+    if (!refusal) {
+        struct host_changes changes = host_changes_find(&stored, record, find_in_folders, &search);
+        refusal = changes.parts ? arena_printf(arena, "it is stale: %s", changes.reason) : NULL;
+    }
+    if (refusal) {
         file.error =
             arena_printf(arena,
                          "IXBRIDGE_PROFILE is refused, because %s.\n  %s\nConfigure with "
                          "-DIXBRIDGE_PROFILE= and build the target `trial` to make a new one.",
-                         read.reason, path);
+                         refusal, path);
+    } else {
+        take_profile(arena, &file, &stored, record);
+        file.profile.usual_cases = usual_cases(arena, facts, &file.profile, untried);
     }
-    profile_release(&read);
+    profile_release(&stored);
     return file;
 }

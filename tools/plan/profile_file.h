@@ -8,7 +8,8 @@
 struct profile_file {
     struct plan_profile profile;
     const char *text;  // tidied, to compile into the library
-    const char *error; // if set, it is damaged or stale, and nothing else is set
+    const char *retry; // what needs trying again, or NULL
+    const char *error; // if set, it is damaged or of another SDK, and nothing else is set
 };
 
 // `untried` is the plan that was made without it.

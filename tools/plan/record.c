@@ -1,5 +1,8 @@
 #include "plan/record.h"
 
+#include "common/path.h"
+#include "plan/own_sources.h"
+
 // The words after `key` on its line.
 static struct strings record_words(struct arena *arena, const char *record, const char *key) {
     const char *line = strstr(record, arena_printf(arena, "\n%s ", key));
@@ -31,6 +34,40 @@ static void add_decision(struct text *record, const struct plan_decision *decisi
     text_printf(record, "rows %s %s\n", decision->op->name, strings_join(arena, &ids, " "));
 }
 
+static void add_candidate_lines(struct text *record, const struct facts *facts,
+                                const struct table_candidate *candidate) {
+    struct arena *arena = record->arena;
+    const struct table_provider *provider = candidate->provider;
+    const char *settings =
+        lines_value(&facts->records, arena_printf(arena, "%s-settings", provider->name));
+    const char *digest = own_sources_digest(arena, path_folder(arena, facts_text(facts, "table")),
+                                            &facts->table, candidate, settings);
+    const struct strings *readings = &candidate->readings;
+    for (size_t i = 0; i == 0 || i < readings->count; i++)
+        text_printf(record, "candidate %s %s%s%s %s %s %s\n", candidate->op->name, candidate->name,
+                    readings->count ? ":" : "", readings->count ? readings->items[i] : "",
+                    facts->memories[provider->rank], provider->needs ? provider->needs : "-",
+                    digest);
+}
+
+// What core/profile_record.h reads: the compiled candidates in the table's order with the fallback
+// last, and the operator's group.
+static void add_profile_bindings(struct text *record, const struct facts *facts,
+                                 const struct plan_decision *decision) {
+    const struct table_operator *op = decision->op;
+    for (int is_fallback = 0; is_fallback <= 1; is_fallback++)
+        for (size_t i = 0; i < op->candidates.count; i++)
+            if (op->candidates.items[i]->provider->fallback == is_fallback &&
+                table_has_candidate(&decision->compiled, op->candidates.items[i]))
+                add_candidate_lines(record, facts, op->candidates.items[i]);
+    if (!op->group || op->group->members.items[0] != op)
+        return;
+    text_add(record, "group");
+    for (size_t i = 0; i < op->group->members.count; i++)
+        text_printf(record, " %s", op->group->members.items[i]->name);
+    text_add(record, "\n");
+}
+
 const char *record_of(struct arena *arena, const struct facts *facts, const struct plan *plan,
                       const char *profile_text) {
     struct text record = {.arena = arena};
@@ -41,6 +78,8 @@ const char *record_of(struct arena *arena, const struct facts *facts, const stru
         text_printf(&record, "profile %s\n", checksum.items[0]);
     for (size_t i = 0; i < plan->decisions.count; i++)
         add_decision(&record, &plan->decisions.items[i]);
+    for (size_t i = 0; !facts->input.single_source && i < plan->decisions.count; i++)
+        add_profile_bindings(&record, facts, &plan->decisions.items[i]);
     return text_string(&record);
 }
 

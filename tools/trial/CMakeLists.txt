@@ -37,8 +37,8 @@ _ixbridge_trial_settings()
 _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" *.c RECURSE CONFIGURE_DEPENDS)
 list(APPEND sources "${IXB_GENERATED}/core/table.c")
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
-add_library(ixbridge_trial_code OBJECT ${sources} "${bridge}/core/profile_binding.c"
-                                       "${bridge}/core/profile_text.c")
+_ixbridge_glob(profile_sources "${bridge}/core" profile_*.c)
+add_library(ixbridge_trial_code OBJECT ${sources} ${profile_sources})
 target_include_directories(ixbridge_trial_code PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}" "${bridge}"
                                                       "${bridge}/include")
 target_link_libraries(ixbridge_trial_code PUBLIC ixbridge_common m ${CMAKE_DL_LIBS})
@@ -89,5 +89,8 @@ install(TARGETS ixbridge-trial RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}" COM
 install(TARGETS ixbridge_trial_worker LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/ixbridge"
         COMPONENT runtime)
 install(FILES ixbridge-trial.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT runtime)
-install(FILES ixbridge-trial.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
-        RENAME ixbridge-trial COMPONENT runtime)
+list(JOIN IXB_OPERATORS " " operators)
+list(JOIN IXB_PROVIDERS " " providers)
+configure_file(ixbridge-trial.bash completion/ixbridge-trial @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/completion/ixbridge-trial"
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" COMPONENT runtime)

@@ -1,16 +1,12 @@
 # shellcheck shell=bash
-# Completion for ixbridge-trial.
+# Completion for ixbridge-trial. Configure fills in the operators and the providers.
 
 _ixbridge_trial() {
     local word=${COMP_WORDS[COMP_CWORD]} choices
     COMPREPLY=()
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --op)
-        choices="silu_and_mul rms_norm fused_add_rms_norm rotary_embedding reshape_and_cache
-            paged_attention topk_softmax moe_gen_idx moe_expand_input group_gemm
-            moe_combine_result fused_moe_forward linear"
-        ;;
-    --provider) choices="ixformer device aten host composed" ;;
+    --op) choices="@operators@" ;;
+    --provider) choices="@providers@" ;;
     --type) choices="fp32 fp16 bf16" ;;
     --shape)
         choices="tokens= hidden= intermediate= heads= kv_heads= head_size= block_size= context=

@@ -7,13 +7,6 @@ enum {
     JOB_FIXED_ARGUMENTS = 9
 };
 
-#define OPERATOR_NAME(name) #name,
-
-const char *operator_name(enum operator_id op) {
-    static const char *const names[] = {IXB_OPERATORS(OPERATOR_NAME)};
-    return names[op];
-}
-
 enum operator_id operator_named(const char *name) {
     enum operator_id op = 0;
     while (op < OPERATOR_COUNT && !string_equal(name, operator_name(op)))
@@ -37,8 +30,7 @@ void job_to_arguments(struct arena *arena, const struct job *job, struct strings
         strings_add(arena, arguments, shape_text(arena, &job->shapes.items[i]));
     for (size_t i = 0; i < job->candidates.count; i++) {
         const struct job_candidate *each = &job->candidates.items[i];
-        strings_add(arena, arguments,
-                    arena_printf(arena, "%u@%d%s", each->cases, each->is_device_code, each->name));
+        strings_add(arena, arguments, arena_printf(arena, "%u@%s", each->cases, each->name));
     }
 }
 
@@ -57,9 +49,8 @@ bool job_from_arguments(struct arena *arena, struct job *job, int argc, char **a
     for (int i = JOB_FIXED_ARGUMENTS; i < argc; i++) {
         char *end = NULL;
         unsigned cases = (unsigned)strtoul(argv[i], &end, 10);
-        if (*end == '@' && end[1])
-            LIST_PUSH(arena, &job->candidates,
-                      (struct job_candidate){end + 2, cases, end[1] == '1'});
+        if (*end == '@')
+            LIST_PUSH(arena, &job->candidates, (struct job_candidate){end + 1, cases});
         else if (job->shapes.count == MAX_SHAPES ||
                  shape_parse(arena, argv[i], &job->shapes.items[job->shapes.count++]))
             return false;

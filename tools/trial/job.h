@@ -6,6 +6,7 @@
 #define TRIAL_JOB_H
 
 #include "core/profile_case.h"
+#include "core/table.h"
 #include "shape.h"
 
 #define WORKER_FLAG "--worker"
@@ -19,7 +20,6 @@ enum {
 struct job_candidate {
     const char *name;
     unsigned cases;
-    bool is_device_code; // our own kernels, whose behaviour on invalid indices is known
 };
 
 struct job {
@@ -39,7 +39,10 @@ struct job {
 void job_to_arguments(struct arena *arena, const struct job *job, struct strings *arguments);
 bool job_from_arguments(struct arena *arena, struct job *job, int argc, char **argv);
 
-const char *operator_name(enum operator_id op);
+static inline const char *operator_name(enum operator_id op) {
+    return operator_table[op].name;
+}
+
 // OPERATOR_COUNT if there is none of that name.
 enum operator_id operator_named(const char *name);
 

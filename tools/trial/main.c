@@ -23,10 +23,17 @@ static size_t count_steps(const struct trial *trial) {
     return steps;
 }
 
+static bool has_stages(const struct trial_candidates *candidates) {
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidate_is_composed(candidates->items[i]))
+            return true;
+    return false;
+}
+
 // Workers go by no profile, so that a candidate can be tried again. The composed operator's stages
 // go by this trial's results, as they will afterwards.
 static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
-    int stages = op == OP_fused_moe_forward ? store_for_stages(trial, op) : -1;
+    int stages = has_stages(&trial->candidates[op]) ? store_for_stages(trial, op) : -1;
     const char *profile =
         stages >= 0 ? arena_printf(trial->arena, "/proc/self/fd/%d", stages) : "none";
     for (size_t i = 0; i < trial->candidates[op].count; i++) {
@@ -47,17 +54,30 @@ static void try_operator(struct trial *trial, enum operator_id op, struct progre
         close(stages);
 }
 
-// The KV cache's writer is shown with its reader, since each one's order depends on both.
+// A group is shown once all of it has been tried, since each member's order depends on the others.
+static void try_group(struct trial *trial, enum operator_id first, struct progress *progress) {
+    for (enum operator_id op = first; op < OPERATOR_COUNT; op++)
+        if (operators_are_grouped(first, op) && chosen_cases(&trial->candidates[op]))
+            try_operator(trial, op, progress);
+    for (enum operator_id op = first; op < OPERATOR_COUNT && !trial->options->json; op++)
+        if (operators_are_grouped(first, op) && chosen_cases(&trial->candidates[op]))
+            show_operator(trial, op);
+}
+
+static bool is_first_of_group(enum operator_id op) {
+    enum operator_id first = 0;
+    while (!operators_are_grouped(first, op))
+        first++;
+    return first == op;
+}
+
+// Composed operators go last, when the results of their stages are known.
 static void try_operators(struct trial *trial) {
     struct progress progress = {0, count_steps(trial)};
-    enum operator_id shown = 0;
-    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        if (chosen_cases(&trial->candidates[op]))
-            try_operator(trial, op, &progress);
-        for (; op != OP_reshape_and_cache && shown <= op; shown++)
-            if (chosen_cases(&trial->candidates[shown]) && !trial->options->json)
-                show_operator(trial, shown);
-    }
+    for (int is_composed = 0; is_composed <= 1; is_composed++)
+        for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
+            if (is_first_of_group(op) && has_stages(&trial->candidates[op]) == is_composed)
+                try_group(trial, op, &progress);
 }
 
 static int run_trial(struct trial *trial) {
@@ -65,11 +85,10 @@ static int run_trial(struct trial *trial) {
     survey_bridge(trial);
     const char *path = store_locate(trial);
     clocks_measure(trial);
-    const char *unusable = path ? store_load(trial, path) : NULL;
+    const char *notice = path ? store_load(trial, path) : NULL;
     struct terminal errors = terminal_open(stderr);
-    if (unusable)
-        terminal_printf(&errors, STYLE_YELLOW, "%s will be replaced, because %s.\n", path,
-                        unusable);
+    if (notice)
+        terminal_printf(&errors, STYLE_YELLOW, "%s\n", notice);
     if (!options->json)
         show_heading(trial);
 

@@ -3,11 +3,12 @@
 #define TRIAL_SHAPE_H
 
 #include "common/text.h"
+#include "core/profile_order.h"
 
 #include <stdint.h>
 
 enum {
-    MAX_SHAPES = 8,
+    MAX_SHAPES = PROFILE_MAX_SHAPES,
 };
 
 struct shape {

@@ -19,13 +19,3 @@ const char *spread_text(struct arena *arena, const struct spread *spread) {
     return arena_printf(arena, "%.4g %.4g %.4g %.4g %.4g", spread->median, spread->lower_quartile,
                         spread->upper_quartile, spread->least, spread->most);
 }
-
-struct spread spread_parse(const char *text) {
-    double numbers[5];
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        char *end = NULL;
-        numbers[i] = strtod(text, &end);
-        text = end;
-    }
-    return (struct spread){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
-}

@@ -73,6 +73,7 @@ function(_ixbridge_record_facts)
   endif()
   _ixbridge_record_module(module)
   _ixbridge_record_digests(digests)
+  _ixbridge_fact(device-settings "${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES}")
   _ixbridge_fact(record "${record}${digests}${module}")
 endfunction()
 

@@ -148,7 +148,7 @@ static void follow_order(struct arena *arena, const struct plan_profile *profile
     const struct plan_result *right =
         pick ? find_result(profile, order->op, order->case_name, pick->name, "right") : NULL;
     const char *colon = right ? strchr(right->candidate, ':') : NULL;
-    decision->proven = right;
+    decision->proven = right && !right->needs_retry;
     decision->reading = colon ? colon + 1 : NULL;
 }
 

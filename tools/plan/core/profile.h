@@ -9,6 +9,7 @@ struct plan_result {
     const char *op, *case_name, *candidate;
     const char *verdict; // "right", "wrong", "declined", or one that settles nothing
     const char *detail;
+    bool needs_retry; // it was measured with other sources, so a `right` is no evidence
 };
 
 struct plan_order {

@@ -80,6 +80,8 @@ static void say_profile(struct text *out, const struct outcome *outcome) {
     const char *path = lines_value(&outcome->facts->records, "profile");
     if (path)
         say(out, arena_printf(out->arena, "  Profile: %s orders the providers.", path));
+    if (outcome->profile_retry)
+        say(out, arena_printf(out->arena, "  Profile: %s.", outcome->profile_retry));
     for (size_t i = 0; i < outcome->plan.decisions.count; i++) {
         const struct strings *findings = &outcome->plan.decisions.items[i].findings;
         for (size_t j = 0; j < findings->count; j++)

@@ -8,8 +8,9 @@
 struct outcome {
     const struct facts *facts;
     struct plan plan;
-    const char *record;       // the build record
-    const char *profile_text; // or ""
+    const char *record;        // the build record
+    const char *profile_text;  // or ""
+    const char *profile_retry; // what needs trying again, or NULL
 };
 
 // cmake.c: the variables that cmake/detail/planner.cmake lists.

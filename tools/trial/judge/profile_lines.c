@@ -1,6 +1,6 @@
 #include "judge/profile_lines.h"
 
-#include "core/profile_binding.h"
+#include "core/profile_review.h"
 #include "judge/order.h"
 
 #include <inttypes.h>
@@ -21,6 +21,8 @@ static void compose_binding(struct text *text, const struct trial *trial) {
         record_value(trial->record, fact->key, value);
         text_printf(text, "built %s %s\n", fact->key, value);
     }
+    for (struct built_candidate each = {0}; record_next_candidate(trial->record, &each);)
+        text_printf(text, "sources %s %s\n", each.name, each.digest);
     for (size_t i = 0; i < trial->libraries.count; i++)
         text_printf(text, "library %s\n", trial->libraries.items[i]);
     const char *card = trial->clocks.card ? trial->clocks.card : trial->earlier_card;
@@ -41,6 +43,8 @@ static void compose_result(struct text *text, const char *subject, const struct 
     add_plain_line(text,
                    arena_printf(text->arena, "result %s %s %s %s", subject,
                                 verdict_name(result->verdict), result->input_key, result->detail));
+    if (result->needs_retry)
+        text_printf(text, "  retry %s\n", subject);
     for (size_t shape = 0; shape < MAX_SHAPES; shape++)
         if (result->times[shape].median > 0)
             text_printf(text, "  time %s %zu %s\n", subject, shape + 1,
@@ -66,8 +70,8 @@ static const char *subject_of(struct arena *arena, enum operator_id op, int case
 
 static void compose_case(struct text *text, const struct trial *trial, enum operator_id op,
                          int case_index) {
-    if (order_is_known(trial, op, case_index)) {
-        struct trial_candidates order = order_of(trial, op, case_index);
+    struct order order = order_of(trial, op, case_index);
+    if (order.is_settled) {
         text_printf(text, "\norder %s %s", operator_name(op), case_name(case_index));
         for (size_t i = 0; i < order.count; i++)
             text_printf(text, " %s", order.items[i]->name);
@@ -94,6 +98,9 @@ const char *profile_compose(const struct trial *trial, enum operator_id without)
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
         for (int index = 0; op != without && index < CASE_COUNT; index++)
             compose_case(&text, trial, op, index);
+    if (trial->carried_lines.count)
+        text_printf(&text, "\n# Kept for a build that has these again.\n%s\n",
+                    strings_join(trial->arena, &trial->carried_lines, "\n"));
     uint64_t checksum = 0;
     if (!profile_checksum(text_string(&text), &checksum))
         arena_exhausted();
@@ -119,6 +126,7 @@ static struct result read_result(const struct trial *trial, const struct profile
     result.verdict = verdict_named(take_word(arena, &line));
     result.input_key = take_word(arena, &line);
     result.is_repeated = strings_contain(&trial->input_keys, result.input_key);
+    result.needs_retry = profile_find(profile, NULL, "retry %s", subject) != NULL;
     result.detail = arena_string(arena, line);
     while ((line = profile_find(profile, line, "time %s", subject)) != NULL) {
         size_t shape = strtoul(take_word(arena, &line), NULL, 10) - 1;
@@ -169,21 +177,48 @@ static const char *fingerprint_as_surveyed(const char *name, const void *context
     return NULL;
 }
 
-bool profile_adopt(struct trial *trial, struct profile *profile) {
+// `subject` is "OP CASE CANDIDATE ...".
+static bool can_be_tried(const struct trial *trial, const char *subject) {
+    enum operator_id op = operator_named(take_word(trial->arena, &subject));
+    const char *wanted_case = take_word(trial->arena, &subject);
+    for (size_t i = 0; op < OPERATOR_COUNT && i < trial->candidates[op].count; i++) {
+        const struct trial_candidate *candidate = trial->candidates[op].items[i];
+        for (int index = 0; words_equal(subject, candidate->name) && index < CASE_COUNT; index++)
+            if (has_case(candidate->cases, index) && string_equal(wanted_case, case_name(index)))
+                return true;
+    }
+    return false;
+}
+
+static void adopt_lines(struct trial *trial, const struct profile *profile) {
     struct arena *arena = trial->arena;
-    if (!profile_matches(profile, trial->record, fingerprint_as_surveyed, &trial->libraries))
-        return false;
-    const char *card = profile_find(profile, NULL, "card");
-    const char *present = trial->clocks.card;
-    if (card && present && !profile_skip(card, take_word(arena, &present)))
-        return profile_refuse(profile, PROFILE_STALE, "it is stale: it measured the card %.100s",
-                              card);
-    trial->earlier_card = card ? arena_string(arena, card) : NULL;
     trial->earlier_inputs = (struct strings){0};
-    for (const char *line = NULL; (line = profile_find(profile, line, "inputs")) != NULL;)
-        strings_add(arena, &trial->earlier_inputs, arena_string(arena, line));
+    trial->carried_lines = (struct strings){0};
+    for (const char *line = profile->lines; *line; line += strlen(line) + 1) {
+        const char *rest = line;
+        const char *kind = take_word(arena, &rest);
+        if (string_equal(kind, "card"))
+            trial->earlier_card = arena_string(arena, rest);
+        else if (string_equal(kind, "inputs"))
+            strings_add(arena, &trial->earlier_inputs, arena_string(arena, rest));
+        else if (string_among(kind, "result retry refuses") && !can_be_tried(trial, rest))
+            strings_add(arena, &trial->carried_lines, arena_string(arena, line));
+    }
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
         for (size_t i = 0; i < trial->candidates[op].count; i++)
             read_candidate(trial, profile, op, trial->candidates[op].items[i]);
-    return true;
+}
+
+const char *profile_adopt(struct trial *trial, const struct profile *stored) {
+    struct host_changes changes =
+        host_changes_find(stored, trial->record, fingerprint_as_surveyed, &trial->libraries);
+    if (trial->clocks.card)
+        host_changes_add_card(&changes, stored, trial->clocks.card);
+    struct profile reviewed;
+    char retry[RETRY_TEXT_SIZE];
+    if (!profile_review(&reviewed, stored, trial->record, &changes, retry))
+        arena_exhausted();
+    adopt_lines(trial, &reviewed);
+    profile_release(&reviewed);
+    return arena_string(trial->arena, retry);
 }

@@ -8,8 +8,8 @@
 // Leaves out the operator `without`, which may be OPERATOR_COUNT.
 const char *profile_compose(const struct trial *trial, enum operator_id without);
 
-// Takes a sound profile's results as the earlier ones. False, and it becomes stale, if it measured
-// another bridge or card.
-bool profile_adopt(struct trial *trial, struct profile *profile);
+// Takes what still holds of a sound profile as the earlier results. Returns what needs trying
+// again, as a clause, or "".
+const char *profile_adopt(struct trial *trial, const struct profile *stored);
 
 #endif

@@ -18,9 +18,7 @@ struct run {
 static void add_to_run(struct run *run, struct trial_candidate *candidate, unsigned cases) {
     struct arena *arena = run->trial->arena;
     LIST_PUSH(arena, &run->candidates, candidate);
-    LIST_PUSH(arena, &run->job.candidates,
-              (struct job_candidate){candidate->name, cases,
-                                     string_equal(candidate->provider, "device")});
+    LIST_PUSH(arena, &run->job.candidates, (struct job_candidate){candidate->name, cases});
 }
 
 static int case_in(const struct record *record) {

@@ -49,12 +49,14 @@ const char *store_load(struct trial *trial, const char *path) {
     if (access(path, F_OK) != 0)
         return NULL;
     struct profile profile;
-    bool adopted = profile_read(&profile, path) && profile_adopt(trial, &profile);
+    const char *retry = profile_read(&profile, path) ? profile_adopt(trial, &profile) : NULL;
     profile_release(&profile);
     if (profile.fault == PROFILE_FOREIGN || profile.fault == PROFILE_UNREADABLE)
         give_up("%s is left as it is, because %s. Remove it, or choose another with --output", path,
                 profile.reason);
-    return adopted ? NULL : arena_string(trial->arena, profile.reason);
+    if (!retry)
+        return arena_printf(trial->arena, "%s will be replaced, because %s.", path, profile.reason);
+    return *retry ? arena_printf(trial->arena, "In %s, %s.", path, retry) : NULL;
 }
 
 // While a temporary file has a name, a signal must not end the trial. Returns the mask to restore.

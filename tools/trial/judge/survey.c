@@ -10,18 +10,31 @@
         for (size_t at = 0, count = (trial)->candidates[op].count;                                 \
              at < count && ((candidate) = (trial)->candidates[op].items[at]) != NULL; at++)
 
-static void take_candidate(struct trial *trial, const struct record *record) {
+// Keeps the record's order, which unlike the library's does not change with a forced provider.
+static void insert_candidate(struct arena *arena, struct trial_candidates *list,
+                             struct trial_candidate *candidate) {
+    LIST_PUSH(arena, list, candidate);
+    for (size_t i = list->count - 1;
+         i > 0 && list->items[i - 1]->built.place > candidate->built.place; i--) {
+        list->items[i] = list->items[i - 1];
+        list->items[i - 1] = candidate;
+    }
+}
+
+static void take_candidate(struct trial *trial, const char *build_record,
+                           const struct record *record) {
     enum operator_id op = operator_named(record->field[1]);
-    if (op == OPERATOR_COUNT)
-        return;
     struct trial_candidate *candidate = ARENA_NEW(trial->arena, struct trial_candidate, 1);
+    if (op == OPERATOR_COUNT ||
+        !record_find_candidate(build_record, record->field[2], &candidate->built))
+        give_up("%s is from another release of ixbridge. Run the ixbridge-trial that came with it",
+                trial->library);
     candidate->name = record->field[2];
     candidate->provider = record->field[3];
-    candidate->memory = record->field[4];
-    candidate->serving = (unsigned)strtoul(record->field[5], NULL, 10);
-    candidate->symbol = *record->field[6] ? record->field[6] : NULL;
-    candidate->library = *record->field[7] ? record->field[7] : NULL;
-    LIST_PUSH(trial->arena, &trial->candidates[op], candidate);
+    candidate->serving = (unsigned)strtoul(record->field[4], NULL, 10);
+    candidate->symbol = *record->field[5] ? record->field[5] : NULL;
+    candidate->library = *record->field[6] ? record->field[6] : NULL;
+    insert_candidate(trial->arena, &trial->candidates[op], candidate);
 }
 
 // A build for a stand-in SDK loads a runtime, but all its candidates take host memory.
@@ -29,9 +42,10 @@ static bool is_for_card(const struct trial *trial, bool has_runtime) {
     bool stands_in = false;
     struct trial_candidate *candidate = NULL;
     FOR_EACH_CANDIDATE(candidate, trial) {
-        if (string_equal(candidate->memory, "cuda"))
+        if (string_equal(candidate->built.memory, "cuda"))
             return true;
-        stands_in |= string_among(candidate->provider, "ixformer device");
+        stands_in |= string_equal(candidate->built.memory, "cpu") &&
+                     !string_equal(candidate->built.needs, "-");
     }
     return has_runtime && !stands_in;
 }
@@ -41,15 +55,14 @@ static unsigned possible_cases(enum operator_id op, const struct trial_candidate
     unsigned cases = 0;
     for (int index = 0; index < CASE_COUNT; index++) {
         bool on_host = case_device(index) == IXB_DEVICE_CPU;
-        bool fits = string_equal(candidate->memory, "any")
+        bool fits = string_equal(candidate->built.memory, "any")
                         ? on_host || for_card
-                        : on_host == string_equal(candidate->memory, "cpu");
+                        : on_host == string_equal(candidate->built.memory, "cpu");
         cases |= (unsigned)(fits && case_applies(op, index)) << index;
     }
     return cases;
 }
 
-// moe_gen_idx has no float type, so --type does not apply to it.
 static unsigned wanted_cases(const struct options *options, enum operator_id op) {
     if (options->operators.count && !strings_contain(&options->operators, operator_name(op)))
         return 0;
@@ -57,7 +70,7 @@ static unsigned wanted_cases(const struct options *options, enum operator_id op)
         return 0;
     unsigned cases = 0;
     for (int index = 0; index < CASE_COUNT; index++)
-        cases |= (unsigned)(!options->types.count || op == OP_moe_gen_idx ||
+        cases |= (unsigned)(!options->types.count || operator_has(op, OPERATOR_untyped) ||
                             strings_contain(&options->types, element_name(case_type(index))))
                  << index;
     return cases;
@@ -124,7 +137,7 @@ void survey_bridge(struct trial *trial) {
         if (record_is(record, "record"))
             text_printf(&record_text, "%s\n", record->field[1]);
         else if (record_is(record, "candidate"))
-            take_candidate(trial, record);
+            take_candidate(trial, text_string(&record_text), record);
         else if (record_is(record, "library"))
             strings_add(trial->arena, &trial->libraries,
                         arena_printf(trial->arena, "%s %s", record->field[1], record->field[2]));

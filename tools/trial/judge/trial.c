@@ -2,23 +2,8 @@
 
 #include <inttypes.h>
 
-const char *verdict_name(enum verdict verdict) {
-    static const char *const names[] = {"untried", "not-run", "declined", "right", "wrong"};
-    return names[verdict];
-}
-
-enum verdict verdict_named(const char *name) {
-    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (string_equal(name, verdict_name(verdict)))
-            return verdict;
-    return VERDICT_UNTRIED;
-}
-
-bool result_is_timed(const struct result *result) {
-    for (size_t shape = 0; shape < MAX_SHAPES; shape++)
-        if (result->times[shape].median > 0)
-            return true;
-    return false;
+bool candidate_is_composed(const struct trial_candidate *candidate) {
+    return provider_has(candidate->provider, PROVIDER_composed);
 }
 
 const struct result *candidate_result(const struct trial_candidate *candidate, int case_index) {
@@ -29,11 +14,13 @@ const struct result *candidate_result(const struct trial_candidate *candidate, i
     if (fresh->verdict < VERDICT_DECLINED)
         return fresh->verdict >= earlier->verdict ? fresh : earlier;
     // The composed operator's faults are its stages', which have verdicts of their own.
-    bool is_retried = earlier->is_repeated || string_equal(candidate->provider, "composed");
+    bool is_retried = earlier->is_repeated || candidate_is_composed(candidate);
     if (earlier->verdict == VERDICT_WRONG)
         return is_retried ? fresh : earlier;
     // Without times of its own, a fresh result would only lose the earlier ones.
-    return earlier->verdict == VERDICT_RIGHT && !result_is_timed(fresh) ? earlier : fresh;
+    bool keeps_times =
+        earlier->verdict == VERDICT_RIGHT && !earlier->needs_retry && !times_exist(fresh->times);
+    return keeps_times ? earlier : fresh;
 }
 
 const struct result *shown_result(const struct trial_candidate *candidate, int case_index) {

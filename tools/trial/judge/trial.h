@@ -2,26 +2,18 @@
 #ifndef TRIAL_JUDGE_TRIAL_H
 #define TRIAL_JUDGE_TRIAL_H
 
+#include "core/profile_record.h"
 #include "job.h"
 #include "judge/clocks.h"
 #include "options.h"
 #include "spread.h"
-
-// Those from VERDICT_DECLINED on settle a case.
-enum verdict {
-    VERDICT_UNTRIED,
-    VERDICT_NOT_RUN,
-    VERDICT_DECLINED,
-    VERDICT_RIGHT,
-    VERDICT_WRONG,
-    VERDICT_COUNT,
-};
 
 struct result {
     enum verdict verdict;
     const char *detail;    // "cause: detail" if wrong
     const char *input_key; // stands for the shapes and the seed
     bool is_repeated;      // for an earlier result: this trial's inputs include its own
+    bool needs_retry;      // it was measured with other sources or libraries
     struct spread times[MAX_SHAPES];
 };
 
@@ -38,7 +30,8 @@ struct size_refusals {
 };
 
 struct trial_candidate {
-    const char *name, *provider, *memory, *symbol, *library;
+    const char *name, *provider, *symbol, *library;
+    struct built_candidate built; // its line of the build record
     int copy;       // above 0 if the user named it again; such a candidate stays out of the profile
     unsigned cases; // those that its memory allows: bit n is case n
     unsigned serving; // those in which the bridge would send it calls, before this trial
@@ -77,7 +70,8 @@ struct trial {
     struct clocks clocks;
     const char *earlier_card;
     struct strings earlier_inputs; // the earlier profile's `inputs` lines
-    struct trial_candidates candidates[OPERATOR_COUNT];
+    struct strings carried_lines;  // its faults of candidates and cases that this bridge lacks
+    struct trial_candidates candidates[OPERATOR_COUNT]; // in the default order
     struct baseline baselines[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
 };
 
@@ -85,11 +79,6 @@ static inline bool has_case(unsigned cases, int index) {
     return cases >> index & 1;
 }
 
-const char *verdict_name(enum verdict verdict);
-// VERDICT_UNTRIED if there is none of that name.
-enum verdict verdict_named(const char *name);
-
-bool result_is_timed(const struct result *result);
 // The result that counts. A fresh one replaces an earlier one, unless it settles nothing, or the
 // earlier one found a fault with other inputs.
 const struct result *candidate_result(const struct trial_candidate *candidate, int case_index);
@@ -104,6 +93,8 @@ void refusals_add(struct arena *arena, struct size_refusals *list, struct size_r
 const char *refusal_range(struct arena *arena, const struct size_refusal *refusal);
 // Its name, with " (2)" after it for a second copy.
 const char *candidate_label(struct arena *arena, const struct trial_candidate *candidate);
+// Whether it calls other operators, its stages.
+bool candidate_is_composed(const struct trial_candidate *candidate);
 // The cases that this trial runs any of the candidates in.
 unsigned chosen_cases(const struct trial_candidates *candidates);
 // How many of the chosen candidates that serve calls have this verdict in such a case.

@@ -66,10 +66,12 @@ static const char *list_candidate(const struct trial *trial, struct listing *lis
     struct arena *arena = trial->arena;
     const struct trial_candidate *candidate = listing->candidate;
     const char *wanted = trial->options->function;
-    bool is_host = string_equal(candidate->provider, "host");
+    bool is_host = provider_has(candidate->provider, PROVIDER_reference);
     const char *names = is_host ? KERNEL_NAMES[listing->op].host : KERNEL_NAMES[listing->op].device;
-    if (string_among(candidate->provider, "aten composed") || !names)
+    if (provider_has(candidate->provider, PROVIDER_fallback | PROVIDER_composed))
         return "it has no kernel of its own: it calls other operators";
+    if (!names && !wanted && !candidate->symbol)
+        return "the names of its kernels are not known. Give one with --function";
     if (candidate->symbol)
         names = arena_printf(arena, "%s(", candidate->symbol);
     struct strings patterns = strings_split(arena, wanted ? wanted : names, wanted ? "" : " ");

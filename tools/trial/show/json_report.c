@@ -80,8 +80,8 @@ static void json_case(struct json *json, const struct trial *trial, enum operato
                       int case_index) {
     const struct trial_candidates *candidates = &trial->candidates[op];
     json_begin_object(json, case_name(case_index));
-    if (order_is_known(trial, op, case_index)) {
-        struct trial_candidates order = order_of(trial, op, case_index);
+    struct order order = order_of(trial, op, case_index);
+    if (order.is_settled) {
         json_begin_array(json, "order");
         for (size_t i = 0; i < order.count; i++)
             json_string(json, NULL, order.items[i]->name);

@@ -1,4 +1,5 @@
 // The text report, but for the times.
+#include "core/profile_text.h"
 #include "judge/order.h"
 #include "show/show.h"
 #include "worker/compare.h"
@@ -63,6 +64,16 @@ static void show_grid(const struct trial *trial, const struct trial_candidates *
     }
 }
 
+static void show_how_to_clear(const struct trial *trial, const struct result *earlier) {
+    struct terminal out = terminal_open(stdout);
+    for (size_t i = 0; !earlier->is_repeated && i < trial->earlier_inputs.count; i++) {
+        const char *inputs = profile_skip(trial->earlier_inputs.items[i], earlier->input_key);
+        if (inputs)
+            terminal_printf(&out, STYLE_PLAIN,
+                            "    Only a trial with the same inputs clears that: %s\n", inputs);
+    }
+}
+
 // For each kind of fault, the first case that has it.
 static void show_details(const struct trial *trial, const struct trial_candidates *candidates,
                          const struct trial_candidate *candidate) {
@@ -73,17 +84,21 @@ static void show_details(const struct trial *trial, const struct trial_candidate
         const struct trial_candidate *other = right_reading(candidates, candidate, index);
         const char *detail = result->detail;
         if (result->verdict == VERDICT_RIGHT)
-            detail = other ? arena_printf(trial->arena, "%s is right too: the likeliest serves",
-                                          other->name)
-                           : NULL;
+            detail =
+                other ? arena_printf(trial->arena, "%s is right too: the order shows which serves",
+                                     other->name)
+                      : NULL;
         if (!has_case(candidate->chosen, index) || !detail ||
             (result->verdict == VERDICT_DECLINED && !trial->options->verbose))
             continue;
         const char *kind = arena_copy(trial->arena, detail, strcspn(detail, ":"));
-        if (!strings_contain(&seen, kind) || trial->options->verbose)
-            terminal_printf(
-                &out, STYLE_PLAIN, "  * %s, %s%s: %s\n", candidate->name, case_name(index),
-                result == &candidate->fresh[index] ? "" : ", in an earlier trial", detail);
+        if (strings_contain(&seen, kind) && !trial->options->verbose)
+            continue;
+        bool is_earlier = result != &candidate->fresh[index];
+        terminal_printf(&out, STYLE_PLAIN, "  * %s, %s%s: %s\n", candidate->name, case_name(index),
+                        is_earlier ? ", in an earlier trial" : "", detail);
+        if (is_earlier)
+            show_how_to_clear(trial, result);
         strings_add(trial->arena, &seen, kind);
     }
 }
@@ -108,12 +123,12 @@ static void show_refusals(struct arena *arena, const struct trial_candidate *can
 }
 
 static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
-    if (!order_is_known(trial, op, case_index))
+    struct order order = order_of(trial, op, case_index);
+    if (!order.is_settled)
         return "the default, since nothing ran";
-    struct trial_candidates order = order_of(trial, op, case_index);
     struct strings names = {0};
     for (size_t i = 0; i < order.count; i++) {
-        bool is_right = candidate_result(order.items[i], case_index)->verdict == VERDICT_RIGHT;
+        bool is_right = order.items[i]->verdict == VERDICT_RIGHT;
         strings_add(
             trial->arena, &names,
             arena_printf(trial->arena, "%s%s", order.items[i]->name, is_right ? "" : " (untried)"));
@@ -161,7 +176,8 @@ void show_operator(const struct trial *trial, enum operator_id op) {
         show_details(trial, candidates, candidates->items[i]);
         show_refusals(trial->arena, candidates->items[i]);
     }
-    bool shows_all = trial->options->verbose || trial->options->types.count || op == OP_moe_gen_idx;
+    bool shows_all = trial->options->verbose || trial->options->types.count ||
+                     operator_has(op, OPERATOR_untyped);
     for (int index = 0; index < CASE_COUNT; index++)
         if (shows_all || case_type(index) == ELEMENT_F16)
             show_times(trial, op, index, name_width);

@@ -1,5 +1,7 @@
 #include "worker/api.h"
 
+#include "core/profile_record.h"
+
 #include <dlfcn.h>
 
 struct api api;
@@ -19,4 +21,15 @@ const char *api_load(const char *library, const char *libpython) {
     API_FUNCTIONS(API_FIND)
     api.handle = handle;
     return NULL;
+}
+
+bool api_candidate_has(enum operator_id op, const char *candidate, enum provider_trait trait) {
+    const char *provider = api.candidate_fact(operator_table[op].name, candidate, "provider");
+    return provider && provider_has(provider, trait);
+}
+
+bool api_is_device_code(const char *candidate) {
+    struct built_candidate built;
+    return record_find_candidate(api.build_record(), candidate, &built) &&
+           strcmp(built.needs, "device_compiler") == 0;
 }

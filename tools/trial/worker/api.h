@@ -2,7 +2,7 @@
 #ifndef TRIAL_WORKER_API_H
 #define TRIAL_WORKER_API_H
 
-#include "core/call.h"
+#include "core/table.h"
 
 #define API_FUNCTIONS(X)                                                                           \
     IXB_OPERATORS(X)                                                                               \
@@ -26,5 +26,9 @@ extern struct api api;
 
 // Returns NULL, or why the library cannot be used. `libpython` may be "".
 const char *api_load(const char *library, const char *libpython);
+// Whether the provider of one of the operator's candidates has this trait.
+bool api_candidate_has(enum operator_id op, const char *candidate, enum provider_trait trait);
+// Whether a candidate is built by the device compiler, from kernels of our own.
+bool api_is_device_code(const char *candidate);
 
 #endif

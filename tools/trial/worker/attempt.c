@@ -25,11 +25,24 @@ static struct outcome found_wrong(struct bench *bench, const char *cause, const 
                                                   detail, bench->label)};
 }
 
-// Leaves every operator to `provider`; the composed one follows its stages.
-static void choose_for_all(const char *provider) {
-    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-        if (api.choose_provider(operator_name(op), op == OP_fused_moe_forward ? NULL : provider))
+// NULL if the operator has no candidate with that trait.
+static const char *candidate_with(enum operator_id op, enum provider_trait trait) {
+    const char *name = NULL;
+    for (size_t i = 0; (name = api.candidate_name(operator_name(op), i)) != NULL; i++)
+        if (api_candidate_has(op, name, trait))
+            break;
+    return name;
+}
+
+// Leaves every operator to its reference, or ends that. A composed one has its stages' references.
+static void choose_references(bool is_on) {
+    for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
+        const char *name = is_on ? candidate_with(op, PROVIDER_reference) : NULL;
+        if (is_on && !name)
+            name = candidate_with(op, PROVIDER_composed);
+        if (api.choose_provider(operator_name(op), name) != IXB_OK)
             reply("fatal\t%s", api.last_error());
+    }
 }
 
 static void point_at(struct bench *bench, struct operand *operand, char *buffer,
@@ -40,6 +53,9 @@ static void point_at(struct bench *bench, struct operand *operand, char *buffer,
 }
 
 static struct outcome compute_reference(struct bench *bench) {
+    enum operator_id op = bench->problem.op;
+    if (!candidate_with(op, PROVIDER_reference) && !candidate_with(op, PROVIDER_composed))
+        return not_run(bench, "there is no host reference", operator_name(op));
     size_t largest = 1;
     FOR_EACH_OPERAND(each, bench) {
         each->wanted = each->before;
@@ -50,10 +66,9 @@ static struct outcome compute_reference(struct bench *bench) {
     }
     if (bench->device_type != IXB_DEVICE_CPU)
         bench->download = arena_array(&bench->problem.arena, largest, 1);
-    choose_for_all("host");
-    ixb_status status =
-        operator_trial(bench->problem.op)->call(&bench->problem, bench->arguments, NULL);
-    choose_for_all(NULL);
+    choose_references(true);
+    ixb_status status = operator_trial(op)->call(&bench->problem, bench->arguments, NULL);
+    choose_references(false);
     return status == IXB_OK ? ALL_WELL
                             : not_run(bench, "the host reference failed", api.last_error());
 }
@@ -150,7 +165,7 @@ static struct outcome judge_status(struct bench *bench, ixb_status status, const
 static struct outcome choose_candidate_to_call(struct bench *bench, size_t index) {
     const struct job_candidate *candidate = &bench->job->candidates.items[index];
     limit_time(SETUP_SECONDS);
-    if (candidate->is_device_code && card_has_runtime() && card_open())
+    if (api_is_device_code(candidate->name) && card_has_runtime() && card_open())
         return not_run(bench, "no usable card", card_open());
     if (api.choose_provider(operator_name(bench->problem.op), candidate->name) != IXB_OK)
         return not_run(bench, "it cannot be chosen", api.last_error());
@@ -234,7 +249,7 @@ struct outcome bench_check(struct bench *bench, size_t index) {
         return outcome;
     // In host memory, the bridge would refuse an invalid index.
     if (bench->problem.add_ignored_index && bench->device_type != IXB_DEVICE_CPU &&
-        bench->job->candidates.items[index].is_device_code)
+        api_is_device_code(bench->job->candidates.items[index].name))
         bench->problem.add_ignored_index(&bench->problem);
     // Where the card has no room for a second copy, that operand is loaded in place.
     FOR_EACH_OPERAND(each, bench) {

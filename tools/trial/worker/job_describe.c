@@ -32,9 +32,9 @@ static void describe_candidates(enum operator_id id) {
     for (size_t i = 0; (name = api.candidate_name(op, i)) != NULL; i++) {
         const char *symbol = api.candidate_fact(op, name, "symbol");
         const char *library = api.candidate_fact(op, name, "library");
-        reply("candidate\t%s\t%s\t%s\t%s\t%u\t%s\t%s", op, name,
-              api.candidate_fact(op, name, "provider"), api.candidate_fact(op, name, "device"),
-              serving_cases(id, name), symbol ? symbol : "", library ? library : "");
+        reply("candidate\t%s\t%s\t%s\t%u\t%s\t%s", op, name,
+              api.candidate_fact(op, name, "provider"), serving_cases(id, name),
+              symbol ? symbol : "", library ? library : "");
     }
 }
 

@@ -110,14 +110,14 @@ static void mark_stage(void *context, const char *op) {
 }
 
 // In runs of their own, so that the marks cost the timed runs nothing.
-static void reply_timeline(struct timing *timing) {
+static void reply_timeline(struct timing *timing, size_t index) {
     struct timeline timeline = {.watch = timing->watch, .device_type = timing->bench.device_type};
     double samples[MAX_STAGES][LEAST_ROUNDS] = {{0}};
     bool ran = true;
     api.watch_stages(mark_stage, &timeline);
     for (size_t round = 0; round < LEAST_ROUNDS && ran; round++) {
         timeline.count = 0;
-        ran = !bench_call(&timing->bench, 0, timing->watch).verdict;
+        ran = !bench_call(&timing->bench, index, timing->watch).verdict;
         for (int stage = 0; stage < timeline.count; stage++)
             samples[stage][round] = net_seconds(timing, 2 + stage);
     }
@@ -146,8 +146,12 @@ static void time_shape(const struct job *job, int case_index, size_t shape,
             if (timing.series[i].is_running)
                 reply("time\t%d\t%zu\t%zu\t%s", case_index, i, shape, spread_text(arena, &spread));
         }
-        if (job->op == OP_fused_moe_forward && timing.series[0].is_running)
-            reply_timeline(&timing);
+        for (size_t i = 0; i < job->candidates.count; i++)
+            if (timing.series[i].is_running &&
+                api_candidate_has(job->op, job->candidates.items[i].name, PROVIDER_composed)) {
+                reply_timeline(&timing, i);
+                break;
+            }
     }
     bench_close(&timing.bench);
     arena_release(&labels);

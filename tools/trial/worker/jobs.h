@@ -6,7 +6,7 @@
 #include "job.h"
 
 // record LINE; fact KEY VALUE; library NAME FINGERPRINT;
-// candidate OP NAME PROVIDER DEVICE SERVING-CASES SYMBOL LIBRARY
+// candidate OP NAME PROVIDER SERVING-CASES SYMBOL LIBRARY
 void job_describe(void);
 
 // card NON-BLOCKING DESCRIPTION, or no-card REASON; no-clock NAME REASON;
