@@ -19,17 +19,21 @@ function(bridge_device_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
   _ixbridge_device_check_call("${target}" "${arg_UNPARSED_ARGUMENTS}")
   _ixbridge_device_toolchain()
+  _ixbridge_add_device_sources(${target} "${arg_UNPARSED_ARGUMENTS}" "${arg_OPTIONS}")
+endfunction()
+
+# With the caller's device_* toolchain.
+function(_ixbridge_add_device_sources target sources options)
   if(NOT device_reason STREQUAL "")
     message(FATAL_ERROR "The device code of ${target} cannot be compiled. ${device_reason}")
   endif()
 
-  set(options "${arg_OPTIONS}")
   if(NOT options MATCHES "(^|;)--?std[=;]")
     set(features "$<TARGET_PROPERTY:${target},COMPILE_FEATURES>")
     set(levels "${features}$<SEMICOLON>cxx_std_$<TARGET_PROPERTY:${target},CXX_STANDARD>")
     list(PREPEND options "-std=c++$<IF:$<BOOL:$<FILTER:${levels},INCLUDE,^cxx_std_2>>,20,17>")
   endif()
-  _ixbridge_device_objects(${target} "${arg_UNPARSED_ARGUMENTS}" "${options}")
+  _ixbridge_device_objects(${target} "${sources}" "${options}")
 
   _ixbridge_link_privately(${target} ${device_toolkit}cudart)
   if(NOT CMAKE_CXX_COMPILER_LOADED)

@@ -37,7 +37,7 @@ add_architecture() {
     esac
 }
 
-device=no language=none cuda_path=$root
+device=no language=none cuda_path=$root source=/dev/null output=
 passed=() architectures=()
 while (($#)); do
     case $1 in
@@ -54,23 +54,28 @@ while (($#)); do
         fail "unknown argument: '$1'"
         ;;
     -O[23]) passed+=(-O1) ;; # the kernels compile in half the time
-    -o | -MF | -MT | -MQ | -include) passed+=("$1" "$2") && shift ;;
+    -o) output=$2 && shift ;;
+    -MF | -MT | -MQ | -include) passed+=("$1" "$2") && shift ;;
     *.cu)
         [[ $language != none ]] || set_language cuda
-        passed+=("$1")
+        passed+=("$1") source=$1
         ;;
     *) passed+=("$1") ;;
     esac
     shift
 done
 
-[[ $device == yes ]] || exec "$host_compiler" "${passed[@]}"
+written=()
+[[ -z $output ]] || written=(-o "$output")
+[[ $device == yes ]] || exec "$host_compiler" "${passed[@]}" "${written[@]}"
 [[ -f $cuda_path/include/cuda_runtime.h ]] ||
     fail "cannot find CUDA installation; provide its path via '--cuda-path'"
 
 ((${#architectures[@]})) || architectures=("ivcore1$((generation - 3))")
 # Every architecture claims to be sm_30, so that code behind a test of __CUDA_ARCH__ vanishes.
 defines=(-D__CUDACC__ -D__CUDA__ -D__CUDA_ARCH__=300 -D__ILUVATAR__)
+# With these, torch's headers would want a whole toolkit. They are also slow to optimise.
+! grep -qE '#include <(ATen|torch)/' "$source" || defines=(-D__ILUVATAR__) passed+=(-O0)
 targets=
 for name in "${architectures[@]}"; do
     targets+="\"bi-iluvatar-ilurt--ivcore-${name:6:1}-${name:7:1}-0\\0\""
@@ -78,6 +83,18 @@ done
 defines+=("-DEMULATION_TARGETS=$targets")
 defines+=("-DEMULATION_ARCHITECTURES=\"$(printf '%s,' "${architectures[@]}")\"")
 # A probe's object is never run, and this takes a third of the time.
-[[ ${passed[-1]} != */variant.out ]] || passed+=(-O0)
-exec "$host_compiler" -std=c++14 "${defines[@]}" -isystem "$cuda_path/include" \
-    -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas
+[[ $output != */variant.out ]] || passed+=(-O0)
+compile=("$host_compiler" -std=c++14 "${defines[@]}" -I"$root/share/stand-in/torch"
+    -isystem "$cuda_path/include" -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas)
+grep -q '<<<' "$source" || exec "${compile[@]}" "${written[@]}"
+
+# C++ has no launch syntax, so each launch becomes a call; see cuda_runtime.h.
+kept=()
+for flag in "${passed[@]}"; do
+    [[ ! $flag =~ ^-(std=|f|g|W) ]] || kept+=("$flag")
+done
+set -o pipefail
+"${compile[@]}" -E |
+    perl -pe 's/([\w:]+(?:<[^;()]*?>)?)\s*<<</emulation::chevrons([](auto... all) { $1(all...); }, /
+        and $launching = 1; $launching and s/>>>/)/ and $launching = 0' |
+    "$host_compiler" -std=c++14 "${kept[@]}" -Wno-unknown-pragmas -x c++-cpp-output -c - "${written[@]}"

@@ -80,6 +80,8 @@ def install_toolchain(root, generation, gemm=("cuinfer",)):
             known = [x for x in lines if not any(name in x for name in UNKNOWN_IN[generation])]
             (root / "include" / header.name).write_text("".join(known))
 
+    shutil.copytree(EMULATION / "torch", root / "share/stand-in/torch", dirs_exist_ok=True)
+
     stems = {name: name.split(".")[0] for name in LIBRARIES}
     names = [name for name, stem in stems.items() if stem[len("lib") :] in wanted]
     _copy_libraries(names, root / "lib64", generation)

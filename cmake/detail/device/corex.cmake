@@ -1,16 +1,11 @@
 # CoreX's clang++ as the device compiler. toolchain.cmake lists what this sets.
 include_guard(GLOBAL)
-get_filename_component(_ixbridge_modules "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
-set_property(GLOBAL PROPERTY _IXBRIDGE_MODULE_DIR "${_ixbridge_modules}")
-unset(_ixbridge_modules)
+include("${CMAKE_CURRENT_LIST_DIR}/../find/packages.cmake")
 
 function(_ixbridge_device_corex_obstacle out compiler)
   set(obstacle "")
   if(NOT CoreX_FOUND)
     set(obstacle "${CoreX_REASON}")
-    if(obstacle STREQUAL "")
-      set(obstacle "CMAKE_DISABLE_FIND_PACKAGE_CoreX is on.")
-    endif()
   elseif(compiler STREQUAL "")
     string(CONCAT obstacle "${CoreX_ROOT_DIR} has no bin/clang++, CoreX's device compiler. "
                   "Install the whole SDK, or set IXBRIDGE_DEVICE_COMPILER.")
@@ -24,10 +19,7 @@ endfunction()
 
 # An empty compiler stands for the SDK's own.
 function(_ixbridge_device_corex compiler)
-  if(NOT DEFINED CoreX_REASON OR (CoreX_FOUND AND NOT TARGET CoreX::headers))
-    get_property(CMAKE_MODULE_PATH GLOBAL PROPERTY _IXBRIDGE_MODULE_DIR)
-    find_package(CoreX QUIET MODULE)
-  endif()
+  _ixbridge_find_once(CoreX)
   if(compiler STREQUAL "")
     set(compiler "${CoreX_COMPILER}")
   endif()

@@ -80,6 +80,11 @@ function(_ixbridge_device_nvcc compiler)
     if(EXISTS "${folder}/lib${name}.so" AND NOT TARGET ixbridge_nvidia_${name})
       add_library(ixbridge_nvidia_${name} INTERFACE IMPORTED)
       _ixbridge_link_file(ixbridge_nvidia_${name} "${folder}/lib${name}.so")
+      # For C++ sources beside the kernels. nvcc finds its own headers.
+      if(EXISTS "${folder}/../include/cuda_runtime.h")
+        get_filename_component(headers "${folder}/../include" ABSOLUTE)
+        target_include_directories(ixbridge_nvidia_${name} INTERFACE "${headers}")
+      endif()
     endif()
   endforeach()
 

@@ -14,16 +14,8 @@ endforeach()
 if(Ixformer_NEEDS_PYTHON AND ixformer IN_LIST IXB_PROVIDERS)
   set(IXB_NEEDS_PYTHON TRUE)
 endif()
-# An image is built without the driver that a container's runtime mounts later. DT_RPATH outranks
-# LD_LIBRARY_PATH, so only a place here lets that driver win over the SDK's copy.
-if(CoreX_FOUND AND CoreX_LIBRARY_DIR IN_LIST IXB_RUNTIME_DIRS)
-  _ixbridge_rule(IXB_DRIVER_DIRS driver)
-  list(TRANSFORM IXB_DRIVER_DIRS REPLACE "/[^/]*$" "")
-  list(FIND IXB_RUNTIME_DIRS "${CoreX_LIBRARY_DIR}" IXB_SDK_PLACE)
-  list(INSERT IXB_RUNTIME_DIRS ${IXB_SDK_PLACE} ${IXB_DRIVER_DIRS})
-endif()
-list(REMOVE_DUPLICATES IXB_RUNTIME_DIRS)
-list(FILTER IXB_RUNTIME_DIRS EXCLUDE REGEX "^$|^(/usr)?/lib(64)?(/[^/]+-linux-[^/]+)?$")
+include("${CMAKE_CURRENT_LIST_DIR}/../find/run_path.cmake")
+_ixbridge_run_path(IXB_RUNTIME_DIRS ${IXB_RUNTIME_DIRS})
 
 if(IXB_NEEDS_PYTHON)
   list(APPEND IXB_VERIFY_ARGUMENTS PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")

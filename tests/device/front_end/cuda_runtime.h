@@ -36,3 +36,8 @@ __device__ __forceinline__ float __uint_as_float(unsigned bits) {
 __device__ __forceinline__ unsigned __float_as_uint(float value) {
     return __builtin_bit_cast(unsigned, value);
 }
+
+/* What clang turns the launch syntax into. */
+extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+extern "C" int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0,
+                                           cudaStream_t stream = 0);

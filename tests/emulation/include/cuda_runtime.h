@@ -70,6 +70,29 @@ cudaError_t launch(void (*kernel)(Argument), dim3 grid, dim3 block, void **argum
     return dynamic_shared_bytes ? cudaErrorInvalidValue : emulation_queue(&work, stream);
 }
 
+/* The stand-in compiler writes `kernel<<<grid, block>>>(a, b)` as
+ * `chevrons([](auto... all) { kernel(all...); }, grid, block)(a, b)`. */
+template <class Call> void call_kernel(void (*)(), const void *call) {
+    (*static_cast<const Call *>(call))();
+}
+
+template <class Kernel>
+auto chevrons(Kernel kernel, dim3 grid, dim3 block, size_t dynamic_shared_bytes = 0,
+              cudaStream_t stream = nullptr) {
+    return [=](auto... arguments) {
+        const auto call = [=] { kernel(arguments...); };
+        /* No kernel here has dynamic shared memory; an empty grid makes asking for it an error. */
+        const emulation_launch work = {call_kernel<decltype(call)>,
+                                       nullptr,
+                                       &call,
+                                       sizeof call,
+                                       dynamic_shared_bytes ? dim3(0) : grid,
+                                       block,
+                                       EMULATION_ARCHITECTURES};
+        emulation_queue(&work, stream);
+    };
+}
+
 } // namespace emulation
 
 inline float __uint_as_float(unsigned bits) {

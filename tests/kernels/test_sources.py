@@ -1,0 +1,221 @@
+"""bridge_device_sources(), on stand-in SDKs of both generations and with nvcc."""
+
+import ctypes
+import json
+import os
+import shlex
+import shutil
+
+import pytest
+from device import toolkits
+from support import host, projects
+from support.manual import blocks
+
+SCALE = """\
+    #include <cuda_runtime.h>
+    template <class T> __global__ void kernel(T *values, int count) {
+        if ((int)threadIdx.x < count)
+            values[threadIdx.x] = values[threadIdx.x] * FACTOR + OFFSET;
+    }
+    extern "C" int scale(int value) {
+        int *on_card;
+        cudaMalloc((void **)&on_card, sizeof value);
+        cudaMemcpy(on_card, &value, sizeof value, cudaMemcpyHostToDevice);
+        kernel<<<1, 64>>>(on_card, 1);
+        cudaMemcpy(&value, on_card, sizeof value, cudaMemcpyDeviceToHost);
+        return cudaGetLastError() == cudaSuccess ? value : -1;
+    }
+"""
+MAIN = """\
+    #include <stdio.h>
+    int scale(int value);
+    int main(void) { return printf("%d", scale(10)) < 0; }
+"""
+INCLUDE = "include(BridgeDeviceSources)\n"
+
+
+@pytest.fixture(scope="module")
+def sdks(tmp_path_factory):
+    return {n: toolkits.sdk(tmp_path_factory.mktemp("sdk") / "核 corex", n) for n in (3, 4)}
+
+
+def on(sdk, arch="ivcore11"):
+    return [f"-DCoreX_ROOT={sdk}", f"-DIXBRIDGE_ARCH={arch}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+
+
+def command_of(project, name):
+    entries = json.loads((project.folder / "compile_commands.json").read_text())
+    [command] = [entry["command"] for entry in entries if entry["file"].endswith(name)]
+    return shlex.split(command)
+
+
+def manuals_project(folder):
+    [body] = [x for x in blocks("docs/kernels.md", "cmake") if "bridge_device_sources(" in x]
+    project = projects.Project(folder, body, "CXX")
+    projects.write(project.source / "scale.cu", SCALE)
+    return project
+
+
+@pytest.mark.parametrize(("generation", "language"), [(3, "cuda"), (4, "ivcore")])
+def test_the_manuals_example_computes(sdks, tmp_path, generation, language):
+    project = manuals_project(tmp_path / "a project")
+    project.configure(*on(sdks[generation]))
+    project.build()
+    call = f"import ctypes; print(ctypes.CDLL('{project.folder}/libscale.so').scale(10))"
+    assert host.run(host.OLD_PYTHON, "-c", call).stdout == "31\n"
+
+    command = command_of(project, "scale.cu")
+    assert command[0] == str(sdks[generation] / "bin/clang++")
+    assert [command[at + 1] for at, word in enumerate(command) if word == "-x"] == [language]
+    assert "--cuda-gpu-arch=ivcore11" in command
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+def test_the_manuals_example_builds_with_nvcc(tmp_path):
+    project = manuals_project(tmp_path)
+    project.configure("-DIXBRIDGE_DEVICE_COMPILER=nvcc", "-DIXBRIDGE_ARCH=sm_80")
+    assert "warning" not in projects.said(project.build())
+    library = project.folder / "libscale.so"
+    host.run(host.BRIDGECHECK, "verify", "--arch=sm_80", "--error=device-arch", library)
+    assert ctypes.CDLL(str(library)).scale(10) in (31, -1)  # The second without a card.
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_path, generator):
+    """A C project, whose static library has two sources of one name and a generated header."""
+    host.need_program("ninja")
+    body = """\
+        add_compile_options(-fno-gnu-unique)
+        add_custom_command(OUTPUT offset.h DEPENDS offset.in
+                           COMMAND cp "${CMAKE_SOURCE_DIR}/offset.in" offset.h)
+        add_custom_command(OUTPUT made.cu COMMAND cp "${CMAKE_SOURCE_DIR}/b/scale.cu" made.cu)
+        add_library(kernels STATIC "${CMAKE_BINARY_DIR}/offset.h")
+        bridge_device_sources(kernels a/scale.cu b/scale.cu
+                              OPTIONS -Xarch_host -DONE -Xarch_host "-DTWO=a b" $<$<BOOL:0>:-bad>)
+        bridge_device_sources(kernels made.cu OPTIONS -DONE -DTWO -Dtext=more_text)
+
+        add_library(settings INTERFACE)
+        target_include_directories(settings INTERFACE "head ers" "${CMAKE_BINARY_DIR}")
+        target_compile_definitions(settings INTERFACE [[WORDS="a b"]])
+        target_compile_options(settings INTERFACE -DAS_OPTION -fno-gnu-unique)
+        target_link_libraries(kernels settings)
+        add_executable(main main.c)
+        target_link_libraries(main kernels)
+        target_link_options(main PRIVATE LINKER:-u,text LINKER:-u,more_text)
+    """
+    project = projects.Project(tmp_path, INCLUDE + body)
+    projects.write(project.source / "a/scale.cu", '#include "factor.h"\n' + SCALE)
+    projects.write(project.source / "head ers/factor.h", '#include "offset.h"\n#define FACTOR 2\n')
+    projects.write(project.source / "offset.in", "#define OFFSET 5\n")
+    projects.write(project.source / "main.c", MAIN)
+    needs_cxx_runtime = """\
+        #include <string>
+        #if !defined ONE || !defined TWO || !defined AS_OPTION || !FROM_FLAGS || !defined NDEBUG
+        #error a definition is missing
+        #endif
+        extern "C" void *text(int count) { return new std::string(WORDS, count); }
+    """
+    projects.write(project.source / "b/scale.cu", needs_cxx_runtime)
+    counter = projects.CountingCompiler(tmp_path, shlex.quote(str(sdks[4] / "bin/clang++")))
+    flags = ["-DCMAKE_C_FLAGS=-DFROM_FLAGS=1 -Wstrict-prototypes", "-DCMAKE_BUILD_TYPE=Release"]
+    chosen = f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"
+    project.configure("-G", generator, *on(sdks[4]), chosen, *flags)
+
+    def result_and_compiled():
+        project.build("--parallel", "2")
+        compiled = sorted("/".join(run.split("/")[-2:]) for run in counter.take_runs())
+        return host.run(project.folder / "main").stdout, compiled
+
+    assert result_and_compiled()[0] == "25"
+    assert not {"-fno-gnu-unique", "-Wstrict-prototypes"} & {*command_of(project, "a/scale.cu")}
+    project.configure()
+    assert result_and_compiled() == ("25", [])
+    projects.write(project.source / "head ers/factor.h", '#include "offset.h"\n#define FACTOR 4\n')
+    assert result_and_compiled() == ("45", ["a/scale.cu"])
+    projects.write(project.source / "offset.in", "#define OFFSET 7\n")
+    assert result_and_compiled() == ("47", ["a/scale.cu"])
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_sources_compile_side_by_side(sdks, tmp_path, generator):
+    """Each compile waits until the other has begun."""
+    meet = f"""\
+        case "$*" in *meet_*)
+            touch "{tmp_path}/met.$$"
+            timeout 60 sh -c 'until [ $(ls "{tmp_path}"/met.* | wc -l) = 2 ]; do sleep 0.1; done' ||
+                exit 1
+        esac
+        exec "{sdks[3]}/bin/clang++" "$@"
+    """
+    body = "add_library(both MODULE)\nbridge_device_sources(both meet_a.cu meet_b.cu)\n"
+    project = projects.Project(tmp_path, INCLUDE + body)
+    for name in ("meet_a.cu", "meet_b.cu"):
+        projects.write(project.source / name, "")
+    chosen = f"-DIXBRIDGE_DEVICE_COMPILER={projects.script(tmp_path / 'meeting', meet)}"
+    project.configure("-G", generator, *on(sdks[3]), chosen)
+    project.build("--parallel", "2")
+    assert b"ivcore-1-1-0" in (project.folder / "libboth.so").read_bytes()
+
+
+def test_an_older_sdk_in_the_same_place_compiles_again(tmp_path):
+    sdk = toolkits.sdk(tmp_path / "sdk", 3)
+    project = manuals_project(tmp_path)
+    project.configure(*on(sdk))
+    project.build()
+    os.utime(sdk / "include/cuda_runtime.h", (1e9, 1e9))
+    assert "scale.cu" in project.build().stdout
+
+
+def test_the_standard_follows_the_target(sdks, tmp_path):
+    body = """\
+        foreach(name plain feature property option)
+          add_library(${name} MODULE)
+          file(WRITE "${CMAKE_BINARY_DIR}/${name}.cu" "")
+        endforeach()
+        get_cmake_property(before VARIABLES)
+        bridge_device_sources(plain plain.cu)
+        get_cmake_property(R_leaked VARIABLES)
+        list(REMOVE_ITEM R_leaked ${before} before)
+        list(FILTER R_leaked EXCLUDE REGEX "^_IXBRIDGE|^FIND_PACKAGE_MESSAGE")
+        bridge_device_sources(feature feature.cu)
+        bridge_device_sources(property property.cu)
+        bridge_device_sources(option option.cu OPTIONS -std=c++14)
+        target_compile_features(feature PRIVATE cxx_std_20)
+        set_target_properties(property option PROPERTIES CXX_STANDARD 20)
+    """
+    project = projects.Project(tmp_path, INCLUDE + body, "CXX")
+    assert project.answer(*on(sdks[4]), "-DCMAKE_CXX_STANDARD=11") == {"leaked": ""}
+    for name, standard in {"plain": 17, "feature": 20, "property": 20, "option": 14}.items():
+        flags = [word for word in command_of(project, f"{name}.cu") if word.startswith("-std")]
+        assert flags == [f"-std=c++{standard}"]
+
+
+def test_what_is_missing_is_named(sdks, tmp_path):
+    project = manuals_project(tmp_path)
+    without_compiler = toolkits.sdk(tmp_path / "sdk", 3)
+    (without_compiler / "bin/clang++").unlink()
+    for arguments, words in [
+        (on(without_compiler), "has no bin/clang++, CoreX's device compiler"),
+        (on(sdks[3], ""), "No device architecture: there is no ixsmi"),
+        (on(sdks[3], "ivcore30"), "unsupported CUDA gpu architecture: ivcore30"),
+        (on(tmp_path / "absent"), "absent"),
+    ]:
+        done = project.configure(*arguments, check=False)
+        assert done.returncode != 0
+        assert "The device code of scale cannot be compiled." in projects.said(done)
+        assert words in projects.said(done)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("bridge_device_sources(none k.cu)", "'none' is not a target"),
+        ("add_library(t INTERFACE)\nbridge_device_sources(t k.cu)", "is not a static or shared"),
+        ("add_library(t MODULE)\nbridge_device_sources(t OPTIONS -g)", "at least one source"),
+        ("add_library(t MODULE)\nbridge_device_sources(t k.cu)", "k.cu of t does not exist"),
+    ],
+)
+def test_a_wrong_call_says_so(sdks, tmp_path, body, words):
+    done = projects.Project(tmp_path, INCLUDE + body).configure(*on(sdks[3]), check=False)
+    assert done.returncode != 0
+    assert words in projects.said(done)
