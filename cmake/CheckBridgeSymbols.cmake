@@ -8,16 +8,18 @@
 #   [ALLOW_UNDEFINED <glob>...]         symbols that the libraries may leave undefined
 #   [PROVIDED <glob>...]                libraries that the target host supplies
 #   [QUIET]
-#   SYMBOL <variable> <name> <type>     a function, as in "void(int)", or data, as in "int"
+#   SYMBOL <variable> <name> <type>     a function, as in "void(int) const", or data, as in "int"
 #   [SYMBOL <variable> <name> <type>]...)
 #
 # A variable is true if its declaration compiles, one of LIBRARIES defines exactly that symbol, a
 # shared object that uses it links, and the defining library would load. No target code is run.
+# A member, constructor, destructor or template instance must be declared by HEADERS or PRELUDE.
 #
-#   <variable>_SYMBOL    the mangled name
-#   <variable>_LIBRARY   the defining file, when true
-#   <variable>_REASON    when false: why, with the near miss and the fix
-#   <variable>_CAUSE     when false: compile, link, missing-library, or a cause of bridgecheck's
+#   <variable>_SYMBOL       the mangled name
+#   <variable>_LIBRARY      the defining file, when true
+#   <variable>_IN_HEADERS   whether the declaration is that of HEADERS or PRELUDE, and not our own
+#   <variable>_REASON       when false: why, with the near miss and the fix
+#   <variable>_CAUSE        when false: compile, link, missing-library, stub, or bridgecheck's
 #
 # These are normal variables, set on every call. All symbols share one compile and one link, whose
 # answers are kept until the compiler, a flag, a header or a library changes; the next build then
@@ -25,32 +27,29 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
-include("${CMAKE_CURRENT_LIST_DIR}/detail/checker.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/find/remember.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/toolchain.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/candidates.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/closure.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/commands.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/definitions.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/libraries.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/link.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/mangle.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/run.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/stages.cmake")
+foreach(_ixbridge_part checker toolchain probe/closure probe/commands probe/definitions probe/forms
+        probe/headers probe/libraries probe/link probe/mangle probe/run probe/stages probe/symbols)
+  include("${CMAKE_CURRENT_LIST_DIR}/detail/${_ixbridge_part}.cmake")
+endforeach()
+
+# The keywords that take a list, SYMBOL aside.
+function(_ixbridge_probe_keywords out)
+  set(${out} HEADERS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS LIBRARIES
+             RUNTIME_DIRECTORIES ALLOW_UNDEFINED PROVIDED PARENT_SCOPE)
+endfunction()
 
 function(check_bridge_symbols)
-  set(lists HEADERS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS LIBRARIES
-            RUNTIME_DIRECTORIES ALLOW_UNDEFINED PROVIDED SYMBOL)
-  cmake_parse_arguments(PARSE_ARGV 0 arg QUIET "LANGUAGE;PRELUDE" "${lists}")
-  set(arg_LINK_DIRECTORIES "")
+  _ixbridge_probe_keywords(lists)
+  cmake_parse_arguments(PARSE_ARGV 0 arg QUIET "LANGUAGE;PRELUDE" "${lists};SYMBOL")
   if(NOT DEFINED arg_LANGUAGE)
     set(arg_LANGUAGE CXX)
   endif()
-  _ixbridge_probe_check_call()
+  _ixbridge_probe_check_call("${arg_LANGUAGE}" "${arg_LIBRARIES}" "${arg_SYMBOL}"
+                             "${arg_UNPARSED_ARGUMENTS}")
 
   # A type may hold brackets or semicolons, so it is taken from ARGV<n> and never from a list.
-  set(keywords QUIET LANGUAGE PRELUDE ${lists})
-  set(candidates "")
+  set(keywords QUIET LANGUAGE PRELUDE SYMBOL ${lists})
+  set(indices "")
   foreach(at RANGE 0 ${ARGC} 1)
     if(at LESS ARGC AND ARGV${at} STREQUAL "SYMBOL")
       math(EXPR variable "${at} + 1")
@@ -62,45 +61,56 @@ function(check_bridge_symbols)
         message(FATAL_ERROR "check_bridge_symbols: SYMBOL ${ARGV${variable}} needs three "
                             "arguments: a variable, a name, and a type in quotes.")
       endif()
-      list(LENGTH candidates index)
-      list(APPEND candidates ${index})
-      _ixbridge_probe_add(${index} "${ARGV${variable}}" "${ARGV${name}}" "${ARGV${type}}")
+      list(APPEND indices ${variable})
+      _ixbridge_probe_add(${variable} ${arg_LANGUAGE} "${ARGV${name}}" "${ARGV${type}}")
     endif()
   endforeach()
 
-  _ixbridge_probe_all(${candidates})
-  foreach(index IN LISTS candidates)
-    foreach(field VARIABLE NAME SYMBOL LIBRARY CAUSE REASON)
-      _ixbridge_probe_get(result_${field} ${index} ${field})
-    endforeach()
+  _ixbridge_probe_anchor(include_folders "^[^/$]" ${arg_INCLUDE_DIRECTORIES})
+  _ixbridge_probe_anchor(runtime_folders "^[^/$]" ${arg_RUNTIME_DIRECTORIES})
+  _ixbridge_probe_anchor(libraries "^[^/$-].*/" ${arg_LIBRARIES})
+  _ixbridge_probe_requirements(settings "${arg_COMPILE_DEFINITIONS}" "${arg_COMPILE_OPTIONS}"
+                               "${include_folders}" "${arg_LINK_OPTIONS}")
+  _ixbridge_probe_includes(includes ${arg_HEADERS})
+  _ixbridge_probe_all(${arg_LANGUAGE} "${includes}#line 1 \"prelude\"\n${arg_PRELUDE}\n" ${settings}
+                      "${libraries}" "${runtime_folders}" "${arg_ALLOW_UNDEFINED}"
+                      "${arg_PROVIDED}" "${indices}")
+
+  # A symbol's index is where its variable stands among the arguments.
+  foreach(index IN LISTS indices)
+    _ixbridge_probe_get(${index} NAME FORM STAGE SYMBOL LIBRARY CAUSE REASON)
     set(holds TRUE)
     set(outcome "found")
-    if(NOT result_CAUSE STREQUAL "")
+    if(NOT STAGE STREQUAL "loads")
       set(holds FALSE)
-      set(outcome "no: ${result_REASON}")
-      set(result_LIBRARY "")
+      set(outcome "no: ${REASON}")
+      set(LIBRARY "")
+    endif()
+    set(IN_HEADERS TRUE)
+    if(FORM STREQUAL "own")
+      set(IN_HEADERS FALSE)
     endif()
     if(NOT arg_QUIET AND NOT CMAKE_REQUIRED_QUIET)
-      message(STATUS "Looking for ${result_NAME} (${result_VARIABLE}) - ${outcome}")
+      message(STATUS "Looking for ${NAME} (${ARGV${index}}) - ${outcome}")
     endif()
-    set(${result_VARIABLE} ${holds} PARENT_SCOPE)
-    foreach(field SYMBOL LIBRARY CAUSE REASON)
-      set(${result_VARIABLE}_${field} "${result_${field}}" PARENT_SCOPE)
+    set(${ARGV${index}} ${holds} PARENT_SCOPE)
+    foreach(field SYMBOL LIBRARY IN_HEADERS CAUSE REASON)
+      set(${ARGV${index}}_${field} "${${field}}" PARENT_SCOPE)
     endforeach()
   endforeach()
 endfunction()
 
-function(_ixbridge_probe_check_call)
-  if(DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "check_bridge_symbols: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
-  elseif(NOT arg_LANGUAGE MATCHES "^(C|CXX)$")
-    message(FATAL_ERROR "check_bridge_symbols: LANGUAGE is C or CXX, not '${arg_LANGUAGE}'.")
-  elseif(NOT CMAKE_${arg_LANGUAGE}_COMPILER_LOADED)
-    message(FATAL_ERROR "check_bridge_symbols: call enable_language(${arg_LANGUAGE}) first, "
+function(_ixbridge_probe_check_call language libraries symbols unknown)
+  if(NOT unknown STREQUAL "")
+    message(FATAL_ERROR "check_bridge_symbols: unknown arguments: ${unknown}")
+  elseif(NOT language MATCHES "^(C|CXX)$")
+    message(FATAL_ERROR "check_bridge_symbols: LANGUAGE is C or CXX, not '${language}'.")
+  elseif(NOT CMAKE_${language}_COMPILER_LOADED)
+    message(FATAL_ERROR "check_bridge_symbols: call enable_language(${language}) first, "
                         "or give another LANGUAGE.")
-  elseif("${arg_LIBRARIES}" STREQUAL "")
+  elseif(libraries STREQUAL "")
     message(FATAL_ERROR "check_bridge_symbols: LIBRARIES names no library.")
-  elseif(NOT DEFINED arg_SYMBOL)
+  elseif(symbols STREQUAL "")
     message(FATAL_ERROR "check_bridge_symbols: give at least one SYMBOL.")
   endif()
 endfunction()

@@ -1,12 +1,21 @@
 include_guard(GLOBAL)
 
 # _ixbridge_run(<status> <log> <folder> <command>...): runs a tool, with its messages in English.
+#
+# If the tool was killed or starved, its failure says nothing of the question. That sets the global
+# property _IXBRIDGE_DISTURBED, which a caller clears before and reads before it keeps an answer.
 function(_ixbridge_run out_status out_log folder)
   set(locale "$ENV{LC_ALL}")
   set(ENV{LC_ALL} C)
   execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${folder}" INPUT_FILE /dev/null
                   RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
   set(ENV{LC_ALL} "${locale}")
+  string(CONCAT signs "Killed|Terminated|signal terminated|(with|to) signal|Segmentation fault|"
+                "internal compiler error|No space left|Disk quota|File too large|[Oo]ut of memory|"
+                "memory exhausted|Cannot allocate|Resource temporarily|Input/output error")
+  if(NOT status EQUAL 0 AND (NOT status LESS 128 OR log MATCHES "${signs}"))
+    set_property(GLOBAL PROPERTY _IXBRIDGE_DISTURBED TRUE)
+  endif()
   if(NOT status EQUAL 0 AND NOT log MATCHES "[^ \t\r\n]")
     list(GET ARGN 0 program)
     set(log "${program} failed: ${status}")

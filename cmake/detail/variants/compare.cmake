@@ -1,9 +1,8 @@
-# Runs a built variant and compares what it prints. These functions read the variables of the
-# running check_bridge_variants() call.
+# Runs a built variant and compares what it prints. <run> is the time limit and then the arguments.
 
 include_guard(GLOBAL)
 
-function(_ixbridge_variant_execute out_reason out_output program)
+function(_ixbridge_variant_execute out_reason out_output program run)
   set(emulator "")
   if(CMAKE_CROSSCOMPILING)
     set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
@@ -12,12 +11,10 @@ function(_ixbridge_variant_execute out_reason out_output program)
       return()
     endif()
   endif()
-  if(NOT DEFINED arg_TIMEOUT)
-    set(arg_TIMEOUT 60)
-  endif()
+  list(POP_FRONT run timeout)
   get_filename_component(folder "${program}" DIRECTORY)
-  execute_process(COMMAND ${emulator} "${program}" ${arg_ARGUMENTS} WORKING_DIRECTORY "${folder}"
-                  TIMEOUT ${arg_TIMEOUT} INPUT_FILE /dev/null RESULT_VARIABLE status
+  execute_process(COMMAND ${emulator} "${program}" ${run} WORKING_DIRECTORY "${folder}"
+                  TIMEOUT ${timeout} INPUT_FILE /dev/null RESULT_VARIABLE status
                   OUTPUT_VARIABLE output ERROR_VARIABLE errors)
   string(STRIP "${output}" output)
   set(${out_output} "${output}" PARENT_SCOPE)
@@ -29,17 +26,23 @@ function(_ixbridge_variant_execute out_reason out_output program)
   endif()
 endfunction()
 
-function(_ixbridge_variant_try out_reason out_output name)
+# Builds the variant, and runs it unless <run> is empty.
+function(_ixbridge_variant_try out_reason out_output commands language depends run)
   set(output "")
-  _ixbridge_variant_build(reason program ${name})
-  if(arg_RUN AND reason STREQUAL "")
-    _ixbridge_variant_execute(reason output "${program}")
+  _ixbridge_variant_build(reason program "${commands}" ${language} ${depends})
+  if(NOT run STREQUAL "" AND reason STREQUAL "")
+    _ixbridge_variant_execute(reason output "${program}" "${run}")
   endif()
   set(${out_reason} "${reason}" PARENT_SCOPE)
   set(${out_output} "${output}" PARENT_SCOPE)
 endfunction()
 
-function(_ixbridge_variant_difference out output)
+function(_ixbridge_variant_difference out output expected reference)
+  if(output STREQUAL expected)
+    return()
+  elseif(reference STREQUAL "")
+    set(reference EXPECT)
+  endif()
   set(number 1)
   while(TRUE)
     string(REGEX MATCH "^([^\n]*)\n?(.*)" unused "${output}\n")
@@ -53,23 +56,6 @@ function(_ixbridge_variant_difference out output)
     endif()
     math(EXPR number "${number} + 1")
   endwhile()
-  set(${out} "line ${number} of its output is '${got}', but ${expected_from} has '${wanted}'"
+  set(${out} "line ${number} of its output is '${got}', but ${reference} has '${wanted}'"
       PARENT_SCOPE)
-endfunction()
-
-function(_ixbridge_variant_judge out_reason out_output name)
-  set(output "")
-  if(DEFINED arg_REFERENCE AND name STREQUAL arg_REFERENCE)
-    set(reason "${reference_reason}")
-    set(output "${expected}")
-  elseif(DEFINED arg_REFERENCE AND NOT reference_reason STREQUAL "")
-    set(reason "its reference ${arg_REFERENCE} failed: ${reference_reason}")
-  else()
-    _ixbridge_variant_try(reason output ${name})
-    if(reason STREQUAL "" AND NOT expected_from STREQUAL "" AND NOT output STREQUAL expected)
-      _ixbridge_variant_difference(reason "${output}")
-    endif()
-  endif()
-  set(${out_reason} "${reason}" PARENT_SCOPE)
-  set(${out_output} "${output}" PARENT_SCOPE)
 endfunction()
