@@ -5,7 +5,16 @@ import shutil
 
 import pytest
 from support import bridges
-from support.host import BRIDGECHECK, SOURCE, need, run
+from support.host import (
+    BRIDGECHECK,
+    NEW_PYTHON,
+    OLD_PYTHON,
+    SOURCE,
+    need,
+    need_torch,
+    run,
+    shared_folder,
+)
 from support.projects import (
     CONSUMER,
     Build,
@@ -15,6 +24,8 @@ from support.projects import (
     make_with_pkg_config,
     said,
 )
+
+EXPORT_COMMANDS = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
 
 
 def install_and_move(folder, scratch, *arguments):
@@ -103,20 +114,39 @@ def test_the_modules_and_checker_serve_without_the_bridge(modules_only, tmp_path
     assert "installed without 'bridge'" in said(done)
 
 
-def test_the_example_of_another_vendor(modules_only, tmp_path):
+@pytest.fixture
+def example_folder(request):
+    """A fresh build folder that outlives the test, for clang-tidy to take its flags from."""
+    with shared_folder(f"bridge-{request.node.name}".replace("[", "-").strip("]")) as folder:
+        shutil.rmtree(folder)
+        yield folder
+
+
+def test_the_example_of_another_vendor(modules_only, example_folder, tmp_path):
     need("libopenblas" in run("/sbin/ldconfig", "-p").stdout, "OpenBLAS")
-    example = Build(SOURCE / "examples/other-vendor", tmp_path / "build", checker=None)
+    example = Build(SOURCE / "examples/other-vendor", example_folder, checker=None)
 
     def imports_after(*arguments):
-        example.configure(f"-DCMAKE_PREFIX_PATH={modules_only}", *arguments)
+        example.configure(f"-DCMAKE_PREFIX_PATH={modules_only}", EXPORT_COMMANDS, *arguments)
         example.build()
         assert run(example.folder / "demo").stdout == "dot 32, sum 6\n"
         listing = run("nm", "-D", "--undefined-only", example.folder / "libtinymath.so").stdout
         return [word for word in listing.split() if word.startswith("cblas_")]
 
-    assert imports_after() == ["cblas_sdot", "cblas_ssum"]
-    example.install(tmp_path / "prefix")
-    assert "openblas" in dynamic_section(tmp_path / "prefix/lib/libtinymath.so")
     smaller = library(tmp_path / "libsmall.so", "float cblas_sdot() { return 32; }")
     assert imports_after(f"-DBLAS_LIBRARY={smaller}") == ["cblas_sdot"]
     assert imports_after(f"-DBLAS_LIBRARY={tmp_path}/libnone.so") == []
+    assert imports_after("-UBLAS_LIBRARY") == ["cblas_sdot", "cblas_ssum"]
+    example.install(tmp_path / "prefix")
+    assert "openblas" in dynamic_section(tmp_path / "prefix/lib/libtinymath.so")
+
+
+@pytest.mark.parametrize("source", ["with_weights", "scaled"])
+def test_the_example_of_two_torches(modules_only, example_folder, source):
+    python = need_torch(NEW_PYTHON if source == "scaled" else OLD_PYTHON)
+    example = Build(SOURCE / "examples/two-torches", example_folder, checker=None)
+    settings = f"-DCMAKE_PREFIX_PATH={modules_only}", f"-DPython3_EXECUTABLE={python}"
+    assert f"attention {source}.cpp" in said(example.configure(*settings, EXPORT_COMMANDS))
+    assert not list(example_folder.rglob("ixbridge-plan")), "the installed planner serves"
+    bridges.build(example_folder)
+    assert run(example_folder / "demo").stdout == "0 1 2\n"

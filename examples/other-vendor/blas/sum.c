@@ -1,6 +1,5 @@
 #include "tinymath.h"
-
-float cblas_ssum(int count, const float *x, int step);
+#include "tinymath_prototypes.h"
 
 float tinymath_sum(int count, const float *x) {
     return cblas_ssum(count, x, 1);
