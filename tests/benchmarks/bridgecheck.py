@@ -55,8 +55,8 @@ def least_heap(command):
 
 def compare(scratch, work, ours, peer, target, runs):
     mine, theirs = medians(scratch, runs, ours, peer)
-    met = target is None or theirs >= target * mine
-    verdict = "no target" if target is None else f"target {target}x {'met' if met else 'MISSED'}"
+    met = theirs >= target * mine
+    verdict = f"target {target}x {'met' if met else 'MISSED'}"
     print(f"{work:34}{mine:8.2f} ms  peer {theirs:8.2f} ms  {theirs / mine:5.1f}x  {verdict}")
     return met
 
@@ -69,7 +69,7 @@ def time_verify(tool, scratch, torch):
     print(
         f"closure: {file['libraries']} libraries, {file['checked']} imports, {heap >> 20} MiB heap"
     )
-    return compare(scratch, "verify", ours, ["ldd", "-r", extension], 7, 2) and heap < HEAP_LIMIT
+    return compare(scratch, "verify", ours, ["ldd", "-r", extension], 10, 2) and heap < HEAP_LIMIT
 
 
 def time_symbols(tool, scratch, library):
@@ -89,7 +89,7 @@ def time_probe(tool, scratch, library):
     cases = (
         ("probe, C name", next(name for name in later if not name.startswith("_")), 3),
         ("probe, mangled name", next(name for name in later if name.startswith("_Z")), 3),
-        ("probe, absent (with near miss)", "cuinferCustomGemm", None),
+        ("probe, absent (with near miss)", "cuinferCustomGemm", 1),
     )
     results = [
         compare(

@@ -1,6 +1,8 @@
 """A scratch folder in which a test builds libraries, and asks both bridgecheck and the loader."""
 
+import functools
 import json
+import struct
 import subprocess
 from pathlib import Path
 
@@ -12,6 +14,13 @@ OLD_TAGS, NEW_TAGS = "-Wl,--disable-new-dtags", "-Wl,--enable-new-dtags"
 GIVES = "int value(void) { return 7; }"
 TAKES = "int value(void); int use(void) { return value(); }"
 NOTHING = "int unrelated;"
+SANITIZER_REPORT = 99  # see sanitizer_options.c
+
+
+@functools.lru_cache(maxsize=None)
+def is_known(kind):
+    """Whether --ignore takes this kind of finding."""
+    return "name a file" in run(BRIDGECHECK, "verify", "--ignore", kind, check=False).stderr
 
 
 class Answer(dict):
@@ -23,6 +32,8 @@ class Answer(dict):
         assert self["schema"] == 1
         assert self.status in (0, 1, 2), done.stderr
         assert self["ok"] == (self.status == 0)
+        for finding in self["findings"]:
+            assert finding["code"] == "usage" or is_known(f"{finding['code']}/{finding['cause']}")
 
     def kinds(self, severity="error"):
         return [f"{f['code']}/{f['cause']}" for f in self["findings"] if f["severity"] == severity]
@@ -70,8 +81,18 @@ class Lab:
         content[offset : offset + len(data)] = data
         self.write(name, bytes(content))
 
+    def segment(self, name, kind):
+        """The offset of a 64-bit file's first program header of that type."""
+        content = (self / name).read_bytes()
+        (start,), (count,) = (
+            struct.unpack_from("Q", content, 32),
+            struct.unpack_from("H", content, 56),
+        )
+        places = range(start, start + 56 * count, 56)
+        return next(at for at in places if struct.unpack_from("I", content, at) == (kind,))
+
     def run(self, *words, tool=BRIDGECHECK):
-        return run(
+        done = run(
             tool,
             *words,
             check=False,
@@ -80,6 +101,8 @@ class Lab:
             timeout=240,
             stdin=subprocess.DEVNULL,
         )
+        assert done.returncode != SANITIZER_REPORT, done.stderr
+        return done
 
     def ask(self, command, *words):
         return Answer(self.run(command, "--json", *words))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from bridgecheck.lab import BESIDE, Answer
 from support import elf_writer
-from support.host import BRIDGECHECK, run
+from support.host import BRIDGECHECK, SANITIZED, run
 
 
 def at(offset, data):
@@ -179,6 +179,7 @@ def test_random_damage_gives_an_answer(lab):
     assert {"bad-file/corrupt", "bad-file/truncated", "undefined-symbol/absent"} <= causes
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer has an allocator of its own")
 def test_each_allocation_fails_in_turn(lab):
     run("gcc", "-shared", "-fPIC", "-o", lab / "scarce.so", Path(__file__).with_name("scarce.c"))
     lab.env["LD_PRELOAD"] = lab / "scarce.so"

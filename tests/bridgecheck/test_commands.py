@@ -38,7 +38,7 @@ def test_a_folder_gives_each_real_library_once(lab):
     path = sdk(lab)
     answer = lab.ask("symbols", "corex", "sdk/lib/libix.so")
     assert ([file["path"] for file in answer["files"]], answer["findings"]) == ([path], [])
-    assert [file["path"] for file in lab.verify("corex")["files"]] == [path]
+    assert [file["path"] for file in lab.verify("corex")["files"]] == [path, "corex/bin/tool"]
 
 
 def test_a_broken_library_in_a_folder_is_mentioned(lab):

@@ -1,5 +1,8 @@
 """Manifests, tiers and version scripts."""
 
+import fnmatch
+import random
+
 import pytest
 from bridgecheck.lab import BESIDE, GIVES, TAKES
 from support import elf_writer
@@ -183,3 +186,90 @@ def test_the_legacy_manifest_tells_the_bridges_apart(lab, operators, tier):
     answer = lab.verify("--manifest", LEGACY, bridge)
     assert (answer["files"][0]["tier"], answer["ok"]) == (tier, tier == "v2")
     assert not answer.kinds("warning")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *("!*;", "!secret;", "!sec*,", "!* // rest", "!sec* /* x */", "!secret /* x */"),
+        *("!sec* other", '!"sec*"', "!secret；", "!*＃其余", "!ns::*;", "!sec[", "!a*|sec*"),
+        *("!ns::* other::*", "!ns::f(int) // x", "!^sec.*$"),
+    ],
+)
+def test_an_entry_that_no_symbol_could_match_is_refused_with_its_line(lab, entry):
+    lab.write("exports", f"api\n{entry}\n")
+    file = elf_writer.write(lab / "lib.so", ["api", "secret"])
+    assert "exports:2:" in lab.verify("-m", "exports", file).only("usage/manifest")["message"]
+
+
+def test_a_forbidden_signature_without_a_scope_covers_the_c_function(lab):
+    file = elf_writer.write(lab / "lib.so", ["secret"])
+    lab.verify("-r", "!secret()", file).only("unexpected-export/forbidden")
+    assert lab.verify("-r", "!::secret()", file)["ok"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '{ global: extern "c++" { plain*; }; local: *; };',
+        '{ global: extern "C++" { extern "C" { api; }; "plain(int)"; }; local: *; };',
+        '{ global: *; local: extern "C++" { ns::t*; ns::f; }; };',
+        "V1 { global: debug_*; local: *; }; V2 { global: debug_dump; } V1;",
+        "V1 { global: debug_*; local: *; }; V2 { global: debug_d*; } V1;",
+    ],
+)
+def test_a_library_passes_the_script_that_ld_linked_it_with(lab, script):
+    source = """extern "C" { void api() {} void debug_dump() {} } void plain(int) {}
+        namespace ns { template <class T> T t(T x) { return x; } template int t(int);
+        void f() {} }"""
+    lab.build("lib.so", source, f"-Wl,--version-script={lab.write('map', script)}", cxx=True)
+    assert lab.verify("-m", "map", "lib.so")["findings"] == []
+
+
+@pytest.mark.parametrize("kind", ["nm", "nm -C", "debian", "def"])
+def test_the_lists_of_other_tools(lab, kind):
+    source = """extern "C" { int api() { return __builtin_puts(""); } int data; }
+        namespace ns { void f(int) {} }"""
+    lab.build("lib.so", source, cxx=True)
+    lists = {
+        "debian": "lib.so.1 libx1 #MINVER#\n* Build-Depends-Package: libx-dev\n api@Base 1.0\n"
+        ' data@Base 1.0\n (c++)"ns::f(int)@Base" 1.1\n (optional)gone@Base 1.0\n',
+        "def": "; exports\r\nLIBRARY x.dll\r\nEXPORTS\r\n  api @1\r\n"
+        "  data=inner DATA\r\n  _ZN2ns1fEi\r\n",
+    }
+    lab.write(
+        "list", lists.get(kind) or lab.run(*kind.split()[1:], "-D", "lib.so", tool="nm").stdout
+    )
+    assert lab.verify("-m", "list", "-r", "!*", "lib.so")["findings"] == []
+    empty = elf_writer.write(lab / "empty.so")
+    assert len(lab.verify("-m", "list", empty).subjects("missing-export")) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("liba.so.1 a #MINVER#\n f@Base 1\nlibb.so.1 b #MINVER#\n g@Base 1\n", "one library"),
+        ('liba.so.1 a #MINVER#\n (regex)"^f" 1\n', "dpkg-gensymbols"),
+        ("EXPORTS\n ?f@@YAXXZ\n", "C++ name"),
+    ],
+)
+def test_what_such_a_list_cannot_say_is_refused(lab, text, advice):
+    answer = lab.verify("-m", lab.write("list", text), elf_writer.write(lab / "lib.so"))
+    assert advice in answer.only("usage/manifest")["message"]
+
+
+def test_many_globs_at_once_agree_with_fnmatch(lab):
+    generator = random.Random(1)
+    names = sorted(
+        {"".join(generator.choices("ab_", k=generator.randrange(3, 12))) for _ in range(300)}
+    )
+    globs = {
+        "".join(generator.choices(["a", "b", "_", "ab", "*", "?", "[ab]"], k=7)) + "*"
+        for _ in range(300)
+    }
+    file = elf_writer.write(lab / "lib.so", names)
+    missing = lab.verify("-m", lab.write("exports", "\n".join(globs)), file).subjects(
+        "missing-export"
+    )
+    assert missing == sorted(glob for glob in globs if not fnmatch.filter(names, glob))
+    assert 30 < len(missing) < 270

@@ -36,6 +36,16 @@ def test_every_code_and_cause_is_in_the_manual():
     assert sorted(word for word in words if f"`{word}`" not in MANUAL) == []
 
 
+def test_the_kinds_that_error_and_ignore_take_are_the_manuals(lab):
+    def listed(kind):
+        (finding,) = lab.verify("--error", kind, ".")["findings"]
+        return finding["message"].rpartition(": ")[2].split()
+
+    words = [word for code in listed("?") for word in (code, *listed(f"{code}/?"))]
+    assert len(words) > 100
+    assert sorted({word for word in words if f"`{word}`" not in MANUAL}) == []
+
+
 def test_every_option_is_in_the_man_page():
     page = (TOOL / "data/bridgecheck.1").read_text().replace("\\-", "-")
     for command in commands():

@@ -1,32 +1,18 @@
-"""Extension modules, interpreters, torch, --load and --import."""
+"""Extension modules, interpreters, --load and --import."""
 
-import os
 import sys
-import sysconfig
-from pathlib import Path
 
 import pytest
+from bridgecheck.extensions import HEADERS, PYTHON, SUFFIX, imports, module
 from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
 from support import elf_writer
-from support.host import NEW_PYTHON, OLD_PYTHON, SOURCE, need_torch, run
+from support.host import SOURCE
 
-PYTHON = ["--python", sys.executable]
-SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
-HEADERS = "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
 MISHAPS = {
     "crash": "raise(SIGSEGV);",
     "exit": 'fputs("no device\\n", stderr); exit(0);',
     "timeout": "for (;;) pause();",
 }
-
-
-def module(lab, name, *flags, start="", attributes=("op",), extra="", file=None):
-    adds = "".join(f'PyModule_AddIntConstant(m, "{attribute}", 1);' for attribute in attributes)
-    source = f"""#include <Python.h>\n{HEADERS}{extra}
-        static struct PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "{name}"}};
-        PyMODINIT_FUNC PyInit_{name}(void) {{
-            {start} PyObject *m = PyModule_Create(&definition); {adds} return m; }}"""
-    return lab.build(file or name + SUFFIX, source, f"-I{sysconfig.get_path('include')}", *flags)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +65,9 @@ def test_nothing_runs_unasked(lab):
     file = module(
         lab, "ext", extra='__attribute__((constructor)) void s(void) { fopen("ran", "w"); }'
     )
-    assert "script" in lab.verify("--python", shim, file).only("assumed/python", "note")["hint"]
+    assert (
+        "script" in lab.verify("--python", shim, file).only("skipped/python", "warning")["message"]
+    )
     assert lab.verify(*PYTHON, file)["ok"] and not (lab / "ran").exists()
     assert lab.verify("--python", shim, "--import", file)["files"][0]["import"] == "passed"
 
@@ -169,71 +157,93 @@ def test_load_lends_the_library_no_cxx_runtime(lab):
     ]
 
 
-def standin_torch(lab, site):
-    lab.build(f"{site}/torch/lib/libc10_standin.so", GIVES)
-    lab.build(f"{site}/torch/lib/libtorch_global_deps.so", NOTHING)
-    module(
-        lab,
-        "_C",
-        f"-L{site}/torch/lib",
-        "-lc10_standin",
-        "-Wl,-rpath,$ORIGIN/lib",
-        file=f"{site}/torch/_C{SUFFIX}",
-    )
-    lab.write(f"{site}/torch/__init__.py", "from . import _C\n")
-    return module(lab, "ext", f"-L{site}/torch/lib", "-lc10_standin", extra=TAKES)
+@pytest.mark.parametrize("words", [[], ["--import"]])
+@pytest.mark.parametrize("suffix", [SUFFIX.replace("-gnu", "-musl"), ".1.2.so", ".abi3-x.so"])
+def test_a_suffix_that_the_interpreter_never_imports(lab, suffix, words):
+    file = module(lab, "ext", file="ext" + suffix)
+    assert "No module named" in imports(lab, "ext").stderr
+    answer = lab.verify(*PYTHON, *words, file)
+    assert answer.kinds() == ["module-init/suffix"] + ["import-failed/error"] * len(words)
+    assert SUFFIX in answer["findings"][0]["hint"]
+    (lab / "ext.so").symlink_to(file)
+    assert imports(lab, "ext").returncode == 0
+    assert lab.verify(*PYTHON, *words, file)["findings"] == []
 
 
-@pytest.mark.parametrize("route", ["PYTHONPATH", "venv", "pth"])
-def test_torch_is_found_where_the_interpreter_finds_it(lab, route):
-    run(sys.executable, "-m", "venv", "--without-pip", lab / "venv")
-    site = f"venv/lib/python3.{sys.version_info.minor}/site-packages"
-    file = standin_torch(lab, site if route == "venv" else "sdk")
-    words = ["--python", lab / "venv/bin/python", file]
-    if route != "venv":
-        assert "--python" in lab.verify(*words).only("missing-library/absent")["hint"]
-    if route == "PYTHONPATH":
-        lab.env["PYTHONPATH"] = lab / "sdk"
-    if route == "pth":
-        lab.write(f"{site}/sdk.pth", f"# the SDK\n{lab / 'sdk'}\n")
-    assert lab.verify("--import", *words)["files"][0]["import"] == "passed"
-    assert lab.verify(*words)["findings"] == []
-    assert lab.ask("deps", *words)["libraries"][0]["rule"] == "torch"
+@pytest.mark.parametrize("words", [[], ["--import"]])
+@pytest.mark.parametrize("winner", ["ext" + SUFFIX, "ext/__init__.py"])
+def test_a_module_that_another_file_shadows(lab, winner, words):
+    file = module(lab, "ext", file="ext.abi3.so")
+    lab.write("ext/stubs.pyi", "")
+    lab.write("ext.py", "")
+    assert lab.verify(*PYTHON, *words, file)["findings"] == []
+    lab.write(winner, "" if winner.endswith(".py") else file.read_bytes())
+    assert imports(lab, "ext; print(ext.__file__)").stdout.strip() == str(lab / winner)
+    answer = lab.verify(*PYTHON, *words, file)
+    assert str(lab / winner) in answer.only("module-init/shadowed", "warning")["message"]
+    assert answer["files"][0]["import"] == ("shadowed" if words else None)
 
 
-def test_a_wrapper_script_is_asked_once_it_may_run(lab):
-    shim = lab.write("shim", f'#!/bin/sh\nPYTHONPATH={lab / "sdk"} exec {sys.executable} "$@"\n')
-    shim.chmod(0o755)
-    assert lab.verify("--python", shim, "--import", standin_torch(lab, "sdk"))["findings"] == []
+def test_a_module_with_the_name_of_a_built_in_one(lab):
+    answer = lab.verify(*PYTHON, "--import", module(lab, "marshal"))
+    assert "built-in" in answer.only("module-init/shadowed", "warning")["message"]
 
 
-def test_torch_lends_no_symbols_and_helps_no_plain_library(lab):
-    standin_torch(lab, "sdk")
-    lab.build("sdk/torch/lib/libtorch_idle.so", NOTHING)
-    lab.env["PYTHONPATH"] = lab / "sdk"
-    file = module(
-        lab,
-        "ext",
-        "-Lsdk/torch/lib",
-        "-ltorch_idle",
-        "-Wl,-rpath,$ORIGIN/sdk/torch/lib",
-        extra=TAKES,
-    )
-    assert lab.verify(*PYTHON, "--import", file).kinds() == [
-        "undefined-symbol/not-linked",
-        "import-failed/error",
-    ]
-    lab.build("libplain.so", TAKES, "-Lsdk/torch/lib", "-lc10_standin")
-    lab.verify(*PYTHON, "libplain.so").only("missing-library/absent")
+@pytest.mark.parametrize(
+    ("flags", "cause"), [([], "linkage"), (["-fvisibility=hidden"], "hidden")], ids=["c++", "c"]
+)
+def test_an_untagged_file_whose_init_function_is_out_of_reach(lab, flags, cause):
+    lab.build("ext.so", "void *PyInit_ext() { return 0; }", *flags, cxx=not flags)
+    assert "module export function" in imports(lab, "ext").stderr
+    lab.verify(*PYTHON, "ext.so").only(f"module-init/{cause}")
 
 
-@pytest.mark.parametrize("python", [OLD_PYTHON, NEW_PYTHON], ids=["old", "new"])
-def test_an_extension_of_a_real_torch(lab, python):
-    code = "import importlib.util as u; print(u.find_spec('torch').origin)"
-    torch = Path(run(need_torch(python), "-c", code).stdout.strip()).parent
-    source = "void *PyInit_ext(void) { return 0; }"
-    file = lab.build("ext.so", source, f"-L{torch / 'lib'}", "-lc10", "-ltorch_python")
-    answer = lab.verify("--python", python, "--load", file)
-    assert answer["ok"], answer["findings"]
-    assert os.path.samefile(answer["files"][0]["torch"], torch)
-    assert (answer["files"][0]["assumed"], answer["files"][0]["load"]) == (0, "passed")
+def test_a_stripped_module_whose_version_script_hides_all(lab):
+    script = lab.write("map", "{ local: *; };")
+    file = module(lab, "ext", "-s", f"-Wl,--version-script={script}", file="ext.so")
+    assert "version script" in lab.verify(*PYTHON, file).only("module-init/absent")["hint"]
+
+
+@pytest.mark.parametrize("suffix", [SUFFIX, ".so"])
+@pytest.mark.parametrize("words", [[], PYTHON])
+def test_an_init_function_in_a_dependency(lab, suffix, words):
+    module(lab, "ext", file="libcore.so")
+    file = lab.build("ext" + suffix, NOTHING, "-lcore", BESIDE)
+    assert imports(lab, "ext").returncode == 0
+    assert lab.verify(*words, file)["ok"]
+
+
+def test_the_export_hook_counts_from_python_3_15_on(lab):
+    file = elf_writer.write(lab / "ext.abi3.so", ["PyModExport_ext"])
+    assert lab.verify(file)["ok"]
+    expected = ["module-init/python-version"] * (sys.version_info < (3, 15))
+    assert lab.verify(*PYTHON, file).kinds() == expected
+
+
+def test_a_module_for_another_machine_or_another_threading(lab):
+    file = elf_writer.write(lab / "ext.abi3.so", ["PyInit_ext"], machine=elf_writer.S390X)
+    lab.verify(*PYTHON, file).only("module-init/wrong-arch")
+    name = "ext" + SUFFIX.replace("-x86", "t-x86").replace("-aarch", "t-aarch")
+    lab.verify(*PYTHON, module(lab, "ext", file=name)).only("module-init/free-threaded")
+    file = elf_writer.write(lab / "free.so", ["PyInit_free"], ["_Py_MergeZeroLocalRefcount"])
+    lab.verify(*PYTHON, file).only("undefined-symbol/free-threaded")
+
+
+def test_private_symbols_in_an_abi3_module(lab):
+    used = ["_Py_Dealloc", "_Py_NoneStruct", "_PyArg_ParseTuple_SizeT", "_PyDict_NewPresized"]
+    answer = lab.verify(*PYTHON, elf_writer.write(lab / "ext.abi3.so", ["PyInit_ext"], used))
+    assert answer.only("module-init/stable-abi", "warning")["evidence"] == ["_PyDict_NewPresized"]
+    assert not lab.verify(elf_writer.write(lab / f"e{SUFFIX}", ["PyInit_e"], used)).kinds("warning")
+
+
+def test_a_crash_is_told_by_its_exception_and_not_its_trace(lab):
+    text = r"registered twice\nException raised from f at x.cpp:1\nframe #0: f\nframe #1: _start"
+    source = f'#include <stdexcept>\nint start = (throw std::runtime_error("{text}"), 0);'
+    lab.build("user.so", source, cxx=True)
+    message = lab.verify("--load", "user.so").only("load-failed/crash")["message"]
+    assert message.endswith("'std::runtime_error' what():  registered twice")
+    file = module(lab, "ext", start=f'PyErr_SetString(PyExc_RuntimeError, "{text}"); return 0;')
+    message = lab.verify(*PYTHON, "--import", file).only("import-failed/error")["message"]
+    assert message.endswith("RuntimeError: registered twice")
+    file = module(lab, "ext", start='Py_FatalError("no card");')
+    assert "no card" in lab.verify(*PYTHON, "--import", file).only("import-failed/crash")["message"]

@@ -1,8 +1,9 @@
-"""A short seeded libFuzzer run of each reader, under ASan and UBSan.
+"""A short seeded libFuzzer run of each reader and of `verify` as a whole, under ASan and UBSan.
 
 For a longer one, set BRIDGECHECK_FUZZ_SECONDS. An input that fails is saved in the test's folder.
 """
 
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -20,10 +21,13 @@ FLAGS = [
     f"-I{TOOLS}/bridgecheck",
     "-fno-sanitize-recover=all",
 ]
-RUNS = {"elf": 40000, "ld_cache": 40000, "manifest": 10000, "names": 10000}
+RUNS = {"elf": 40000, "ld_cache": 40000, "manifest": 10000, "names": 10000, "verify": 2000}
 MANIFESTS = [
     "# c\n!*\n[v1]\nf@V1\nns::g(const std::string& s, unsigned = 1) const\n[v2]\nix_* | python:a.b",
     'V1 { global: a; extern "C++" { ns::*; "b(int)"; }; local: *; }; /* c */ V2 { d; } V1;',
+    "0000000000001139 T f@@V1\n         U g\n0000000000001140 00000008 W ns::h(int)",
+    'libx.so.1 libx1 #MINVER#\n f@Base 1\n (c++)"ns::g()@V1" 2\n (optional)h@V1 1',
+    "LIBRARY x\nEXPORTS\n  f @1\n  g=h DATA ; c",
     "void ns::Box<std::vector<int>>::operator<<(void (*f)(long long), int64_t a[])",
 ]
 NAMES = [
@@ -33,18 +37,43 @@ NAMES = [
     "_ZThn8_N1a1B4nameB5cxx11Ev.cold",
     "_ZTCN1a1BE0_So",
 ]
+SLOT = 4096  # of each file in verify.c's input
+TLS = "-ftls-model=initial-exec"
+IFUNC = 'static void *pick(void) { return 0; } void value(void) __attribute__((ifunc("pick")));'
+# The file under test and its library, each as a source and options.
+GRAPHS = [
+    ("int value(void); int use(void) { return value(); }", [], "int value;", []),
+    (
+        "extern __thread int value; int use(void) { return value; }",
+        [TLS],
+        "__thread int value;",
+        [],
+    ),
+    ("void value(void); void use(void) { value(); }", ["-Wl,-rpath,$ORIGIN:"], IFUNC, []),
+    ("extern int value; int _start(void) { return value; }", ["-pie"], "int value[9];", []),
+    (
+        "int _ZN3c102v21fEl(), _ZTI1A(); int use(void) { return _ZN3c102v21fEl() + _ZTI1A(); }",
+        ["-Llib", "-lc10"],
+        "void _ZN3c102v11fEi(void) {} int _ZTV1A; void use(void) { use(); }",
+        [],
+    ),
+]
 
 
 @pytest.fixture(scope="module")
-def readers(tmp_path_factory):
-    """The code under test, as one instrumented object."""
-    folders = ["common", "bridgecheck/read", "bridgecheck/names"]
-    sources = sorted(path for folder in folders for path in (TOOLS / folder).glob("*.c"))
-    unit = "".join(f'#include "{path}"\n' for path in sources)
-    built = tmp_path_factory.mktemp("fuzz") / "readers.o"
-    sanitize = "-fsanitize=fuzzer-no-link,address,undefined"
-    run(need_program("clang"), *FLAGS, sanitize, "-c", "-x", "c", "-", "-o", built, input=unit)
-    return built
+def instrumented(tmp_path_factory):
+    """Gives folders of the code under test, each as one instrumented object."""
+    scratch = tmp_path_factory.mktemp("fuzz")
+
+    @functools.lru_cache(maxsize=None)
+    def build(folder):
+        unit = "".join(f'#include "{path}"\n' for path in sorted((TOOLS / folder).glob("*.c")))
+        built = scratch / f"{Path(folder).name}.o"
+        sanitize = "-fsanitize=fuzzer-no-link,address,undefined"
+        run(need_program("clang"), *FLAGS, sanitize, "-c", "-x", "c", "-", "-o", built, input=unit)
+        return built
+
+    return lambda layers: [build("common"), *(build(f"bridgecheck/{layer}") for layer in layers)]
 
 
 def build_library(path, *flags):
@@ -100,16 +129,37 @@ def seed_names(corpus):
         (corpus / str(index)).write_text(name)
 
 
+def seed_verify(corpus):
+    root = corpus.parent
+    (root / "lib").mkdir()
+    (root / "map").write_text("V1 { *; };")
+
+    def build(name, source, *flags):
+        kind = ["-fPIE"] if "-pie" in flags else ["-shared", "-fPIC", "-Wl,--version-script=map"]
+        small = ["-s", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro,--no-as-needed"]
+        run("gcc", "-x", "c", "-", "-o", name, *kind, *small, *flags, input=source, cwd=root)
+        content = (root / name).read_bytes()
+        assert len(content) <= SLOT
+        return content.ljust(SLOT, b"\0")
+
+    rest = build("lib/libc10.so", "int a;") + build("lib/libc.so.6", "__thread int errno;")
+    for index, (user, user_flags, library, library_flags) in enumerate(GRAPHS):
+        below = build("lib/libdep.so", library, *library_flags)
+        above = build("user.so", user, "-Llib", "-ldep", *user_flags)
+        (corpus / str(index)).write_bytes(above + below + rest)
+
+
 SEEDERS = {
     "elf": seed_elf,
     "ld_cache": seed_ld_cache,
     "manifest": seed_manifest,
     "names": seed_names,
+    "verify": seed_verify,
 }
 
 
 @pytest.mark.parametrize("target", RUNS)
-def test_no_input_breaks_it(tmp_path, readers, target):
+def test_no_input_breaks_it(tmp_path, instrumented, target):
     program, corpus = tmp_path / target, tmp_path / "corpus"
     source = Path(__file__).with_name(f"{target}.c")
     run(
@@ -117,7 +167,7 @@ def test_no_input_breaks_it(tmp_path, readers, target):
         *FLAGS,
         "-fsanitize=fuzzer,address,undefined",
         source,
-        readers,
+        *instrumented(["read", "names"] + ["resolve", "judge", "render"] * (target == "verify")),
         "-lelf",
         "-o",
         program,

@@ -19,6 +19,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 ENVIRONMENTS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ixbridge"
 BUILD = _setting("BUILD", SOURCE / "build")
 BRIDGECHECK = _setting("BRIDGECHECK", BUILD / "bin/bridgecheck")
+SANITIZED = BRIDGECHECK.name.endswith("_asan")
 CMAKE = _setting("CMAKE", "cmake")
 OLD_PYTHON = _setting("OLD_PYTHON", "/usr/bin/python3")
 NEW_PYTHON = _setting("NEW_PYTHON", ENVIRONMENTS / "torch-2.7/bin/python")

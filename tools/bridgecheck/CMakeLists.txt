@@ -40,6 +40,9 @@ foreach(layer read names resolve judge render doctor cli)
   list(APPEND objects "$<TARGET_OBJECTS:bridgecheck_${layer}>")
 endforeach()
 
+include(embed.cmake)
+_bridgecheck_embed(bridgecheck_judge open_in_python
+                   "${CMAKE_CURRENT_SOURCE_DIR}/judge/open_in_python.py")
 include(doctor/embed.cmake)
 _ixbridge_doctor_embed(embedded)
 target_sources(bridgecheck_doctor PRIVATE "${embedded}")

@@ -10,7 +10,7 @@ enum {
 static const struct option_spec common_options[] = {
     {"json", 0, NULL, "answer in JSON"},
     {"lines", 0, NULL, "answer in tab-separated records, for scripts and CMake"},
-    {"all", 0, NULL, "do not shorten long lists in the text"},
+    {"all", 0, NULL, "do not shorten long lists and names in the text"},
     {"help", 'h', NULL, "show this help"},
     {0},
 };

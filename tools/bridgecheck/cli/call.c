@@ -19,7 +19,8 @@ const struct option_spec system_options[] = {
     {"preload", 0, "FILE", "take FILE as loaded already, with RTLD_GLOBAL"},
     {"provided", 0, "GLOB", "libraries that the target host supplies and this one may lack"},
     {"sysroot", 0, "DIR", "resolve against the system under DIR"},
-    {"ignore-environment", 0, NULL, "ignore LD_LIBRARY_PATH, LD_PRELOAD and PYTHONPATH"},
+    {"ignore-environment", 0, NULL, "ignore LD_LIBRARY_PATH, LD_PRELOAD, PYTHONPATH and noexec"},
+    {"before-torch", 0, NULL, "take nothing as opened after `import torch`"},
     {"python", 0, "EXE", "the interpreter that loads it, and whose torch is meant"},
     {0},
 };
@@ -110,6 +111,7 @@ bool call_set_up_system(struct call *call) {
         return false;
     system->provided = call_values(call, "provided");
     system->ignore_environment = call_value(call, "ignore-environment");
+    system->before_torch = call_value(call, "before-torch");
     struct strings folders = call_values(call, "library-path"),
                    preloads = call_values(call, "preload");
     for (size_t i = 0; i < folders.count; i++)
@@ -130,11 +132,14 @@ bool call_set_up_system(struct call *call) {
     return true;
 }
 
-static void report_scan(struct report *report, const struct scan *scan, enum severity in_folder) {
+static void report_scan(struct report *report, const struct scan *scan, enum scan_purpose purpose) {
+    enum severity in_folder = purpose == SCAN_TO_READ ? SEVERITY_WARNING : SEVERITY_ERROR;
     for (size_t i = 0; i < scan->refused.count; i++)
         report_defect(report, SEVERITY_ERROR, scan->refused.items[i], (struct strings){0});
     for (size_t i = 0; i < scan->damaged.count; i++)
         report_defect(report, in_folder, scan->damaged.items[i], (struct strings){0});
+    for (size_t i = 0; purpose != SCAN_TO_READ && i < scan->impostors.count; i++)
+        report_defect(report, SEVERITY_ERROR, scan->impostors.items[i], (struct strings){0});
     for (size_t i = 0; i < scan->unreadable.count; i++)
         report_add(report, &(struct finding){.severity = SEVERITY_WARNING,
                                              .code = "skipped",
@@ -144,7 +149,7 @@ static void report_scan(struct report *report, const struct scan *scan, enum sev
                                              .hint = "run as a user who may read it"});
 }
 
-bool call_scan(struct call *call, const struct strings *paths, enum severity in_folder,
+bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,
                struct scan *scan) {
     *scan = (struct scan){.store = &call->store, .progress = call_progress};
     if (!paths->count)
@@ -153,8 +158,10 @@ bool call_scan(struct call *call, const struct strings *paths, enum severity in_
         if (!scan_add(scan, locate(call, paths->items[i])))
             return call_reject(call, "path", "%s: %s", paths->items[i], strerror(errno));
     call_progress(0, NULL);
-    report_scan(&call->report, scan, in_folder);
-    if (!scan->sound.count && !scan->refused.count)
+    report_scan(&call->report, scan, purpose);
+    call->report.passed_over += scan->passed_over;
+    if (!scan->sound.count && !scan->refused.count &&
+        !(purpose == SCAN_TO_VERIFY_ANY && scan->programs.count))
         report_add(&call->report,
                    &(struct finding){.code = "bad-file",
                                      .cause = "empty",

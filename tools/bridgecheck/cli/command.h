@@ -41,8 +41,14 @@ struct command {
 
 extern const struct command verify_command, symbols_command, probe_command, deps_command,
     diff_command, doctor_command;
-// -L, --preload, --provided, --sysroot, --ignore-environment and --python.
+// The options that describe the system, which call_set_up_system reads.
 extern const struct option_spec system_options[];
+
+enum scan_purpose {
+    SCAN_TO_READ,   // in a folder, a damaged library is a warning, and an impostor is passed over
+    SCAN_TO_VERIFY, // there must be a library, or a named file
+    SCAN_TO_VERIFY_ANY, // a folder of programs will do
+};
 
 // In the order given; empty if the option is absent.
 struct strings call_values(const struct call *call, const char *option);
@@ -56,8 +62,8 @@ bool call_reject(struct call *call, const char *cause, const char *format, ...) 
 // These three return false after call_reject. Without --timeout, the seconds are 0.
 bool call_read_timeout(struct call *call, double *seconds);
 bool call_set_up_system(struct call *call);
-// Bad files go into the report: named ones as errors, those in folders with `in_folder`.
-bool call_scan(struct call *call, const struct strings *paths, enum severity in_folder,
+// Bad files go into the report, and so does the lack of any file to work on.
+bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,
                struct scan *scan);
 // Shows a line on a terminal's standard error once the run has taken a while. NULL clears it.
 void call_progress(size_t done, const char *current);

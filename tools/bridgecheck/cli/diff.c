@@ -12,7 +12,7 @@ static enum status run_diff(struct call *call) {
         return call_refuse(call, "arguments", "name two files or two folders, the old one first");
     struct scan sides[2];
     for (size_t i = 0; i < COUNT_OF(sides); i++)
-        if (!call_scan(call, &(struct strings){&call->operands.items[i], 1, 1}, SEVERITY_WARNING,
+        if (!call_scan(call, &(struct strings){&call->operands.items[i], 1, 1}, SCAN_TO_READ,
                        &sides[i]))
             return STATUS_USAGE;
     struct strings patterns = call_values(call, "match");

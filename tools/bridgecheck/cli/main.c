@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/last_resort.h"
 #include "judge/child_load.h"
 #include "names/demangle.h"
 
@@ -25,19 +26,6 @@ static void write_overview(void) {
          "  bridgecheck probe -s _ZN8ixformer5infer12silu_and_mulERN2at6TensorES3_ ixformer/\n\n"
          "Exit status: 0 if it holds, 1 if it does not, 2 if the call is wrong.\n"
          "See `bridgecheck COMMAND --help`, and `bridgecheck --version`.");
-}
-
-// Allocates nothing. An answer that is half written is left so: the status tells.
-static void report_exhaustion(void) {
-    struct finding finding = {.code = "usage",
-                              .cause = "memory",
-                              .message = "out of memory",
-                              .hint = "check fewer files at once, or raise the memory limit"};
-    struct report report = {.findings = {&finding, 1, 1}};
-    if (this_call.output.format != FORMAT_TEXT && !this_call.output.json.depth) {
-        output_begin(&this_call.output, false);
-        output_end(&this_call.output, &report);
-    }
 }
 
 static const struct command *find_command(const char *name) {
@@ -89,7 +77,7 @@ int main(int argc, char **argv) {
                               .report = {.arena = &arena},
                               .store = {.arena = &arena},
                               .system = {.store = &this_call.store}};
-    arena_on_exhaustion(report_exhaustion);
+    last_resort_install(&this_call);
     enum status status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "bridgecheck: cannot write the answer: %s\n", strerror(errno));

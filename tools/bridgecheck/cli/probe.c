@@ -30,7 +30,7 @@ static enum status run_probe(struct call *call) {
     for (size_t i = 0; i < texts.count; i++)
         call->store.lookups_only &= entries[i].kind == ENTRY_SYMBOL;
     struct scan scan;
-    if (!call_scan(call, &call->operands, SEVERITY_WARNING, &scan))
+    if (!call_scan(call, &call->operands, SCAN_TO_READ, &scan))
         return STATUS_USAGE;
     struct probe *probes = ARENA_NEW(call->arena, struct probe, texts.count);
     bool ok = !call->report.failures;

@@ -10,7 +10,7 @@ static const struct option_spec symbols_options[] = {
 
 static enum status run_symbols(struct call *call) {
     struct scan scan;
-    if (!call_scan(call, &call->operands, SEVERITY_WARNING, &scan))
+    if (!call_scan(call, &call->operands, SCAN_TO_READ, &scan))
         return STATUS_USAGE;
     struct strings patterns = call_values(call, "match");
     struct listed_file *files = ARENA_NEW(call->arena, struct listed_file, scan.sound.count);

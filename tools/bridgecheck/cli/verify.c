@@ -3,6 +3,10 @@
 #include "judge/verify.h"
 #include "render/answers.h"
 
+#ifndef BRIDGECHECK_LOAD_HELPER
+#define BRIDGECHECK_LOAD_HELPER "/proc/self/exe"
+#endif
+
 static const struct option_spec verify_options[] = {
     {"manifest", 'm', "FILE", "what it must export: a manifest or a linker version script"},
     {"tier", 0, "NAME", "the tier of the manifest that it must reach (default: the last)"},
@@ -81,17 +85,29 @@ static enum status run_verify(struct call *call) {
         .load = call_value(call, "load"),
         .import = call_value(call, "import"),
 #ifndef BRIDGECHECK_STATIC
-        .load_helper = "/proc/self/exe",
+        .load_helper = BRIDGECHECK_LOAD_HELPER,
 #endif
     };
     struct scan scan;
     if (!read_policy(call) || !call_read_timeout(call, &demands.seconds) ||
         !read_entries(call, &manifest) || !choose_tier(call, &demands) ||
-        !call_set_up_system(call) || !call_scan(call, &call->operands, SEVERITY_ERROR, &scan))
+        !call_set_up_system(call) ||
+        !call_scan(call, &call->operands,
+                   manifest.entries.count || demands.import ? SCAN_TO_VERIFY : SCAN_TO_VERIFY_ANY,
+                   &scan))
         return STATUS_USAGE;
     for (size_t i = 0; i < scan.sound.count; i++) {
         call_progress(i, scan.sound.items[i].path);
         verify_file(&call->report, &call->system, &demands, scan.sound.items[i]);
+    }
+    // What is demanded of a folder's libraries is not demanded of its programs.
+    struct manifest no_entries = {0};
+    struct demands of_programs = {.manifest = &no_entries,
+                                  .architectures = demands.architectures,
+                                  .forbidden_folders = demands.forbidden_folders};
+    for (size_t i = 0; i < scan.programs.count; i++) {
+        call_progress(scan.sound.count + i, scan.programs.items[i].path);
+        verify_file(&call->report, &call->system, &of_programs, scan.programs.items[i]);
     }
     for (size_t i = 0; i < scan.refused.count; i++)
         verify_file(&call->report, &call->system, &demands, scan.refused.items[i]);

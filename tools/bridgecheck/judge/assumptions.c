@@ -1,6 +1,7 @@
 // Says what was taken on trust, so that a pass claims no more than was checked.
 #include "judge/checks.h"
 
+#include "resolve/extension.h"
 #include "resolve/python.h"
 
 static void note_assumed(struct report *report, const struct closure *closure,
@@ -14,6 +15,23 @@ static void note_assumed(struct report *report, const struct closure *closure,
         arena_printf(arena, "%zu symbol%s assumed, not checked, to come from %s",
                      note.symbols.count, note.symbols.count == 1 ? " is" : "s are", note.subject);
     report_add(report, &note);
+}
+
+static void warn_of_script(struct report *report, const struct closure *closure) {
+    report_add(
+        report,
+        &(struct finding){
+            .severity = SEVERITY_WARNING,
+            .code = "skipped",
+            .cause = "python",
+            .file = closure->target->library.path,
+            .subject = "--python",
+            .message = arena_printf(closure->search.arena,
+                                    "%s is a script, so the interpreter's version, suffixes, "
+                                    "symbols and torch were not checked",
+                                    closure->system->python->path),
+            .hint = "pass the script's sys.executable, or let it run with --load or --import",
+        });
 }
 
 void check_assumptions(struct report *report, const struct closure *closure,
@@ -30,6 +48,9 @@ void check_assumptions(struct report *report, const struct closure *closure,
                        : python->program.object
                            ? "pass an interpreter for the file's machine to --python"
                            : "--python names a script, which is not run; pass its sys.executable";
+    if (python && !python->program.object &&
+        (triage->python.count || extension_is_target(closure) || closure_needs_torch(closure)))
+        warn_of_script(report, closure);
     if (triage->python.count)
         note_assumed(
             report, closure, &triage->python,

@@ -3,7 +3,7 @@
 
 #include "judge/miss.h"
 #include "names/demangle.h"
-#include "names/match.h"
+#include "names/globs.h"
 #include "read/symbol.h"
 
 enum rank {
@@ -70,8 +70,8 @@ static enum outcome audit_attribute(const struct audit *audit, const struct entr
     return OUTCOME_FAILED;
 }
 
-static enum outcome audit_forbidden(const struct audit *audit, const struct entry *entry) {
-    struct matches found = match_exports(audit->arena, audit->file.object, entry);
+static enum outcome audit_forbidden(const struct audit *audit, const struct entry *entry,
+                                    struct matches found) {
     enum outcome outcome = OUTCOME_MET;
     const char *reason = arena_printf(audit->arena, "the entry %s forbids it", entry->text);
     for (size_t i = 0; i < found.count; i++) {
@@ -95,11 +95,13 @@ static enum outcome audit_forbidden(const struct audit *audit, const struct entr
     return outcome;
 }
 
-static enum outcome audit_entry(struct audit *audit, const struct entry *entry, bool exported) {
+static enum outcome audit_entry(struct audit *audit, const struct entry *entry,
+                                struct matches found) {
     if (entry->attribute && (audit->attributes || entry->kind == ENTRY_ATTRIBUTE))
         return audit_attribute(audit, entry);
     if (entry->forbidden)
-        return audit_forbidden(audit, entry);
+        return audit_forbidden(audit, entry, found);
+    bool exported = found.count > 0;
     if (!exported && audit->report) {
         struct libraries alone = {&audit->file, 1, 1};
         struct near_miss miss = miss_explain_export(audit->arena, entry, &alone,
@@ -109,24 +111,40 @@ static enum outcome audit_entry(struct audit *audit, const struct entry *entry, 
     return exported ? OUTCOME_MET : OUTCOME_FAILED;
 }
 
-// Returns, for each entry, whether it is wanted and exported.
-static const bool *find_listed(struct audit *audit, const struct manifest *manifest) {
-    bool *exported = ARENA_NEW(audit->arena, bool, manifest->entries.count);
-    audit->listed = ARENA_NEW(audit->arena, unsigned char, audit->file.object->symbol_count);
-    for (size_t i = 0; i < manifest->entries.count; i++) {
-        const struct entry *entry = &manifest->entries.items[i].entry;
-        if (entry->forbidden || entry->kind == ENTRY_ATTRIBUTE)
+static void mark_listed(struct audit *audit, const struct entry *entry, struct matches found) {
+    for (size_t m = 0; m < found.count; m++)
+        if (audit->listed[found.items[m]] < rank_of(entry))
+            audit->listed[found.items[m]] = (unsigned char)rank_of(entry);
+    if (entry->kind == ENTRY_SYMBOL) // with its older versions
+        for (uint32_t s = 0; (s = symbol_next_named(audit->file.object, entry->name, s));)
+            audit->listed[s] = RANK_NAME;
+}
+
+// Returns each entry's exports, and marks those that are wanted.
+static const struct matches *match_entries(struct audit *audit, const struct manifest *manifest) {
+    struct arena *arena = audit->arena;
+    struct object *object = audit->file.object;
+    size_t count = manifest->entries.count;
+    const struct entry **entries = ARENA_NEW(arena, const struct entry *, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = &manifest->entries.items[i].entry;
+    const struct matches *named = globs_match(arena, object, entries, count);
+    struct matches *found = ARENA_NEW(arena, struct matches, count);
+    audit->listed = ARENA_NEW(arena, unsigned char, count ? object->symbol_count : 0);
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i]->kind == ENTRY_ATTRIBUTE)
             continue;
-        struct matches found = match_exports(audit->arena, audit->file.object, entry);
-        exported[i] = found.count > 0;
-        for (size_t m = 0; m < found.count; m++)
-            if (audit->listed[found.items[m]] < rank_of(entry))
-                audit->listed[found.items[m]] = (unsigned char)rank_of(entry);
-        if (entry->kind == ENTRY_SYMBOL) // with its older versions
-            for (uint32_t s = 0; (s = symbol_next_named(audit->file.object, entry->name, s));)
-                audit->listed[s] = RANK_NAME;
+        found[i] = entry_is_glob(entries[i]) ? match_versions(arena, object, entries[i], named[i])
+                                             : match_exports(arena, object, entries[i]);
+        if (!entries[i]->forbidden)
+            mark_listed(audit, entries[i], found[i]);
     }
-    return exported;
+    // ld gives a symbol to one node only, so another node may have taken all that a glob matches.
+    for (size_t i = 0; i < count; i++)
+        for (size_t m = 0; entries[i]->from_script && !found[i].count && m < named[i].count; m++)
+            if (!entries[i]->forbidden && audit->listed[named[i].items[m]] >= rank_of(entries[i]))
+                LIST_PUSH(arena, &found[i], named[i].items[m]);
+    return found;
 }
 
 static void report_unchecked(struct report *report, struct library file, size_t count) {
@@ -150,12 +168,12 @@ const char *check_exports(struct report *report, struct library file, const stru
     const struct manifest *manifest = demands->manifest;
     struct arena arena = {0};
     struct audit audit = {.arena = &arena, .file = file, .attributes = attributes};
-    const bool *exported = find_listed(&audit, manifest);
+    const struct matches *found = match_entries(&audit, manifest);
     size_t unreached = manifest->tiers.count + 1, unchecked = 0;
     for (size_t i = 0; i < manifest->entries.count; i++) {
         const struct manifest_entry *item = &manifest->entries.items[i];
         audit.report = item->tier <= demands->tier ? report : NULL;
-        enum outcome outcome = audit_entry(&audit, &item->entry, exported[i]);
+        enum outcome outcome = audit_entry(&audit, &item->entry, found[i]);
         unchecked += audit.report && outcome == OUTCOME_UNCHECKED;
         if (outcome != OUTCOME_MET && item->tier < unreached)
             unreached = item->tier;

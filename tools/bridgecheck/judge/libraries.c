@@ -2,7 +2,7 @@
 #include "judge/checks.h"
 
 #include "common/path.h"
-#include "resolve/python.h"
+#include "names/lore.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -22,6 +22,29 @@ static const char *found_in(const struct search *search, const char *list, const
     struct places places = {0};
     search_add_path_list(search, &places, list, origin, (struct place){0});
     return search_places(search, &places, name, false).library.path;
+}
+
+static struct absence blame_libc(const struct need *need) {
+    if (!lore_library_has(need->name, LORE_OTHER_LIBC))
+        return (struct absence){0};
+    return (struct absence){"other-libc",
+                            "the file is built for musl or another C library, not for glibc",
+                            "use its build for glibc: of a wheel, manylinux and not musllinux"};
+}
+
+static struct absence blame_loaded_release(const struct closure *closure, const struct need *need) {
+    struct arena *arena = closure->search.arena;
+    const struct loaded *other = closure_other_release(closure, need->name, NULL);
+    if (!other)
+        return (struct absence){0};
+    if (other->stage->kind != STAGE_TORCH)
+        return (struct absence){
+            "absent", arena_printf(arena, "another release is loaded: %s", other->library.path),
+            "build again against that release, or install the one that is needed"};
+    return (struct absence){
+        "absent",
+        arena_printf(arena, "torch holds another release, %s", path_name(other->library.path)),
+        "use a build of it for this torch's toolkit, or install the torch that it was built for"};
 }
 
 static struct absence blame_machine(const struct closure *closure, const struct need *need) {
@@ -113,11 +136,11 @@ static struct absence blame_sibling(const struct search *search, const char *fol
                                     const char *name) {
     struct arena *arena = search->arena;
     const char *suffix = strstr(name, ".so");
-    struct strings names = suffix ? store_list(search->store, folder) : (struct strings){0};
+    struct strings names =
+        suffix ? search_names_like(search, folder, name, (size_t)(suffix - name) + strlen(".so"))
+               : (struct strings){0};
     struct absence other = {0};
     for (size_t i = 0; i < names.count; i++) {
-        if (strncmp(names.items[i], name, (size_t)(suffix - name) + 3) != 0)
-            continue;
         const char *path = path_join(arena, folder, names.items[i]);
         const struct object *object = search_file(search, path).library.object;
         if (object && !object->defect.cause && string_equal(object->soname, name) &&
@@ -177,9 +200,8 @@ static struct absence plain_absence(const struct need *need) {
         return (struct absence){"absent", "there is no such file",
                                 "put the library at that path, or link again with -L and -l"};
     const char *fix =
-        python_is_torch_library(need->name)
-            ? "put torch/lib on the run path; for an extension, import torch first and pass "
-              "--python"
+        lore_library_has(need->name, LORE_TORCH)
+            ? "put torch/lib on the run path; or import torch first, and pass --python"
             : "install it, or add its folder to the run path; pass -L, --preload or --provided if "
               "something else supplies it";
     return (struct absence){"absent", "it is in none of the searched folders", fix};
@@ -188,9 +210,12 @@ static struct absence plain_absence(const struct need *need) {
 static struct absence explain_absence(const struct closure *closure, const struct need *need,
                                       bool in_depth) {
     static struct absence (*const suspects[])(const struct closure *, const struct need *) = {
-        blame_linked_origin, blame_inheritance, blame_unlisted_folder, blame_links};
+        blame_linked_origin, blame_inheritance, blame_unlisted_folder, blame_loaded_release,
+        blame_links};
     const struct search *search = &closure->search;
-    struct absence absence = blame_machine(closure, need);
+    struct absence absence = blame_libc(need);
+    if (!absence.cause)
+        absence = blame_machine(closure, need);
     bool searched = need->by && !strchr(need->name, '/');
     if (!absence.cause && !searched)
         absence = blame_broken_link(
@@ -215,7 +240,8 @@ static struct strings searched_places(struct arena *arena, const struct need *ne
 static void report_need(struct report *report, const struct closure *closure,
                         const struct need *need, struct strings symbols, bool in_depth) {
     struct arena *arena = closure->search.arena;
-    if (need->refusal) {
+    // glibc's libc.so is a linker script, which a file that is built for musl would find.
+    if (need->refusal && !blame_libc(need).cause) {
         report_defect(report, SEVERITY_ERROR, need->sighting.library, symbols);
         return;
     }
@@ -234,11 +260,11 @@ static void report_need(struct report *report, const struct closure *closure,
                        });
 }
 
-// The symbols that could not be checked go with the first finding, not into findings of their own.
+// The symbols that could not be checked go with their library, not into findings of their own.
 void check_libraries(struct report *report, const struct closure *closure,
-                     const struct references *blocked) {
+                     const struct map *blocked) {
     struct arena *arena = closure->search.arena;
-    struct strings symbols = binding_names(arena, blocked), none = {0};
+    struct strings none = {0};
     struct map seen = {0};
     for (size_t i = 0; i < closure->failed_preloads.count; i++)
         report_need(report, closure, &closure->failed_preloads.items[i], none, true);
@@ -249,7 +275,8 @@ void check_libraries(struct report *report, const struct closure *closure,
             if (need->found || need->sighting.place.rule == RULE_PROVIDED ||
                 map_add(arena, &seen, need->name, need) != need)
                 continue;
-            report_need(report, closure, need, seen.count == 1 ? symbols : none,
+            const struct references *open = map_get(blocked, need->name);
+            report_need(report, closure, need, open ? binding_names(arena, open) : none,
                         seen.count <= MAX_EXPLAINED);
         }
     }

@@ -4,8 +4,11 @@
 #include "common/child.h"
 #include "common/path.h"
 #include "judge/child_load.h"
-#include "judge/script.h"
+#include "judge/last_words.h"
+#include "resolve/extension.h"
 #include "resolve/python.h"
+
+extern const char open_in_python[]; // the text of open_in_python.py
 
 // Importing torch from a cold disk takes most of a minute.
 enum {
@@ -17,7 +20,6 @@ struct attempt {
     const char *option, *code; // "--load" and "load-failed", or the same for import
     const struct closure *closure;
     struct strings argv, environment;
-    bool torch_first;
 };
 
 static const char *skip_attempt(struct report *report, const struct attempt *attempt,
@@ -96,15 +98,17 @@ static void prepare_python(struct attempt *attempt, const char *action) {
     const struct closure *closure = attempt->closure;
     struct arena *arena = closure->search.arena;
     const char *path = path_absolute(arena, closure->target->library.path);
-    const char *module = python_module_name(arena, path);
+    bool torch_first =
+        closure->torch.package ||
+        (closure_needs_torch(closure) && !torch_ships(path) && !closure->system->before_torch);
     struct strings preloads = preloaded_files(closure);
     const char *const words[] = {closure->system->python->path,
                                  "-Bc",
-                                 python_script,
+                                 open_in_python,
                                  action,
-                                 attempt->torch_first ? "torch" : "plain",
+                                 torch_first ? "torch" : "plain",
                                  path,
-                                 module ? module : path_name(path),
+                                 extension_name(arena, path),
                                  arena_printf(arena, "%zu", preloads.count)};
     add_words(attempt, words, COUNT_OF(words));
     add_words(attempt, preloads.items, preloads.count);
@@ -130,7 +134,7 @@ static bool prepare_plain(struct attempt *attempt, const char *helper) {
 
 struct reply {
     bool done;
-    const char *error, *step;
+    const char *error, *step, *shadow;
 };
 
 static struct reply read_reply(struct arena *arena, const struct child_result *result,
@@ -141,7 +145,9 @@ static struct reply read_reply(struct arena *arena, const struct child_result *r
         const char *line = lines.items[i];
         reply.done |= string_equal(line, "done");
         if (string_starts(line, "error "))
-            reply.error = line + strlen("error ");
+            reply.error = last_words_of_exception(arena, line + strlen("error "));
+        if (string_starts(line, "shadowed "))
+            reply.shadow = line + strlen("shadowed ");
         if (string_starts(line, "step"))
             reply.step = strchr(line, ' ');
         if (present && string_starts(line, "has "))
@@ -158,7 +164,7 @@ static struct finding describe_failure(struct arena *arena, const struct child_r
                                 .message = arena_printf(arena, "failed%s: %s", during, reply.error),
                                 .hint = "mend the other findings first; if there is none, the "
                                         "fault is in code that runs as it loads"};
-    const char *last = child_last_line(arena, &result->errors);
+    const char *last = last_words_of_crash(arena, &result->errors);
     bool hung = result->end == CHILD_TIMED_OUT, crashed = result->end == CHILD_SIGNALLED;
     return (struct finding){
         .cause = hung      ? "timeout"
@@ -170,31 +176,26 @@ static struct finding describe_failure(struct arena *arena, const struct child_r
                      : "load it under a debugger to see which start-up code ends the process"};
 }
 
-static bool uses_torch(const struct closure *closure) {
-    for (size_t i = 0; i < closure->objects.count; i++)
-        for (size_t n = 0; n < closure->objects.items[i]->needs.count; n++)
-            if (python_is_torch_library(closure->objects.items[i]->needs.items[n].name))
-                return true;
-    return false;
-}
-
 static const char *run_attempt(struct report *report, struct attempt *attempt, double seconds,
                                struct map *present) {
     struct arena *arena = attempt->closure->search.arena;
     strings_add(arena, &attempt->argv, NULL);
     struct child_request request = {.argv = attempt->argv.items,
                                     .environment = attempt->environment,
-                                    .seconds = seconds > 0                    ? seconds
-                                               : uses_torch(attempt->closure) ? TORCH_SECONDS
-                                                                              : PLAIN_SECONDS};
+                                    .seconds = seconds > 0 ? seconds
+                                               : closure_needs_torch(attempt->closure)
+                                                   ? TORCH_SECONDS
+                                                   : PLAIN_SECONDS};
     struct child_result result = child_run(arena, &request);
     struct reply reply = read_reply(arena, &result, present);
     const char *target = path_absolute(arena, attempt->closure->target->library.path);
     if (strstr(text_string(&result.errors),
                arena_printf(arena, "'%s' from LD_PRELOAD cannot", target)))
         reply.error = child_last_line(arena, &result.errors);
+    if (reply.shadow)
+        report_shadowed_module(report, attempt->closure, reply.shadow);
     if (reply.done && !reply.error && child_succeeded(&result))
-        return "passed";
+        return reply.shadow ? "shadowed" : "passed";
     struct finding finding = describe_failure(arena, &result, reply);
     finding.code = attempt->code;
     finding.file = attempt->closure->target->library.path;
@@ -206,8 +207,7 @@ static const char *run_attempt(struct report *report, struct attempt *attempt, d
 
 const char *check_load(struct report *report, const struct closure *closure,
                        const struct demands *demands, const struct triage *triage) {
-    struct attempt attempt = {
-        "--load", "load-failed", closure, {0}, child_environment(closure), closure->torch != NULL};
+    struct attempt attempt = {"--load", "load-failed", closure, {0}, child_environment(closure)};
     struct finding obstacle = obstacle_to_running(closure);
     if (obstacle.cause)
         return skip_attempt(report, &attempt, obstacle);
@@ -231,11 +231,11 @@ const char *check_load(struct report *report, const struct closure *closure,
 const char *check_import(struct report *report, const struct closure *closure,
                          const struct demands *demands, struct map *present) {
     struct attempt attempt = {
-        "--import", "import-failed", closure, {0}, child_environment(closure), uses_torch(closure)};
+        "--import", "import-failed", closure, {0}, child_environment(closure)};
     struct finding obstacle = obstacle_to_running(closure);
     if (obstacle.cause)
         return skip_attempt(report, &attempt, obstacle);
-    prepare_python(&attempt, "import");
+    prepare_python(&attempt, is_operator_library(closure) ? "load" : "import");
     for (size_t i = 0; i < demands->manifest->entries.count; i++) {
         const char *attribute = demands->manifest->entries.items[i].entry.attribute;
         add_words(&attempt, &attribute, attribute != NULL);

@@ -2,25 +2,33 @@
 
 #define SYMBOL_CAUSES                                                                              \
     "string-abi optional-type signature namespace linkage version hidden imported not-linked "     \
-    "shadowed absent"
+    "shadowed absent standard-library inline-namespace mangling"
 
 static const struct {
     const char *code, *causes;
 } kinds[] = {
-    {"undefined-symbol", SYMBOL_CAUSES},
+    {"other-torch", "symbols libraries"},
+    {"undefined-symbol",
+     SYMBOL_CAUSES " no-rtti key-function newer-libc device-link free-threaded"},
     {"missing-export", SYMBOL_CAUSES},
     {"unexpected-export", "forbidden"},
-    {"missing-library", "runpath symlink wrong-arch absent"},
-    {"missing-version", "absent unversioned not-linked packed-relocations"},
-    {"bad-file", "empty truncated lfs-pointer linker-script not-elf misaligned corrupt"},
-    {"module-init", "name python-version " SYMBOL_CAUSES},
-    {"static-tls", "too-large may-fit"},
-    {"load-failed", "error crash exit timeout nodlopen relocations"},
+    {"missing-library", "runpath symlink wrong-arch other-libc absent"},
+    {"missing-version", "absent newer-libc shadowed unversioned not-linked packed-relocations"},
+    {"bad-file",
+     "empty truncated lfs-pointer linker-script not-elf misaligned corrupt broken-link"},
+    {"module-init",
+     "name python-version free-threaded wrong-arch suffix stable-abi " SYMBOL_CAUSES},
+    {"static-tls", "too-large alignment may-fit"},
+    {"load-failed",
+     "error crash exit timeout nodlopen relocations ifunc isa-level noexec sanitizer"},
     {"import-failed", "error crash exit timeout"},
     {"unsafe-rpath", "forbidden stubs empty relative writable"},
     {"absolute-needed", "forbidden absolute relative"},
     {"executable-stack", "refused requested"},
     {"stub-library", "rpath option environment runpath cache default path preload torch"},
+    {"copy-relocation", "protected size"},
+    {"interposed-symbol", "own linked"},
+    {"duplicate-runtime", "openmp libstdc++"},
     {"device-arch", "other unknown"},
     {"skipped", "attributes unreadable provided foreign python program bad-file static"},
     {"assumed", "provided python"},

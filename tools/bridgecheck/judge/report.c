@@ -14,6 +14,17 @@ static void own_strings(struct arena *arena, struct strings *list) {
     *list = copy;
 }
 
+static bool is_new(struct report *report, const struct finding *finding) {
+    struct arena scratch = {0};
+    const char *key = arena_printf(&scratch, "%s\n%s\n%s", finding->file ? finding->file : "",
+                                   finding->subject ? finding->subject : "", finding->message);
+    bool fresh = !map_get(&report->seen, key);
+    if (fresh)
+        map_add(report->arena, &report->seen, arena_string(report->arena, key), report);
+    arena_release(&scratch);
+    return fresh;
+}
+
 void report_add(struct report *report, const struct finding *finding) {
     struct arena *arena = report->arena;
     struct finding copy = *finding;
@@ -23,15 +34,14 @@ void report_add(struct report *report, const struct finding *finding) {
         copy.severity = copy.ignored ? SEVERITY_NOTE : SEVERITY_ERROR;
     report->failures +=
         copy.severity == SEVERITY_ERROR || (report->strict && copy.severity == SEVERITY_WARNING);
-    const char *key = arena_printf(arena, "%s\n%s\n%s", finding->file ? finding->file : "",
-                                   finding->subject ? finding->subject : "", finding->message);
-    if (map_add(arena, &report->seen, key, key) != key)
+    if (!is_new(report, finding))
         return;
     report->ignored += copy.ignored;
     const char **strings[] = {&copy.file,    &copy.subject, &copy.message, &copy.hint,
                               &copy.library, &copy.wanted,  &copy.offered, &copy.reason};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         own_string(arena, strings[i]);
+    own_strings(arena, &copy.evidence);
     own_strings(arena, &copy.symbols);
     own_strings(arena, &copy.searched);
     LIST_PUSH(arena, &report->findings, copy);
@@ -46,6 +56,7 @@ static const char *remedy_for_defect(const char *cause) {
         {"linker-script", "use the library that the script names, and give that library a SONAME"},
         {"misaligned", "link it again with a larger -z max-page-size; if patchelf and strip both "
                        "changed it, strip first"},
+        {"broken-link", "install the file that it points to, or remove the link"},
         {"corrupt", "restore it from its package, or build it again"},
     };
     for (size_t i = 0; i < COUNT_OF(remedies); i++)

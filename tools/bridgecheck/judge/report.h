@@ -23,7 +23,9 @@ struct finding {
     const char *library;          // where the near miss is
     const char *wanted, *offered; // demangled
     const char *reason;           // the message without the names, for a group of such findings
-    struct strings symbols;       // the symbols that this one finding stands for
+    const char *root;             // the code of the file's finding that this one is evidence for
+    struct strings evidence;      // other names or files that bear it out
+    struct strings symbols;       // the undefined symbols that this one finding stands for
     struct strings searched;      // where a missing library was looked for
     bool ignored;                 // set by report_add, which then makes it a note
 };
@@ -35,7 +37,7 @@ struct file_result {
     size_t libraries, bound, assumed;
     struct strings architectures;
     const char *torch;         // the package that was taken as imported first, or NULL
-    const char *load, *import; // "passed", "failed" or "skipped"; NULL if not asked for
+    const char *load, *import; // as checks.h says; NULL if not asked for
 };
 
 // Starts as {.arena = ...}.
@@ -50,7 +52,7 @@ struct report {
         LIST_OF(struct file_result);
     } files;
     size_t failures; // counts repeated findings too
-    size_t ignored;
+    size_t ignored, passed_over;
     struct map seen;
 };
 

@@ -10,17 +10,22 @@ static void run_checks(struct report *report, const struct closure *closure,
     result->libraries = closure_needs(closure).count;
     result->bound = binding.bound;
     result->assumed = triage.provided.count + triage.python.count;
-    result->torch = closure->torch;
+    result->torch = closure->torch.package;
+    struct misses misses = explain_references(closure, &triage.undefined);
 
+    check_torch(report, closure, &misses);
     check_libraries(report, closure, &triage.blocked);
     check_versions(report, closure, &binding);
-    check_symbols(report, closure, &binding, &triage.undefined);
+    check_symbols(report, closure, &binding, &misses);
     check_assumptions(report, closure, &triage);
     check_tls(report, closure, &binding);
+    check_ifuncs(report, closure, &binding.indirect);
     check_module(report, closure, demands->import);
     check_run_paths(report, closure, &demands->forbidden_folders);
     check_flags(report, closure);
-    check_program(report, closure);
+    check_program(report, closure, &binding.pinned);
+    check_runtimes(report, closure);
+    check_interposition(report, closure, &binding.diverted);
     result->architectures = check_device(report, file, &demands->architectures);
 
     struct map attributes = {0};
@@ -28,7 +33,7 @@ static void run_checks(struct report *report, const struct closure *closure,
         result->load = check_load(report, closure, demands, &triage);
     if (demands->import)
         result->import = check_import(report, closure, demands, &attributes);
-    bool imported = string_equal(result->import, "passed");
+    bool imported = result->import && string_among(result->import, "passed shadowed");
     result->tier = check_exports(report, file, demands, imported ? &attributes : NULL);
 }
 

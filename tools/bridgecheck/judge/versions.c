@@ -2,6 +2,7 @@
 #include "judge/checks.h"
 
 #include "common/path.h"
+#include "judge/shadows.h"
 #include "read/symbol.h"
 #include "read/version.h"
 
@@ -33,22 +34,53 @@ static struct strings symbols_of_version(struct arena *arena, const struct refer
     return names;
 }
 
-// What `patchelf --remove-needed` leaves behind. The loader aborts on it.
+// What `patchelf --remove-needed` leaves behind. The loader aborts on it, even if a library that
+// was opened by another name has that SONAME.
 static void check_orphan(struct report *report, const struct loaded *by,
                          const struct version *version) {
     if (strings_contain(&by->library.object->needed, version->file))
         return;
-    report_add(report,
-               &(struct finding){
-                   .code = "missing-version",
-                   .cause = "not-linked",
-                   .file = by->library.path,
-                   .subject = version->name,
-                   .message = arena_printf(
-                       report->arena, "%s needs version %s of %s, but nothing loads that library",
-                       path_name(by->library.path), version->name, version->file),
-                   .hint = "link it again, or put the library back with `patchelf --add-needed`",
-               });
+    report_add(
+        report,
+        &(struct finding){
+            .code = "missing-version",
+            .cause = "not-linked",
+            .file = by->library.path,
+            .subject = version->name,
+            .message = arena_printf(
+                report->arena, "%s needs version %s of %s, but no library is opened by that name",
+                path_name(by->library.path), version->name, version->file),
+            .hint = "link it again; patchelf keeps the two in step only with --replace-needed",
+        });
+}
+
+// Gives the finding a deeper cause than that the library is too old, if there is one.
+static void explain_version(const struct closure *closure, const struct loaded *by,
+                            const struct loaded *library, struct finding *finding) {
+    struct arena *arena = closure->search.arena;
+    if (version_is_glibcs(library->library.object)) {
+        bool numbered = string_starts(finding->subject, "GLIBC_2.");
+        finding->cause = "newer-libc";
+        finding->hint = explain_newer_libc(
+            closure, numbered ? arena_printf(arena, "glibc %s", strchr(finding->subject, '_') + 1)
+                              : "the glibc that it was built against");
+    }
+    for (size_t n = 0; n < by->needs.count; n++) {
+        const struct need *need = &by->needs.items[n];
+        struct libraries copies =
+            need->found == library ? shadows_of(closure, need) : (struct libraries){0};
+        for (size_t i = 0; i < copies.count; i++) {
+            if (!shadow_can_replace(closure, library, copies.items[i].object))
+                continue;
+            struct near_miss shadow = shadow_explain(arena, need, copies.items[i]);
+            finding->cause = shadow.cause;
+            finding->message =
+                arena_printf(arena, "%s needs version %s; %s", path_name(by->library.path),
+                             finding->subject, shadow.reason);
+            finding->hint = shadow.fix;
+            return;
+        }
+    }
 }
 
 static void check_version(struct report *report, const struct closure *closure,
@@ -71,30 +103,24 @@ static void check_version(struct report *report, const struct closure *closure,
     const char *has = latest                     ? arena_printf(arena, "goes up to %s", latest)
                       : object->defines_versions ? "does not define it"
                                                  : "has no versions at all";
-    report_add(report,
-               &(struct finding){
-                   .severity = object->defines_versions || symbols.count ? SEVERITY_ERROR
-                                                                         : SEVERITY_WARNING,
-                   .code = "missing-version",
-                   .cause = object->defines_versions ? "absent" : "unversioned",
-                   .file = by->library.path,
-                   .subject = version->name,
-                   .message = arena_printf(arena, "%s needs version %s, but %s %s",
-                                           path_name(by->library.path), version->name, path, has),
-                   .hint = arena_printf(arena,
-                                        "load the %s that it was linked against or a "
-                                        "newer one, or build it against this one",
-                                        path_name(version->file)),
-                   .library = path,
-                   .symbols = symbols,
-               });
-}
-
-static bool needs_libc(const struct object *object) {
-    for (size_t i = 0; i < object->needed.count; i++)
-        if (string_starts(object->needed.items[i], "libc.so."))
-            return true;
-    return false;
+    struct finding finding = {
+        .severity = object->defines_versions || symbols.count ? SEVERITY_ERROR : SEVERITY_WARNING,
+        .code = "missing-version",
+        .cause = object->defines_versions ? "absent" : "unversioned",
+        .file = by->library.path,
+        .subject = version->name,
+        .message = arena_printf(arena, "%s needs version %s, but %s %s",
+                                path_name(by->library.path), version->name, path, has),
+        .hint = arena_printf(arena,
+                             "load the %s that it was linked against or a "
+                             "newer one, or build it against this one",
+                             path_name(version->file)),
+        .library = path,
+        .symbols = symbols,
+    };
+    if (finding.severity == SEVERITY_ERROR)
+        explain_version(closure, by, library, &finding);
+    report_add(report, &finding);
 }
 
 // An older loader skips DT_RELR, and the object crashes. A newer one insists on the version that
@@ -111,7 +137,7 @@ static void check_packed_relocations(struct report *report, const struct closure
     }
     int minor = closure->search.platform->glibc_minor;
     bool skipped = minor && minor < FIRST_TO_READ_PACKED_RELOCATIONS;
-    if (!skipped && !(needs_versions && needs_libc(object)))
+    if (!skipped && !(needs_versions && object_needs(object, "libc.so.")))
         return;
     report_add(report,
                &(struct finding){

@@ -1,5 +1,6 @@
 #include "names/entry.h"
 
+#include "common/utf8.h"
 #include "names/tokens.h"
 
 static bool is_plain_name(const char *text, const char *also) {
@@ -56,6 +57,67 @@ static const char *split_version(char *text, struct entry *entry) {
     return is_plain_name(entry->version, ".-+") ? NULL : "no version name follows @";
 }
 
+// Identifiers may be in any script, but its punctuation comes from an input method or an editor.
+static bool is_wide_punctuation(uint32_t c) {
+    return (c >= 0x80 && c <= 0xbf && c != 0xaa && c != 0xb5 && c != 0xb7 && c != 0xba) ||
+           (c >= 0x2000 && c <= 0x206f) || (c >= 0x3000 && c <= 0x3003) ||
+           (c >= 0x3008 && c <= 0x3020) || (c >= 0xff00 && c <= 0xff20) ||
+           (c >= 0xff3b && c <= 0xff40) || (c >= 0xff5b && c <= 0xff65);
+}
+
+static const char *stray_character(struct arena *arena, const char *at, size_t length) {
+    return arena_printf(arena,
+                        "no symbol has '%.*s' there; write one entry a line, and comments after #",
+                        (int)length, at);
+}
+
+static const char *flaw_of_glob(struct arena *arena, const char *glob, bool cxx) {
+    int depth = 0;
+    for (const char *at = glob; *at; at++) {
+        if (string_starts(at, "operator") && cxx) {
+            at += strlen("operator") - 1;
+            at += strspn(at + 1, "+-/%^&|~!=<>,\"");
+            continue;
+        }
+        const char *set_end = *at == '[' && at[1] ? strchr(at + 2, ']') : NULL;
+        if (set_end) {
+            at = set_end;
+            continue;
+        }
+        depth += cxx && strchr("(<{", *at);
+        // Outside brackets, a space belongs to "vtable for", a return type or a trailing const.
+        bool between_names = *at == ' ' && !strpbrk(glob, "(<") && !strstr(glob, " for ") &&
+                             !strstr(glob, " to ") && !strstr(glob, "operator ");
+        bool allowed =
+            token_character(*at) || strchr("*?.\\", *at) ||
+            (cxx && !between_names && strchr(depth ? ":~ &,#()<>{}[]+-!=" : ":~ &)>}", *at));
+        if (!allowed)
+            return stray_character(arena, at, 1);
+        depth -= depth && strchr(")>}", *at);
+    }
+    return NULL;
+}
+
+// Refuses text that looks like an entry, but that no symbol could match. Behind a "!" it
+// would forbid nothing, in silence.
+static const char *flaw_of_spelling(struct arena *arena, const struct entry *entry) {
+    const char *name = entry->name;
+    for (const char *at = name; *at; at++) {
+        uint32_t character = 0;
+        size_t length = utf8_decode(at, &character);
+        if (length && is_wide_punctuation(character))
+            return stray_character(arena, at, length);
+    }
+    if (entry_is_glob(entry))
+        return flaw_of_glob(arena, name, entry->kind == ENTRY_CXX_GLOB);
+    const char *comment = strstr(name, "//") ? strstr(name, "//") : strstr(name, "/*");
+    if (comment)
+        return stray_character(arena, comment, 2);
+    if (entry->forbidden && string_ends(name, ";") && !strpbrk(name, ":("))
+        return stray_character(arena, ";", 1);
+    return NULL;
+}
+
 static const char *classify(struct arena *arena, const char *name, struct entry *entry) {
     entry->name = name;
     if (is_plain_name(name, ".")) {
@@ -85,7 +147,8 @@ const char *entry_parse(struct arena *arena, const char *text, struct entry *ent
         return flaw;
     rest = string_trim(arena, rest);
     flaw = split_version(rest, entry);
-    return flaw ? flaw : classify(arena, rest, entry);
+    flaw = flaw ? flaw : classify(arena, rest, entry);
+    return flaw ? flaw : flaw_of_spelling(arena, entry);
 }
 
 struct entry entry_of_symbol(const char *name, const char *version) {

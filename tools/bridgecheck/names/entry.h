@@ -19,10 +19,11 @@ enum entry_kind {
 struct entry {
     const char *text; // as it was written
     enum entry_kind kind;
-    bool forbidden;                 // !entry
-    const char *name;               // the symbol or the pattern
-    const char *version;            // name@VERSION, or NULL
-    bool from_script;               // an object that defines no versions need not have `version`
+    bool forbidden;      // !entry
+    const char *name;    // the symbol or the pattern
+    const char *version; // name@VERSION, or NULL
+    // It matches as in ld, and an object that defines no versions need not have `version`.
+    bool from_script;
     const char *attribute;          // of the imported module, or NULL
     struct signature signatures[2]; // of ENTRY_CXX, for 32-bit and 64-bit objects
 };

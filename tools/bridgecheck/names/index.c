@@ -3,6 +3,10 @@
 #include "read/section.h"
 #include "read/symbol.h"
 
+enum {
+    MAX_SEARCHED_KEYS = 8
+};
+
 struct name_index {
     struct indexed_name **buckets;
     size_t mask;
@@ -17,7 +21,8 @@ static uint32_t hash_of_key(struct key key) {
 
 static struct name_index *build_index(const struct object *object, enum name_table table) {
     bool dynamic = table == NAMES_DYNAMIC;
-    struct strings locals = dynamic ? (struct strings){0} : section_local_names(object);
+    struct strings locals =
+        dynamic ? (struct strings){0} : section_local_names(object->arena, object);
     size_t count = dynamic ? object->symbol_count : locals.count, size = 1;
     while (size < count)
         size *= 2;
@@ -42,7 +47,25 @@ static struct indexed_name *first_with_hash(struct indexed_name *name, uint32_t 
     return name;
 }
 
+// Searching the strings for a key costs a tenth of an index, so the first few keys are tried so.
+// Mangling abbreviates some of the standard classes, whose keys are therefore not in the strings.
+static bool is_surely_absent(struct object *object, struct key key) {
+    if (!key.length || string_starts(key.text, "basic_") || string_starts(key.text, "allocator"))
+        return false;
+    struct strings *absent = &object->absent_keys;
+    for (size_t i = 0; i < absent->count; i++)
+        if (key_equal(key, (struct key){absent->items[i], strlen(absent->items[i])}))
+            return true;
+    if (absent->count == MAX_SEARCHED_KEYS ||
+        memmem(object->strings ? object->strings : "", object->strings_size, key.text, key.length))
+        return false;
+    strings_add(object->arena, absent, arena_copy(object->arena, key.text, key.length));
+    return true;
+}
+
 struct indexed_name *index_first(struct object *object, enum name_table table, struct key key) {
+    if (table == NAMES_DYNAMIC && !object->name_indexes[table] && is_surely_absent(object, key))
+        return NULL;
     if (!object->name_indexes[table])
         object->name_indexes[table] = build_index(object, table);
     const struct name_index *index = object->name_indexes[table];

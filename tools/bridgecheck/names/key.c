@@ -11,8 +11,7 @@ bool key_equal(struct key a, struct key b) {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
-// Reads "<length><identifier>", and moves past it. Empty if there is none.
-static struct key read_identifier(const char **at) {
+struct key key_read_identifier(const char **at) {
     const char *start = *at;
     size_t length = 0;
     for (; *start >= '0' && *start <= '9' && length <= DEMANGLE_MAX_NAME; start++)
@@ -47,14 +46,14 @@ struct key key_of_symbol(const char *name) {
     struct key key = whole_key("");
     do {
         at += *at == 'L'; // internal linkage
-        struct key identifier = read_identifier(&at);
+        struct key identifier = key_read_identifier(&at);
         if (!identifier.length)
             break;
         if (!key_equal(identifier, whole_key("__cxx11")))
             key = identifier;
         for (bool tagged = true; tagged && *at == 'B';) { // ABI tags
             at++;
-            tagged = read_identifier(&at).length > 0;
+            tagged = key_read_identifier(&at).length > 0;
         }
     } while (nested);
     return key;

@@ -15,6 +15,8 @@ struct key {
 // For a name that is not mangled, the key is all of it.
 struct key key_of_symbol(const char *name);
 struct key key_of_signature(const struct signature *signature);
+// Reads a mangled "<length><identifier>", and moves past it. Empty if there is none.
+struct key key_read_identifier(const char **at);
 bool key_equal(struct key a, struct key b);
 
 #endif

@@ -1,6 +1,7 @@
 #include "names/manifest.h"
 
 #include "common/textfile.h"
+#include "names/export_list.h"
 #include "names/version_script.h"
 
 enum {
@@ -53,8 +54,9 @@ static const char *parse_line(struct arena *arena, char *line, struct manifest *
 static struct manifest_error parse_lines(struct arena *arena, const char *text,
                                          struct manifest *into) {
     char *rest = arena_string(arena, text);
+    export_list_reader *reader = export_list_detect(text);
     for (size_t line = 1; rest; line++) {
-        const char *message = parse_line(arena, strsep(&rest, "\n"), into);
+        const char *message = (reader ? reader : parse_line)(arena, strsep(&rest, "\n"), into);
         if (message)
             return (struct manifest_error){message, line};
     }
@@ -62,11 +64,11 @@ static struct manifest_error parse_lines(struct arena *arena, const char *text,
 }
 
 struct manifest_error manifest_parse(struct arena *arena, const char *text, struct manifest *into) {
-    size_t before = into->entries.count;
+    into->given_apart = into->entries.count;
     struct manifest_error error = version_script_detect(text)
                                       ? version_script_parse(arena, text, into)
                                       : parse_lines(arena, text, into);
-    if (!error.message && into->entries.count == before)
+    if (!error.message && into->entries.count == into->given_apart)
         error.message = "it has no entries, so any file would pass";
     return error;
 }

@@ -1,4 +1,4 @@
-// A list of entries in tiers, from a manifest or a linker version script.
+// A list of entries in tiers, from a manifest, a linker version script or another tool's list.
 #ifndef NAMES_MANIFEST_H
 #define NAMES_MANIFEST_H
 
@@ -23,6 +23,7 @@ struct manifest {
     } entries;
     struct map tier_names;
     size_t globs;
+    size_t given_apart; // the entries that were there before the file was read
 };
 
 struct manifest_error {

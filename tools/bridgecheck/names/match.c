@@ -1,23 +1,9 @@
 #include "names/match.h"
 
 #include "names/demangle.h"
+#include "names/globs.h"
 #include "names/index.h"
-#include "names/sieve.h"
 #include "read/symbol.h"
-
-#include <fnmatch.h>
-
-static bool cxx_glob_matches(const char *pattern, const char *name) {
-    struct arena scratch = {0};
-    const char *readable = demangle(&scratch, name);
-    bool matches = fnmatch(pattern, readable, 0) == 0;
-    if (!matches && readable != name) {
-        struct signature parts = signature_parse(&scratch, readable, (struct dialect){0});
-        matches = fnmatch(pattern, parts.plain_name, 0) == 0;
-    }
-    arena_release(&scratch);
-    return matches;
-}
 
 static bool has_wanted_version(const struct object *object, uint32_t symbol,
                                const struct entry *entry) {
@@ -29,20 +15,12 @@ static bool has_wanted_version(const struct object *object, uint32_t symbol,
     return entry->forbidden || symbol_is_default(object, symbol);
 }
 
-static struct matches match_glob(struct arena *arena, const struct object *object,
-                                 const struct entry *entry) {
+struct matches match_versions(struct arena *arena, const struct object *object,
+                              const struct entry *entry, struct matches named) {
     struct matches found = {0};
-    bool cxx = entry->kind == ENTRY_CXX_GLOB;
-    const char *literal = arena_copy(arena, entry->name, strcspn(entry->name, "[\\"));
-    struct sieve sieve = sieve_run(arena, &(struct strings){&literal, cxx, 1}, object->strings,
-                                   object->strings_size);
-    for (uint32_t s = 1; s < object->symbol_count; s++) {
-        const char *name = symbol_name(object, s);
-        if (sieve_passes(sieve, object->symbols[s].st_name) && symbol_is_export(object, s) &&
-            (cxx ? cxx_glob_matches(entry->name, name) : fnmatch(entry->name, name, 0) == 0) &&
-            !symbol_is_linker_made(object, s) && has_wanted_version(object, s, entry))
-            LIST_PUSH(arena, &found, s);
-    }
+    for (size_t i = 0; i < named.count; i++)
+        if (has_wanted_version(object, named.items[i], entry))
+            LIST_PUSH(arena, &found, named.items[i]);
     return found;
 }
 
@@ -51,11 +29,19 @@ static bool names_entry(const struct object *object, struct indexed_name *name,
     if (entry->kind == ENTRY_SYMBOL)
         return string_equal(name->name, entry->name);
     const struct signature *wanted = &entry->signatures[object->machine.wide];
+    // "!f(int)" does not say whether f is C or C++, so it forbids both.
+    if (!demangle_applies(name->name) && wanted->parameters)
+        return entry->forbidden && !entry->from_script && !string_starts(entry->name, "::") &&
+               string_equal(name->name, wanted->name);
     // Variables at global scope are not mangled.
     if (!demangle_applies(name->name))
-        return name->symbol && !wanted->parameters && string_equal(name->name, wanted->name) &&
+        return name->symbol && string_equal(name->name, wanted->name) &&
                string_among(symbol_type(object, name->symbol), "object tls");
-    return signature_accepts(wanted, index_signature(object, name));
+    const struct signature *offered = index_signature(object, name);
+    // To ld, a function's name without its parameters is no match, so it hides nothing.
+    if (entry->from_script && entry->forbidden && !wanted->parameters && offered->parameters)
+        return false;
+    return signature_accepts(wanted, offered);
 }
 
 struct namesakes {
@@ -79,7 +65,7 @@ static struct namesakes find_namesakes(struct arena *arena, struct object *objec
 struct matches match_exports(struct arena *arena, struct object *object,
                              const struct entry *entry) {
     if (entry_is_glob(entry))
-        return match_glob(arena, object, entry);
+        return match_versions(arena, object, entry, *globs_match(arena, object, &entry, 1));
     struct matches found = {0};
     if (entry->kind == ENTRY_SYMBOL && !entry->forbidden) {
         bool waived = entry->from_script && !object->defines_versions;

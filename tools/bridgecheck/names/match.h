@@ -11,6 +11,9 @@ struct matches {
 
 // Only exports that the loader can find. A name without @VERSION means the default version.
 struct matches match_exports(struct arena *arena, struct object *object, const struct entry *entry);
+// Of the exports whose names a glob matches, those that match_exports would give.
+struct matches match_versions(struct arena *arena, const struct object *object,
+                              const struct entry *entry, struct matches named);
 // Whether the object leaves such a symbol undefined.
 bool match_import(struct object *object, const struct entry *entry);
 // Whether the object defines such a symbol without exporting it.

@@ -3,9 +3,12 @@
 #include "common/path.h"
 #include "names/demangle.h"
 #include "names/index.h"
+#include "names/inline_namespace.h"
 #include "names/match.h"
 #include "names/similar.h"
 #include "read/symbol.h"
+
+#include <ctype.h>
 
 // A name that this many other scopes use, such as "call" or "size", is no sign of a move.
 enum {
@@ -20,8 +23,11 @@ enum likeness {
     LIKE_OTHER_SCOPE,
     LIKE_LINKAGE,
     LIKE_SIGNATURE,
+    LIKE_STANDARD_LIBRARY,
+    LIKE_INLINE_NAMESPACE,
     LIKE_OPTIONAL,
     LIKE_STRING_ABI,
+    LIKE_MANGLING,
     LIKE_VERSION,
 };
 
@@ -35,6 +41,14 @@ static const struct {
     [LIKE_LINKAGE] = {"linkage", "with the other language linkage", NULL},
     [LIKE_SIGNATURE] = {"signature", "with another signature",
                         "declare it as the library does, or use a release that has it"},
+    [LIKE_STANDARD_LIBRARY] =
+        {"standard-library", "for the other C++ library: one side uses libc++, the other libstdc++",
+         "compile both with the same -stdlib"},
+    [LIKE_INLINE_NAMESPACE] = {"inline-namespace", "in the inline namespace of another release",
+                               "compile against the headers of the release that is loaded"},
+    [LIKE_MANGLING] = {"mangling",
+                       "mangled otherwise: clang 18 changed the names of such templates",
+                       "compile the side that uses clang 18 or newer with -fclang-abi-compat=17"},
     [LIKE_OPTIONAL] = {"optional-type", "with another optional type", NULL},
     [LIKE_STRING_ABI] = {"string-abi", "for the other std::string ABI", NULL},
     [LIKE_VERSION] = {"version", "under another symbol version only",
@@ -82,6 +96,47 @@ static bool same_outer_scope(const char *a, const char *b) {
     return a[length] && strncmp(a, b, length + 1) == 0 && !string_starts(a, "std::");
 }
 
+static const char *name_and_parameters(struct arena *arena, const struct signature *signature,
+                                       bool with_parameters) {
+    return arena_printf(arena, "%s%s", signature->name,
+                        with_parameters && signature->parameters ? signature->parameters : "");
+}
+
+// The differences that come from another build of a library, and not from its interface.
+static enum likeness compare_builds(const struct signature *wanted,
+                                    const struct signature *offered) {
+    static const char libcxx[] = "std::__1::";
+    struct arena scratch = {0};
+    bool same_name = string_equal(wanted->name, offered->name);
+    const char *a = name_and_parameters(&scratch, wanted, same_name);
+    const char *b = name_and_parameters(&scratch, offered, same_name);
+    enum likeness likeness = LIKE_NOTHING;
+    if (string_equal(inline_namespace_erase(&scratch, a), inline_namespace_erase(&scratch, b)))
+        likeness = LIKE_INLINE_NAMESPACE;
+    else if (string_equal(wanted->plain_name, offered->plain_name) && strstr(a, "std::") &&
+             strstr(b, "std::") && !strstr(a, libcxx) != !strstr(b, libcxx))
+        likeness = LIKE_STANDARD_LIBRARY;
+    arena_release(&scratch);
+    return likeness;
+}
+
+static size_t shared_length(const char *a, const char *b) {
+    size_t length = 0;
+    while (a && b && a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
+// From version 18 on, clang adds a template parameter's type (Tn) or constraint (Tk, Q).
+static bool differ_by_template_head(const char *a, const char *b) {
+    size_t at = shared_length(a, b);
+    if (!demangle_applies(a) || !memchr(a, 'I', at) || isdigit(a[at - 1] & 0xff))
+        return false;
+    bool a_has = string_starts(a + at, "Tn") || string_starts(a + at, "Tk") || a[at] == 'Q';
+    bool b_has = string_starts(b + at, "Tn") || string_starts(b + at, "Tk") || b[at] == 'Q';
+    return a_has != b_has;
+}
+
 static enum likeness compare_cxx(const struct request *request, const struct signature *offered) {
     const struct signature *wanted = &request->signature;
     bool same_parameters =
@@ -97,8 +152,11 @@ static enum likeness compare_cxx(const struct request *request, const struct sig
     if (near_parameters && (string_equal(wanted->name, offered->name) ||
                             equal_but_for_optional(wanted->name, offered->name)))
         return LIKE_OPTIONAL;
-    if (wanted->special || offered->special || !string_equal(wanted->base, offered->base))
+    if (!string_equal(wanted->base, offered->base))
         return LIKE_NOTHING;
+    enum likeness build = compare_builds(wanted, offered);
+    if (build != LIKE_NOTHING || wanted->special || offered->special)
+        return build;
     if (string_equal(wanted->plain_name, offered->plain_name))
         return LIKE_SIGNATURE;
     if (near_parameters)
@@ -110,6 +168,8 @@ static enum likeness compare_names(const struct request *request, const char *na
                                    const struct signature *offered) {
     if (request->entry->kind == ENTRY_SYMBOL && string_equal(request->entry->name, name))
         return LIKE_VERSION;
+    if (request->entry->kind == ENTRY_SYMBOL && differ_by_template_head(request->entry->name, name))
+        return LIKE_MANGLING;
     if (request->cxx && demangle_applies(name))
         return compare_cxx(request, offered);
     if (!string_equal(request->signature.base, offered->base) || offered->special)
@@ -119,13 +179,6 @@ static enum likeness compare_names(const struct request *request, const char *na
     if (string_equal(cxx->plain_name, cxx->base))
         return LIKE_LINKAGE;
     return request->cxx ? LIKE_NOTHING : LIKE_OTHER_SCOPE;
-}
-
-static size_t shared_length(const char *a, const char *b) {
-    size_t length = 0;
-    while (a && b && a[length] && a[length] == b[length])
-        length++;
-    return length;
 }
 
 static struct candidate best_candidate(const struct request *request,

@@ -13,8 +13,8 @@ struct near_miss {
     const char *fix;
 };
 
-// Looks for the same function with another version, string ABI, optional type, signature, linkage
-// or namespace. The cause is "absent" if there is none.
+// Looks for the same function with another version, mangling, string ABI, optional type, C++
+// library, signature, linkage or namespace. The cause is "absent" if there is none.
 struct near_miss near_miss_find(struct arena *arena, const struct entry *wanted,
                                 const struct libraries *libraries);
 // Adds the most similar name to an "absent" miss. This reads every export, so use it sparingly.
@@ -23,7 +23,7 @@ void near_miss_suggest(struct arena *arena, const struct entry *wanted,
 // The causes "hidden" and, if `imports_count`, "imported". The cause is NULL if neither holds.
 struct near_miss near_miss_unexported(struct arena *arena, const struct entry *wanted,
                                       const struct libraries *libraries, bool imports_count);
-// How two symbols of one function differ: string-abi, optional-type, linkage or signature.
+// How two symbols of one function differ, as one of the causes of near_miss_find.
 const char *near_miss_cause_between(struct arena *arena, const char *a, const char *b);
 // The entry as a person reads it.
 const char *near_miss_wanted(struct arena *arena, const struct entry *wanted);

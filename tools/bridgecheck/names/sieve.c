@@ -15,26 +15,27 @@ static const char demangler_words[] =
     "class resource jarray global constructors destructors keyed template parameter object "
     "typename initializer module friend requires _bitint tt";
 
-// Shift-and matching of up to eight runs at once: each takes up to eight bits of one word.
 enum {
-    RUNS_PER_GROUP = 8,
-    RUN_BITS = 64 / RUNS_PER_GROUP,
-    LANES = 4,
-    STRETCH = 128
+    LANES = 16,
+    CASE_BIT = 0x20,
+    STRETCH = 16 << 10 // of the table, which stays in the cache for all the runs
 };
 
-struct automaton {
-    uint64_t positions[256]; // for each byte, where in the runs it stands
-    uint64_t starts, ends;
+typedef unsigned char lanes __attribute__((vector_size(LANES)));
+
+// Three of a run's letters, which are compared at many places at once before the whole run is.
+struct probe_letters {
+    const char *run;
+    size_t length;
+    lanes first, middle, last;
 };
 
 static bool is_run_character(char c) {
     return isalpha((unsigned char)c) || c == '_';
 }
 
-// The longest run that must come from the mangled name. Digits end a run, as the demangler puts
-// its own words next to them.
-static const char *best_run(struct arena *arena, const char *text) {
+// Digits end a run, as the demangler puts its own words next to them.
+const char *sieve_best_run(struct arena *arena, const char *text) {
     const char *best = "";
     for (size_t length = 0; *text; text += length ? length : 1) {
         for (length = 0; is_run_character(text[length]);)
@@ -46,70 +47,70 @@ static const char *best_run(struct arena *arena, const char *text) {
     return best;
 }
 
-// The end of a long name tells more than its start, which a family of names shares.
-static void add_run(struct automaton *automaton, size_t slot, const char *run) {
-    size_t length = strlen(run);
-    run += length > RUN_BITS ? length - RUN_BITS : 0;
-    uint64_t bit = UINT64_C(1) << (slot * RUN_BITS);
-    automaton->starts |= bit;
-    for (; *run; run++, bit <<= 1) {
-        automaton->positions[tolower((unsigned char)*run)] |= bit;
-        automaton->positions[toupper((unsigned char)*run)] |= bit;
-        automaton->ends |= run[1] ? 0 : bit;
-    }
+static lanes folded_at(const char *text) {
+    lanes bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes | CASE_BIT;
 }
 
-static uint64_t next_state(const struct automaton *automaton, uint64_t state, char c) {
-    return (state << 1 | automaton->starts) & automaton->positions[(unsigned char)c];
+static lanes in_all_lanes(char c) {
+    return (lanes){0} + (unsigned char)(c | CASE_BIT);
+}
+
+static struct probe_letters letters_of(const char *run) {
+    size_t length = strlen(run);
+    return (struct probe_letters){run, length, in_all_lanes(run[0]), in_all_lanes(run[length / 2]),
+                                  in_all_lanes(run[length - 1])};
 }
 
 // Linkers let a name be the tail of another, so every start before a hit passes.
-static void mark_hits(const struct automaton *automaton, const char *table, size_t from, size_t to,
-                      uint64_t *passed) {
-    uint64_t state = 0;
-    for (size_t at = from < RUN_BITS ? 0 : from - RUN_BITS; at < to; at++) {
-        state = next_state(automaton, state, table[at]);
-        if (!(state & automaton->ends))
-            continue;
-        for (size_t start = at + 1;
-             start-- > 0 && table[start] && !(passed[start / 64] >> start % 64 & 1);)
-            passed[start / 64] |= UINT64_C(1) << start % 64;
-    }
+static void mark_if_hit(const struct probe_letters *letters, const char *table, size_t size,
+                        size_t at, uint64_t *passed) {
+    if (letters->length > size - at || strncasecmp(table + at, letters->run, letters->length) != 0)
+        return;
+    for (size_t start = at + 1;
+         start-- > 0 && table[start] && !(passed[start / 64] >> start % 64 & 1);)
+        passed[start / 64] |= UINT64_C(1) << start % 64;
 }
 
-// One state depends on the last, so four stretches are run side by side to keep the processor busy.
-static void sift(const struct automaton *automaton, const char *table, size_t size,
-                 uint64_t *passed) {
-    size_t at = size < RUN_BITS ? size : RUN_BITS;
-    mark_hits(automaton, table, 0, at, passed);
-    for (; size - at >= (size_t)LANES * STRETCH; at += (size_t)LANES * STRETCH) {
-        uint64_t states[LANES] = {0}, seen[LANES] = {0};
-        for (const char *c = table + at - RUN_BITS; c < table + at + STRETCH; c++) {
-            seen[0] |= states[0] = next_state(automaton, states[0], c[0]);
-            seen[1] |= states[1] = next_state(automaton, states[1], c[STRETCH]);
-            seen[2] |= states[2] = next_state(automaton, states[2], c[(size_t)2 * STRETCH]);
-            seen[3] |= states[3] = next_state(automaton, states[3], c[(size_t)3 * STRETCH]);
-        }
-        const uint64_t hits[LANES] = {seen[0], seen[1], seen[2], seen[3]};
-        for (size_t lane = 0; lane < LANES; lane++)
-            if (hits[lane] & automaton->ends)
-                mark_hits(automaton, table, at + lane * STRETCH, at + (lane + 1) * STRETCH, passed);
+static void sift(const struct probe_letters *letters, const char *table, size_t size, size_t from,
+                 size_t to, uint64_t *passed) {
+    const struct probe_letters own = *letters;
+    size_t at = from;
+    for (; at + LANES <= to && at + LANES + own.length <= size; at += LANES) {
+        const char *text = table + at;
+        lanes hits = (lanes)((folded_at(text) == own.first) &
+                             (folded_at(text + own.length / 2) == own.middle) &
+                             (folded_at(text + own.length - 1) == own.last));
+        uint64_t halves[2];
+        memcpy(halves, &hits, sizeof halves);
+        for (size_t lane = 0; (halves[0] | halves[1]) && lane < LANES; lane++)
+            if (hits[lane])
+                mark_if_hit(letters, table, size, at + lane, passed);
     }
-    mark_hits(automaton, table, at, size, passed);
+    for (; at < to; at++)
+        mark_if_hit(letters, table, size, at, passed);
+}
+
+struct sieve sieve_of_runs(struct arena *arena, const struct strings *runs, const char *table,
+                           size_t size) {
+    if (!runs->count || strings_contain(runs, ""))
+        return (struct sieve){0};
+    uint64_t *passed = ARENA_NEW(arena, uint64_t, size / 64 + 1);
+    for (size_t from = 0; from < size; from += STRETCH) {
+        for (size_t i = 0; i < runs->count; i++) {
+            struct probe_letters letters = letters_of(runs->items[i]);
+            sift(&letters, table, size, from, size - from < STRETCH ? size : from + STRETCH,
+                 passed);
+        }
+    }
+    return (struct sieve){passed, size};
 }
 
 struct sieve sieve_run(struct arena *arena, const struct strings *texts, const char *table,
                        size_t size) {
-    uint64_t *passed = texts->count ? ARENA_NEW(arena, uint64_t, size / 64 + 1) : NULL;
-    for (size_t first = 0; first < texts->count; first += RUNS_PER_GROUP) {
-        struct automaton automaton = {0};
-        for (size_t i = first; i < texts->count && i < first + RUNS_PER_GROUP; i++) {
-            const char *run = best_run(arena, texts->items[i]);
-            if (!*run)
-                return (struct sieve){0};
-            add_run(&automaton, i - first, run);
-        }
-        sift(&automaton, table, size, passed);
-    }
-    return (struct sieve){passed, size};
+    struct strings runs = {0};
+    for (size_t i = 0; i < texts->count; i++)
+        strings_add(arena, &runs, sieve_best_run(arena, texts->items[i]));
+    return sieve_of_runs(arena, &runs, table, size);
 }

@@ -20,6 +20,12 @@ struct sieve {
 struct sieve sieve_run(struct arena *arena, const struct strings *texts, const char *table,
                        size_t size);
 
+// The names that hold one of the runs as they are stored, in any case.
+struct sieve sieve_of_runs(struct arena *arena, const struct strings *runs, const char *table,
+                           size_t size);
+// The longest run of a text that must come from the mangled name; "" if it has none.
+const char *sieve_best_run(struct arena *arena, const char *text);
+
 // False only if no text can match the name that starts at this offset.
 static inline bool sieve_passes(struct sieve sieve, size_t offset) {
     return !sieve.passed || (offset < sieve.size && (sieve.passed[offset / 64] >> offset % 64 & 1));

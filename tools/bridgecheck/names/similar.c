@@ -1,6 +1,7 @@
 #include "names/similar.h"
 
 #include "names/key.h"
+#include "names/sieve.h"
 #include "read/symbol.h"
 
 #include <ctype.h>
@@ -40,6 +41,18 @@ static size_t unlikeness(struct key wanted, struct key offered) {
     return UNLIKE;
 }
 
+// Two slips leave one third of a name whole, and one slip one half. A shorter or longer form that
+// counts as similar holds such a piece too.
+static struct strings pieces_of(struct arena *arena, struct key name) {
+    size_t count = name.length < 6 ? 2 : 3;
+    struct strings pieces = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t start = i * name.length / count, end = (i + 1) * name.length / count;
+        strings_add(arena, &pieces, arena_copy(arena, name.text + start, end - start));
+    }
+    return pieces;
+}
+
 struct similar similar_find(const char *identifier, const struct libraries *libraries) {
     struct key wanted = {identifier, strlen(identifier)};
     struct similar best = {0};
@@ -48,9 +61,13 @@ struct similar similar_find(const char *identifier, const struct libraries *libr
         return best;
     for (size_t i = 0; i < libraries->count; i++) {
         const struct object *object = libraries->items[i].object;
+        struct arena scratch = {0};
+        struct strings pieces = pieces_of(&scratch, wanted);
+        struct sieve sieve =
+            sieve_of_runs(&scratch, &pieces, object->strings, object->strings_size);
         for (uint32_t s = 1; s < object->symbol_count; s++) {
-            if (s + 8 < object->symbol_count)
-                __builtin_prefetch(symbol_name(object, s + 8));
+            if (!sieve_passes(sieve, object->symbols[s].st_name))
+                continue;
             struct key offered = key_of_symbol(symbol_name(object, s));
             size_t score =
                 offered.length < SHORTEST_COMPARED ? UNLIKE : unlikeness(wanted, offered);
@@ -59,6 +76,7 @@ struct similar similar_find(const char *identifier, const struct libraries *libr
                 best = (struct similar){&libraries->items[i], symbol_name(object, s)};
             }
         }
+        arena_release(&scratch);
     }
     return best;
 }

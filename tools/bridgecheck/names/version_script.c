@@ -2,6 +2,10 @@
 
 #include "names/tokens.h"
 
+enum {
+    MAX_EXTERN_DEPTH = 16
+};
+
 struct script {
     struct arena *arena;
     struct manifest *manifest;
@@ -10,6 +14,7 @@ struct script {
     const char *error;
     const char *node; // NULL in an anonymous node
     bool local;
+    int depth; // of extern blocks
 };
 
 static void advance_to(struct script *script, const char *end) {
@@ -68,7 +73,7 @@ static const char *take_name(struct script *script) {
 }
 
 static bool add_pattern(struct script *script, const char *name, bool cxx) {
-    bool needs_scope = cxx && !strstr(name, "::") && !strpbrk(name, "( ") && strpbrk(name, "*?[") &&
+    bool needs_scope = cxx && !strstr(name, "::") && !strchr(name, ' ') && strpbrk(name, "*?[(") &&
                        !string_equal(name, "*");
     const char *text = arena_printf(script->arena, "%s%s%s", script->local ? "!" : "",
                                     needs_scope ? "::" : "", name);
@@ -86,21 +91,22 @@ static bool end_statement(struct script *script) {
     return take_character(script, ';') || *script->at == '}' || script_fail(script, "a ';' here");
 }
 
+static bool parse_statement(struct script *script, bool cxx);
+
 static bool parse_language_block(struct script *script) {
     const char *language = take_name(script);
     if (!language || !take_character(script, '{'))
         return script_fail(script, "a language and a '{' after extern");
-    while (!take_character(script, '}')) {
-        const char *name = take_name(script);
-        if (!name)
-            return script_fail(script, "a name or a '}' here");
-        if (!add_pattern(script, name, string_equal(language, "C++")) || !end_statement(script))
+    if (++script->depth > MAX_EXTERN_DEPTH)
+        return script_fail(script, "the '}' of an earlier extern block");
+    while (!take_character(script, '}'))
+        if (!parse_statement(script, strcasecmp(language, "C++") == 0))
             return false;
-    }
+    script->depth--;
     return end_statement(script);
 }
 
-static bool parse_statement(struct script *script) {
+static bool parse_statement(struct script *script, bool cxx) {
     const char *name = take_name(script);
     if (!name)
         return script_fail(script, "a name or a '}' here");
@@ -111,7 +117,7 @@ static bool parse_statement(struct script *script) {
     skip_comments(script);
     if (string_equal(name, "extern") && *script->at == '"')
         return parse_language_block(script);
-    return add_pattern(script, name, false) && end_statement(script);
+    return add_pattern(script, name, cxx) && end_statement(script);
 }
 
 static bool parse_node(struct script *script) {
@@ -123,7 +129,7 @@ static bool parse_node(struct script *script) {
         (script->error = manifest_add_tier(script->arena, script->manifest, script->node)))
         return false;
     while (!take_character(script, '}'))
-        if (!parse_statement(script))
+        if (!parse_statement(script, false))
             return false;
     while (take_name(script)) // the nodes that it builds on
         continue;

@@ -156,8 +156,7 @@ static bool read_symbols(struct object *object, uint64_t address) {
             (Elf64_Sym){s.st_name, s.st_info, s.st_other, s.st_shndx, s.st_value, s.st_size};
     }
     object->symbols = widened ? widened : table;
-
-    object->symbol_count = (uint32_t)count;
+    object->symbol_count = object->imports_end = (uint32_t)count;
     return true;
 }
 
@@ -167,6 +166,10 @@ bool dynamic_read(struct object *object, const Elf64_Phdr *segment) {
         return false;
     object->flags = tag_value(tags, DT_FLAGS);
     object->flags_1 = tag_value(tags, DT_FLAGS_1);
+    for (size_t i = 0; i < tags.count; i++)
+        object->flags |= tags.items[i].d_tag == DT_SYMBOLIC   ? DF_SYMBOLIC
+                         : tags.items[i].d_tag == DT_BIND_NOW ? DF_BIND_NOW
+                                                              : 0;
     object->has_packed_relocations = tag_value(tags, TAG_PACKED_RELOCATIONS) != 0;
     object->alien_relocations = alien_relocations(object, tags);
     return read_strings(object, tags) && read_names(object, tags) && check_tags(object, tags) &&

@@ -1,5 +1,7 @@
 #include "read/image.h"
 
+#include <endian.h>
+
 bool image_refuse(struct object *object, const char *cause, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -51,6 +53,10 @@ const void *image_table(const struct object *object, uint64_t address, uint64_t 
 
 uint64_t image_integer(const struct object *object, const unsigned char *bytes, size_t width) {
     uint64_t value = 0;
+    if (width == sizeof value && object->machine.big_endian == (BYTE_ORDER == BIG_ENDIAN)) {
+        memcpy(&value, bytes, sizeof value);
+        return value;
+    }
     for (size_t i = 0; i < width; i++)
         value = value << 8 | bytes[object->machine.big_endian ? i : width - 1 - i];
     return value;

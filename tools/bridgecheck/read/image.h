@@ -1,4 +1,4 @@
-// Checked access to an object's bytes, for the readers in this folder.
+// Checked access to an object's bytes.
 #ifndef READ_IMAGE_H
 #define READ_IMAGE_H
 

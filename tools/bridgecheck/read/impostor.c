@@ -36,6 +36,7 @@ struct defect impostor_identify(struct arena *arena, const unsigned char *bytes,
         {"PK\x03\x04", "a zip archive or a wheel"},
         {"#!", "a script"},
         {"<!DOCTYPE", "a web page"},
+        {"<html", "a web page"},
     };
     if (!size)
         return (struct defect){"empty", "is empty"};

@@ -19,6 +19,7 @@ struct machine_facts {
     const char *triplet; // Debian's name for its library folder
     uint32_t copy_relocation;
     uint32_t static_tls_relocations[2];
+    uint32_t tls_descriptor_relocation; // 0 if descriptors are not modelled
 };
 
 // NULL for a machine that is not in the table. Its files are still read and resolved.

@@ -3,6 +3,7 @@
 #include "read/dynamic.h"
 #include "read/image.h"
 #include "read/impostor.h"
+#include "read/property.h"
 
 #include <unistd.h>
 
@@ -125,12 +126,16 @@ static void survey_segments(struct object *object) {
             object->executable_stack = segment->p_flags & PF_X;
         if (segment->p_type == PT_TLS) {
             object->tls_size = segment->p_memsz;
-            object->tls_alignment = segment->p_align;
+            object->tls_alignment = segment->p_align ? segment->p_align : 1;
+            object->tls_skew = segment->p_vaddr & (object->tls_alignment - 1);
         }
+        if (segment->p_type == PT_NOTE)
+            property_read(object, segment);
     }
+    object->is_debug_information = loadable && dynamic && !dynamic->p_filesz;
     if (!loadable)
         image_refuse(object, "corrupt", "has no loadable segment");
-    else if (dynamic && !dynamic->p_filesz)
+    else if (object->is_debug_information)
         image_refuse(object, "not-elf", "holds only debug information");
     else if (dynamic)
         dynamic_read(object, dynamic);
@@ -165,11 +170,26 @@ void object_audit(struct object *object) {
     if (!object->defect.cause && !image_names_fit(object->strings, object->strings_size))
         image_refuse(object, "corrupt", "has a name longer than the limit of %d bytes",
                      OBJECT_MAX_NAME);
-    for (size_t i = 0; i < object->symbol_count && !object->defect.cause; i++)
-        if (object->symbols[i].st_name >= object->strings_size)
-            image_refuse(object, "corrupt", "has a symbol name outside its string table");
+    if (object->defect.cause || !object->symbol_count)
+        return;
+    uint32_t last_name = 0, last_import = 0;
+    for (uint32_t s = 0; s < object->symbol_count; s++) {
+        const Elf64_Sym *symbol = &object->symbols[s];
+        last_name = symbol->st_name > last_name ? symbol->st_name : last_name;
+        last_import = symbol->st_shndx == SHN_UNDEF ? s : last_import;
+    }
+    object->imports_end = last_import + 1;
+    if (last_name >= object->strings_size)
+        image_refuse(object, "corrupt", "has a symbol name outside its string table");
 }
 
 bool object_is_library(const struct object *object) {
     return !object->defect.cause && !object->is_program;
+}
+
+bool object_needs(const struct object *object, const char *name_prefix) {
+    for (size_t i = 0; i < object->needed.count; i++)
+        if (string_starts(object->needed.items[i], name_prefix))
+            return true;
+    return false;
 }

@@ -46,9 +46,9 @@ struct object {
     struct arena *arena;
     const unsigned char *bytes;
     size_t size;
-    struct defect defect; // if set, only the next three members may be used
+    struct defect defect; // if set, only the members up to `type` may be used
 
-    bool has_header, is_script;
+    bool has_header, is_script, is_debug_information;
     struct machine machine;
     uint16_t type;
     const Elf64_Phdr *segments;
@@ -56,32 +56,40 @@ struct object {
     bool is_program, executable_stack;
     const char *interpreter; // PT_INTERP; NULL if it names none
     uint64_t tls_size, tls_alignment;
+    uint64_t tls_skew;   // how far past an aligned address its TLS block must start
+    int x86_level;       // 3 if it is marked as needing x86-64-v3; 0 if it has no such mark
+    bool forbids_copies; // of its protected symbols, into a program
+    bool on_noexec_mount;
 
     const char *strings;
     size_t strings_size;
     const char *soname, *rpath, *runpath; // rpath is NULL if there is a runpath, which voids it
     struct strings needed;
-    struct strings filtees; // DT_FILTER: needed too, and searched ahead of this object
-    uint64_t flags, flags_1;
+    struct strings filtees;  // DT_FILTER: needed too, and searched ahead of this object
+    uint64_t flags, flags_1; // with DT_SYMBOLIC and DT_BIND_NOW folded in
 
     const Elf64_Sym *symbols;
     uint32_t symbol_count;
+    uint32_t imports_end; // no symbol from here on is undefined; object_audit lowers it
     struct hash_table hash;
     const uint16_t *symbol_versions; // NULL if it has none
     struct version *versions;        // by index; unused ones have no name
     size_t version_count;
     bool defines_versions;
-    struct relocation_table relocations[3];
-    bool has_packed_relocations;   // DT_RELR
-    const char *alien_relocations; // a form that glibc lacks for this machine, or NULL
+    struct relocation_table relocations[3]; // DT_RELA, DT_REL and DT_JMPREL
+    bool has_packed_relocations;            // DT_RELR
+    const char *alien_relocations;          // a form that glibc lacks for this machine, or NULL
 
-    struct name_index *name_indexes[2]; // built on demand by names/index.c
+    // Kept by names/index.c.
+    struct name_index *name_indexes[2];
+    struct strings absent_keys;
 };
 
 // Never fails: a bad file comes back with a defect. The bytes must outlive the object.
 struct object *object_parse(struct arena *arena, const void *bytes, size_t size);
 // Checks every name, and may set the defect. Looking up a few names is safe without it.
 void object_audit(struct object *object);
+bool object_needs(const struct object *object, const char *name_prefix);
 bool object_is_library(const struct object *object);
 
 #endif

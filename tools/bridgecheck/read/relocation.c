@@ -31,3 +31,14 @@ bool relocation_next(const struct object *object, struct relocation *relocation)
     }
     return false;
 }
+
+uint64_t relocation_address(const struct object *object, const struct relocation *relocation) {
+    const struct relocation_table *table = &object->relocations[relocation->table];
+    return image_integer(object, table->bytes + table->entry_size * (relocation->position - 1),
+                         object->machine.wide ? 8 : 4);
+}
+
+bool relocation_is_lazy(const struct object *object, const struct relocation *relocation) {
+    return relocation->table == COUNT_OF(object->relocations) - 1 &&
+           !(object->flags & DF_BIND_NOW) && !(object->flags_1 & DF_1_NOW);
+}

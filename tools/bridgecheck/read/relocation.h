@@ -11,5 +11,9 @@ struct relocation {
 };
 
 bool relocation_next(const struct object *object, struct relocation *relocation);
+// The virtual address that it changes.
+uint64_t relocation_address(const struct object *object, const struct relocation *relocation);
+// Whether it belongs to the PLT, which a program may fill in at the first call.
+bool relocation_is_lazy(const struct object *object, const struct relocation *relocation);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/path.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 bool scan_name_is_library(const char *name) {
@@ -22,18 +23,48 @@ static void record_once(struct scan *scan, struct libraries *list, struct librar
         LIST_PUSH(arena, list, library);
 }
 
+// Narrower than scan_name_is_library, which libx.so.1-gdb.py and the manual's ld.so.8 pass.
+static bool must_be_library(const char *name) {
+    return string_ends(name, ".so") || fnmatch("lib*.so+(.+([0-9]))", name, FNM_EXTMATCH) == 0;
+}
+
+// A linker script and a file of debug information rightly have a library's name.
+static struct libraries *list_for_bad_file(struct scan *scan, const struct object *object,
+                                           const char *name) {
+    if (string_equal(object->defect.cause, "linker-script") || object->is_debug_information)
+        return NULL;
+    if (string_among(object->defect.cause, "not-elf broken-link"))
+        return must_be_library(name) ? &scan->impostors : NULL;
+    bool cut_short = object->has_header && string_equal(object->defect.cause, "truncated");
+    return cut_short || scan_name_is_library(name) ? &scan->damaged : NULL;
+}
+
+static struct object *broken_link(struct arena *arena, int error) {
+    struct object *object = ARENA_NEW(arena, struct object, 1);
+    object->defect =
+        (struct defect){"broken-link", error == ELOOP ? "is a link that leads in a loop"
+                                                      : "is a link to a file that does not exist"};
+    return object;
+}
+
 static void visit_file(struct scan *scan, const char *path) {
-    struct object *object = store_open(scan->store, path);
-    bool named = scan_name_is_library(path_name(path));
-    if (!object) {
-        if (errno == EACCES && named)
-            strings_add(scan->store->arena, &scan->unreadable, path);
-    } else if (object_is_library(object)) {
-        record_once(scan, &scan->sound, (struct library){path, object});
-    } else if (named && object->defect.cause &&
-               !string_among(object->defect.cause, "not-elf linker-script")) {
-        record_once(scan, &scan->damaged, (struct library){path, object});
+    struct library file = {path, store_open(scan->store, path)};
+    const char *name = path_name(path);
+    if (!file.object && errno == EACCES && scan_name_is_library(name)) {
+        strings_add(scan->store->arena, &scan->unreadable, path);
+        return;
     }
+    if (!file.object && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR))
+        file.object = broken_link(scan->store->arena, errno);
+    struct libraries *list = !file.object ? NULL
+                             : file.object->defect.cause
+                                 ? list_for_bad_file(scan, file.object, name)
+                             : file.object->is_program ? &scan->programs
+                                                       : &scan->sound;
+    if (list)
+        record_once(scan, list, file);
+    else
+        scan->passed_over++;
 }
 
 static bool is_link(const struct scan *scan, const char *folder, const char *name) {

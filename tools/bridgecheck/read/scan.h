@@ -9,10 +9,13 @@ struct scan {
     struct store *store;
     void (*progress)(size_t libraries, const char *folder); // may be NULL
 
-    struct libraries sound;    // libraries, and programs that were named
-    struct libraries refused;  // named files that have a defect
-    struct libraries damaged;  // files in folders that are named as libraries and are broken
-    struct strings unreadable; // what a folder holds that could not be opened
+    struct libraries sound;     // libraries, and programs that were named
+    struct libraries programs;  // programs in folders
+    struct libraries refused;   // named files that have a defect
+    struct libraries damaged;   // files in folders that are named as libraries and are broken
+    struct libraries impostors; // named as libraries too, but of another format or broken links
+    struct strings unreadable;  // what a folder holds that could not be opened
+    size_t passed_over;         // the other files in folders
 
     struct map seen;
 };

@@ -28,8 +28,8 @@ static bool is_private_definition(const GElf_Sym *symbol) {
             visibility == STV_INTERNAL);
 }
 
-static struct strings read_local_names(const struct object *object, Elf *elf, Elf_Scn *table,
-                                       const GElf_Shdr *header) {
+static struct strings read_local_names(struct arena *arena, const struct object *object, Elf *elf,
+                                       Elf_Scn *table, const GElf_Shdr *header) {
     struct strings names = {0};
     GElf_Shdr strings_header;
     if (!gelf_getshdr(elf_getscn(elf, header->sh_link), &strings_header))
@@ -42,17 +42,17 @@ static struct strings read_local_names(const struct object *object, Elf *elf, El
     GElf_Sym symbol;
     for (int i = 1; i < OBJECT_MAX_SYMBOLS && gelf_getsym(data, i, &symbol); i++)
         if (symbol.st_name < size && is_private_definition(&symbol))
-            strings_add(object->arena, &names, strings + symbol.st_name);
+            strings_add(arena, &names, strings + symbol.st_name);
     return names;
 }
 
-struct strings section_local_names(const struct object *object) {
+struct strings section_local_names(struct arena *arena, const struct object *object) {
     struct strings names = {0};
     Elf *elf = open_sections(object);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB) {
-            names = read_local_names(object, elf, section, &header);
+            names = read_local_names(arena, object, elf, section, &header);
             break;
         }
     }

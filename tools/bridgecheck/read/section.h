@@ -5,7 +5,7 @@
 #include "read/object.h"
 
 // The functions and data in the full symbol table that are local or hidden. Empty if stripped.
-struct strings section_local_names(const struct object *object);
+struct strings section_local_names(struct arena *arena, const struct object *object);
 
 struct section {
     const unsigned char *bytes;

@@ -1,17 +1,20 @@
 #include "read/store.h"
 
 #include "common/path.h"
+#include "common/textfile.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
-    MAX_LINKS = 40
-}; // as in Linux
+    MAX_LINKS = 40, // as in Linux
+    TEXT_FILE_LIMIT = 1 << 20
+};
 
 const char *store_rooted(const struct store *store, const char *path) {
     if (!store->sysroot || *path != '/')
@@ -68,6 +71,13 @@ bool store_is_folder(const struct store *store, const char *path) {
     return path && path_is_folder(path);
 }
 
+const char *store_text(const struct store *store, const char *path) {
+    const char *error = NULL;
+    path = store_confine(store, path);
+    const char *text = path ? textfile_read(store->arena, path, TEXT_FILE_LIMIT, &error) : NULL;
+    return text ? text : "";
+}
+
 struct strings store_list(const struct store *store, const char *folder) {
     struct strings names = {0};
     folder = store_confine(store, folder);
@@ -88,7 +98,8 @@ static struct object *refuse_special_file(struct store *store, mode_t mode) {
     return object;
 }
 
-static struct object *map_file(struct store *store, const char *path, size_t size) {
+static struct object *map_file(struct store *store, const char *path, const struct stat *status) {
+    size_t size = (size_t)status->st_size;
     if (!size)
         return object_parse(store->arena, "", 0);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -96,19 +107,24 @@ static struct object *map_file(struct store *store, const char *path, size_t siz
         return NULL;
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     int error = errno;
+    struct statvfs mount;
+    bool noexec = !store->lookups_only && fstatvfs(fd, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
     close(fd);
     if (bytes == MAP_FAILED && error == ENOMEM)
         arena_exhausted();
     errno = error;
     if (bytes == MAP_FAILED)
         return NULL;
+    LIST_PUSH(store->arena, &store->mapped,
+              (struct mapping){arena_string(store->arena, path), bytes, size, status->st_mtim});
     struct object *object = object_parse(store->arena, bytes, size);
+    object->on_noexec_mount = noexec;
     if (!store->lookups_only)
         object_audit(object);
-    if (object->defect.cause)
+    if (object->defect.cause) {
+        store->mapped.count--;
         munmap(bytes, size);
-    else
-        LIST_PUSH(store->arena, &store->mapped, object);
+    }
     return object;
 }
 
@@ -119,17 +135,30 @@ struct object *store_open(struct store *store, const char *path) {
         return NULL;
     if (!S_ISREG(status.st_mode))
         return refuse_special_file(store, status.st_mode);
-    const char *identity =
-        arena_printf(store->arena, "%llx:%llx", (unsigned long long)status.st_dev,
-                     (unsigned long long)status.st_ino);
+    char identity[sizeof "ffffffffffffffff:ffffffffffffffff"];
+    snprintf(identity, sizeof identity, "%llx:%llx", (unsigned long long)status.st_dev,
+             (unsigned long long)status.st_ino);
     struct object *object = map_get(&store->by_identity, identity);
-    if (!object && (object = map_file(store, path, (size_t)status.st_size)))
-        map_add(store->arena, &store->by_identity, identity, object);
+    if (!object && (object = map_file(store, path, &status)))
+        map_add(store->arena, &store->by_identity, arena_string(store->arena, identity), object);
     return object;
+}
+
+const char *store_changed_file(const struct store *store, const void *address) {
+    for (size_t i = 0; i < store->mapped.count; i++) {
+        const struct mapping *file = &store->mapped.items[i];
+        struct stat now;
+        if ((uintptr_t)address - (uintptr_t)file->bytes < file->size ||
+            (stat(file->path, &now) == 0 &&
+             ((size_t)now.st_size != file->size || now.st_mtim.tv_sec != file->modified.tv_sec ||
+              now.st_mtim.tv_nsec != file->modified.tv_nsec)))
+            return file->path;
+    }
+    return NULL;
 }
 
 void store_close(struct store *store) {
     for (size_t i = 0; i < store->mapped.count; i++)
-        munmap((void *)store->mapped.items[i]->bytes, store->mapped.items[i]->size);
+        munmap(store->mapped.items[i].bytes, store->mapped.items[i].size);
     *store = (struct store){.arena = store->arena, .sysroot = store->sysroot};
 }

@@ -5,6 +5,15 @@
 #include "common/map.h"
 #include "read/object.h"
 
+#include <sys/stat.h>
+
+struct mapping {
+    const char *path;
+    void *bytes;
+    size_t size;
+    struct timespec modified;
+};
+
 // Starts as {.arena = ...}. Every path is a path of this host, the sysroot's prefix included.
 struct store {
     struct arena *arena;
@@ -12,7 +21,7 @@ struct store {
     bool lookups_only;   // skips object_audit
     struct map by_identity;
     struct {
-        LIST_OF(struct object *);
+        LIST_OF(struct mapping);
     } mapped;
 };
 
@@ -36,8 +45,13 @@ const char *store_confine(const struct store *store, const char *path);
 // With every link followed; NULL if there is no such file.
 const char *store_real_path(const struct store *store, const char *path);
 bool store_is_folder(const struct store *store, const char *path);
+// A small text file, such as a list of settings; "" if it cannot be read.
+const char *store_text(const struct store *store, const char *path);
 // The sorted names in a folder; none if it cannot be read.
 struct strings store_list(const struct store *store, const char *folder);
+// The mapped file that holds the address, or else one that has changed since it was opened; NULL if
+// there is none. It is for a handler of SIGBUS and SIGSEGV, and allocates nothing.
+const char *store_changed_file(const struct store *store, const void *address);
 // Unmaps every file. Call it before the arena is released.
 void store_close(struct store *store);
 

@@ -1,6 +1,7 @@
 #include "read/symbol.h"
 
 #include "read/hash.h"
+#include "read/image.h"
 #include "read/version.h"
 
 // A reference without a version takes the oldest one, whose index is this.
@@ -124,4 +125,15 @@ bool symbol_is_findable(const struct object *object, uint32_t symbol) {
         found = symbol_next_named(object, symbol_name(object, symbol), found);
     while (found && found != symbol);
     return found != 0;
+}
+
+uint32_t symbol_find_import(const struct object *object, const char *prefix) {
+    for (uint32_t s = 1; s < object->imports_end; s++)
+        if (symbol_is_import(object, s) && string_starts(symbol_name(object, s), prefix))
+            return s;
+    return 0;
+}
+
+const unsigned char *symbol_content(const struct object *object, uint32_t symbol, size_t *left) {
+    return image_at(object, object->symbols[symbol].st_value, left);
 }

@@ -29,6 +29,10 @@ uint32_t symbol_resolve(const struct object *object, const char *name, uint32_t 
                         const struct version *version);
 // The export of exactly this version, or the default one if `version` is NULL.
 uint32_t symbol_find(const struct object *object, const char *name, const char *version);
+// The first import whose name starts so, or 0.
+uint32_t symbol_find_import(const struct object *object, const char *prefix);
+// The bytes at the symbol's address, and how many its segment has left; NULL if it has none.
+const unsigned char *symbol_content(const struct object *object, uint32_t symbol, size_t *left);
 // The next export of this name, in any version. The first follows 0.
 uint32_t symbol_next_named(const struct object *object, const char *name, uint32_t after);
 

@@ -104,3 +104,13 @@ bool version_is_defined(const struct object *object, const char *name) {
             return true;
     return false;
 }
+
+// libgcc_s defines a GLIBC_ version too, on some machines.
+bool version_is_glibcs(const struct object *object) {
+    for (size_t i = 0; i < object->version_count; i++) {
+        const struct version *version = &object->versions[i];
+        if (version->name && !version->file && string_starts(version->name, "GLIBC_"))
+            return !version_is_defined(object, "GCC_3.0");
+    }
+    return false;
+}

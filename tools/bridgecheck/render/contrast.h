@@ -4,8 +4,13 @@
 
 #include "common/terminal.h"
 
-// The mark is colour on a terminal, and else a line of its own. `second` may be NULL.
-void contrast_write(const struct terminal *terminal, const char *first_label, const char *first,
-                    const char *second_label, const char *second);
+struct labelled {
+    const char *label, *name;
+};
+
+// The mark is colour on a terminal, and else a line of its own. The second name may be NULL.
+// Unless they are wanted `whole`, long names are cut to fit a line, around the part that differs.
+void contrast_write(const struct terminal *terminal, struct labelled first, struct labelled second,
+                    bool whole);
 
 #endif

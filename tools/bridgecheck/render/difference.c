@@ -34,8 +34,9 @@ static const char *with_version(struct arena *arena, const struct export *export
                            : export->demangled;
 }
 
-static void write_change_text(struct arena *arena, const struct terminal *terminal,
-                              const char *kind, const struct change *change) {
+static void write_change_text(struct arena *arena, const struct output *output, const char *kind,
+                              const struct change *change) {
+    const struct terminal *terminal = &output->terminal;
     const struct export *export = change->new.name ? &change->new : &change->old;
     enum style style = change->cause ? STYLE_YELLOW : change->new.name ? STYLE_GREEN : STYLE_RED;
     terminal_printf(terminal, style, "%s: ", kind);
@@ -47,8 +48,8 @@ static void write_change_text(struct arena *arena, const struct terminal *termin
         return;
     }
     terminal_printf(terminal, STYLE_PLAIN, "%s (%s)\n", path_name(export->library), change->cause);
-    contrast_write(terminal, "old", with_version(arena, &change->old), "new",
-                   with_version(arena, &change->new));
+    contrast_write(terminal, (struct labelled){"old", with_version(arena, &change->old)},
+                   (struct labelled){"new", with_version(arena, &change->new)}, output->all);
 }
 
 static void write_changes(struct arena *arena, struct output *output, const char *kind,
@@ -64,7 +65,7 @@ static void write_changes(struct arena *arena, struct output *output, const char
             LINES_RECORD(output->terminal.out, kind, change->old.library, change->old.name,
                          change->new.library, change->new.name, change->cause);
         else
-            write_change_text(arena, &output->terminal, kind, change);
+            write_change_text(arena, output, kind, change);
     }
     if (output->format == FORMAT_JSON)
         json_end_array(&output->json);

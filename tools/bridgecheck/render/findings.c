@@ -21,6 +21,10 @@ struct groups {
 };
 
 static const char *group_key(struct arena *arena, const struct finding *f) {
+    // A root cause and its evidence are one group.
+    if (f->root || string_equal(f->code, "other-torch"))
+        return arena_printf(arena, "%d\n%s\n%s", (int)f->severity, f->root ? f->root : f->code,
+                            f->file);
     bool absent = string_equal(f->cause, "absent") && f->wanted;
     return arena_printf(arena, "%d\n%s\n%s\n%s\n%s\n%s", (int)f->severity, f->code, f->cause,
                         f->file ? f->file : "", f->library && !absent ? f->library : "",
@@ -50,6 +54,10 @@ static struct groups group_findings(struct arena *arena, const struct report *re
     return groups;
 }
 
+static bool has_evidence(const struct group *group) {
+    return !group->items[0]->root && group->items[group->count - 1]->root;
+}
+
 static void write_heading(const struct terminal *terminal, const struct group *group) {
     static const enum style styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_DIM};
     const struct finding *first = group->items[0];
@@ -58,53 +66,68 @@ static void write_heading(const struct terminal *terminal, const struct group *g
     if (first->file)
         terminal_printf(terminal, STYLE_BOLD, "%s: ", first->file);
     terminal_printf(terminal, STYLE_PLAIN, "%s (%s)", first->code, first->cause);
-    if (group->count > 1)
+    if (group->count > 1 && !has_evidence(group))
         terminal_printf(terminal, STYLE_PLAIN, ", %zu times", group->count);
     terminal_printf(terminal, STYLE_PLAIN, "\n");
 }
 
-static void write_symbols(struct arena *arena, const struct terminal *terminal,
-                          const struct finding *finding, bool all) {
-    size_t count = finding->symbols.count, shown = all || count < SHOWN_NAMES ? count : SHOWN_NAMES;
-    if (finding->severity == SEVERITY_NOTE && !all)
-        return;
+static void write_names(struct arena *arena, const struct terminal *terminal, const char *label,
+                        const struct strings *names, bool all) {
+    size_t shown = all || names->count < SHOWN_NAMES ? names->count : SHOWN_NAMES;
     for (size_t i = 0; i < shown; i++)
-        terminal_printf(terminal, STYLE_DIM, "  %-9s%s\n", i ? "" : "affects",
-                        demangle(arena, finding->symbols.items[i]));
-    if (shown < count)
-        terminal_printf(terminal, STYLE_DIM, "  %-9sand %zu more\n", "", count - shown);
+        contrast_write(terminal,
+                       (struct labelled){i ? "" : label, demangle(arena, names->items[i])},
+                       (struct labelled){0}, all);
+    if (shown < names->count)
+        terminal_printf(terminal, STYLE_DIM, "  %-9sand %zu more\n", "", names->count - shown);
 }
 
 static void write_member(struct arena *arena, const struct terminal *terminal,
                          const struct finding *finding, const struct finding *previous, bool all) {
     if (!finding->wanted) {
         terminal_printf(terminal, STYLE_PLAIN, "  %s\n", finding->message);
-        write_symbols(arena, terminal, finding, all);
+        if (finding->severity != SEVERITY_NOTE || all)
+            write_names(arena, terminal, "affects", &finding->symbols, all);
+        if (finding->evidence.count > 1)
+            write_names(arena, terminal, "affects", &finding->evidence, all);
         return;
     }
     if (!previous || !string_equal(previous->reason, finding->reason))
         terminal_printf(terminal, STYLE_PLAIN, "  %s\n", finding->reason);
     const char *label = string_equal(finding->code, "unexpected-export") ? "exported" : "wanted";
-    contrast_write(terminal, label, finding->wanted, "offered", finding->offered);
+    contrast_write(terminal, (struct labelled){label, finding->wanted},
+                   (struct labelled){"offered", finding->offered}, all);
 }
 
+static void write_fix(const struct terminal *terminal, const struct finding *finding) {
+    for (size_t i = 0; i < finding->searched.count; i++)
+        terminal_printf(terminal, STYLE_DIM, "  %-9s%s\n", i ? "" : "searched",
+                        finding->searched.items[i]);
+    if (finding->hint) {
+        terminal_printf(terminal, STYLE_GREEN, "  %-9s", "fix");
+        terminal_printf(terminal, STYLE_PLAIN, "%s\n", finding->hint);
+    }
+}
+
+// A root cause has its fix right under it, and then its evidence.
 static void write_group(struct arena *arena, const struct terminal *terminal,
                         const struct group *group, size_t most, bool all) {
-    const struct finding *first = group->items[0];
-    size_t shown = all || group->count <= most + 1 ? group->count : most;
+    size_t roots = has_evidence(group);
+    size_t shown = all || group->count <= roots + most + 1 ? group->count : roots + most;
     write_heading(terminal, group);
-    for (size_t i = 0; i < shown; i++)
+    for (size_t i = 0; i < shown; i++) {
         write_member(arena, terminal, group->items[i], i ? group->items[i - 1] : NULL, all);
+        if (i >= roots)
+            continue;
+        write_fix(terminal, group->items[0]);
+        terminal_printf(terminal, STYLE_BOLD, "  %-9s%zu undefined symbol%s\n", "evidence",
+                        group->count - 1, string_plural(group->count - 1));
+    }
     if (shown < group->count)
         terminal_printf(terminal, STYLE_DIM, "  and %zu more (--all lists them)\n",
                         group->count - shown);
-    for (size_t i = 0; i < first->searched.count; i++)
-        terminal_printf(terminal, STYLE_DIM, "  %-9s%s\n", i ? "" : "searched",
-                        first->searched.items[i]);
-    if (first->hint) {
-        terminal_printf(terminal, STYLE_GREEN, "  %-9s", "fix");
-        terminal_printf(terminal, STYLE_PLAIN, "%s\n", first->hint);
-    }
+    if (!roots)
+        write_fix(terminal, group->items[0]);
 }
 
 void findings_write(const struct terminal *terminal, const struct report *report, bool all) {

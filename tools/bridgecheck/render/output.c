@@ -35,7 +35,7 @@ static void write_finding_json(struct output *output, const struct finding *f) {
                                      {"message", f->message},
                                      {"hint", f->hint}};
     const char *const optional[][2] = {
-        {"library", f->library}, {"wanted", f->wanted}, {"offered", f->offered}};
+        {"library", f->library}, {"wanted", f->wanted}, {"offered", f->offered}, {"root", f->root}};
     json_begin_object(&output->json, NULL);
     for (size_t i = 0; i < COUNT_OF(always); i++)
         json_string(&output->json, always[i][0], always[i][1] ? always[i][1] : "");
@@ -44,6 +44,8 @@ static void write_finding_json(struct output *output, const struct finding *f) {
             json_string(&output->json, optional[i][0], optional[i][1]);
     if (f->ignored)
         json_bool(&output->json, "ignored", true);
+    if (f->evidence.count)
+        output_strings(output, "evidence", &f->evidence);
     if (f->symbols.count)
         output_strings(output, "symbols", &f->symbols);
     if (f->searched.count)

@@ -67,8 +67,8 @@ static void write_probe_text(struct arena *arena, const struct output *output,
     if (count)
         return;
     terminal_printf(terminal, STYLE_PLAIN, "  %s (%s)\n", probe->miss.reason, probe->miss.cause);
-    contrast_write(terminal, "wanted", near_miss_wanted(arena, probe->entry), "offered",
-                   probe->miss.offered);
+    contrast_write(terminal, (struct labelled){"wanted", near_miss_wanted(arena, probe->entry)},
+                   (struct labelled){"offered", probe->miss.offered}, output->all);
     terminal_printf(terminal, STYLE_GREEN, "  %-9s", "fix");
     terminal_printf(terminal, STYLE_PLAIN, "%s\n", probe->miss.fix);
 }

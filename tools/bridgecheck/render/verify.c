@@ -61,8 +61,13 @@ void render_verify(struct output *output, const struct report *report) {
         else
             write_file_text(report->arena, &output->terminal, file);
     }
-    if (output->format == FORMAT_JSON)
+    if (output->format == FORMAT_JSON) {
         json_end_array(&output->json);
+        json_integer(&output->json, "passed_over", (long long)report->passed_over);
+    }
+    if (output->format == FORMAT_TEXT && report->passed_over)
+        terminal_printf(&output->terminal, STYLE_DIM, "%zu other file%s passed over\n",
+                        report->passed_over, string_plural(report->passed_over));
     if (output->format != FORMAT_TEXT)
         output_end(output, report);
 }

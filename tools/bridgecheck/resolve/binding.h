@@ -8,6 +8,7 @@ struct reference {
     const struct loaded *by;
     uint32_t symbol;
     const struct loaded *definer; // NULL if there is none
+    uint32_t definition;          // the definer's symbol
 };
 
 // Each list keeps the references of one object together.
@@ -21,6 +22,12 @@ struct binding {
     struct references thread_local; // bound references to TLS variables
     struct references unlinked;     // bound to the program's libc, which the target does not need
     struct references versionless;  // bound to the library that should have versions and has none
+    struct references indirect;     // bound to an IFUNC of an object that is loaded along with it
+    // The variables that a program copies, and the functions whose address it fixes.
+    struct references pinned;
+    // Calls that go to another library than one that the caller links, or than the caller itself.
+    // The system's own libraries are trusted, unless they are the target.
+    struct references diverted;
 };
 
 struct binding binding_resolve(const struct closure *closure);

@@ -1,12 +1,9 @@
 #include "resolve/closure.h"
 
 #include "common/path.h"
-#include "common/textfile.h"
+#include "names/lore.h"
+#include "resolve/extension.h"
 #include "resolve/python.h"
-
-enum {
-    PRELOAD_FILE_LIMIT = 64 << 10
-};
 
 static void plan_search(struct closure *closure, struct loaded *loaded) {
     const struct search *search = &closure->search;
@@ -58,7 +55,8 @@ static struct loaded *load(struct closure *closure, const struct sighting *sight
         .stage = current_stage(closure)};
     LIST_PUSH(arena, &closure->objects, loaded);
     map_add(arena, &closure->by_object, identity, loaded);
-    map_add(arena, &closure->by_name, loaded->library.path, loaded);
+    if (strchr(loaded->library.path, '/')) // a bare name on the command line stands for ./name
+        map_add(arena, &closure->by_name, loaded->library.path, loaded);
     if (object->soname)
         map_add(arena, &closure->by_name, object->soname, loaded);
     plan_search(closure, loaded);
@@ -71,6 +69,31 @@ static const char *refusal_of(const struct object *object) {
     return object->is_program ? "is a program, not a shared library" : NULL;
 }
 
+// When its global dependencies do not load, torch opens CUDA's libraries by path and tries again.
+// They then answer to their SONAMEs, ahead of any search.
+static struct sighting search_need(struct closure *closure, const struct loaded *by,
+                                   const char *name) {
+    const struct search *search = &closure->search;
+    if (strchr(name, '/'))
+        return search_file(search, name);
+    struct sighting sighting = {0};
+    if (closure->wheels.count && lore_library_has(name, LORE_TORCH_PRELOADS))
+        sighting = search_places(search, &closure->wheels, name, false);
+    bool no_defaults = by->library.object && (by->library.object->flags_1 & DF_1_NODEFLIB);
+    if (!sighting.library.object)
+        sighting = search_places(search, &by->places, name, no_defaults);
+    const struct stage *stage = current_stage(closure);
+    if (sighting.library.object || stage->kind != STAGE_TORCH || !stage->own.count ||
+        stage->own.items[0]->library.path != closure->torch.global_dependencies)
+        return sighting;
+    struct strings folders = torch_wheel_folders(search->store, &closure->torch);
+    for (size_t i = 0; i < folders.count; i++)
+        search_add_folder(search, &closure->wheels, folders.items[i],
+                          (struct place){.rule = RULE_TORCH});
+    struct sighting preloaded = search_places(search, &closure->wheels, name, false);
+    return preloaded.library.object ? preloaded : sighting;
+}
+
 static struct need satisfy(struct closure *closure, const struct loaded *by, const char *name) {
     const struct search *search = &closure->search;
     struct need need = {.name = name, .by = by};
@@ -78,17 +101,17 @@ static struct need satisfy(struct closure *closure, const struct loaded *by, con
         name = search_expand(search, name, by->origin);
     if ((need.found = map_get(&closure->by_name, name))) {
         need.sighting = (struct sighting){need.found->library, need.found->place, {0}};
+        map_add(search->arena, &closure->by_opened_name, name, need.found);
         return need;
     }
-    bool no_defaults = by->library.object && (by->library.object->flags_1 & DF_1_NODEFLIB);
-    need.sighting = strchr(name, '/') ? search_file(search, name)
-                                      : search_places(search, &by->places, name, no_defaults);
+    need.sighting = search_need(closure, by, name);
     if (!need.sighting.library.object) {
         if (system_provides(closure->system, need.name))
             need.sighting.place.rule = RULE_PROVIDED;
     } else if (!(need.refusal = refusal_of(need.sighting.library.object))) {
         need.found = load(closure, &need.sighting, by->library.object ? by : NULL);
         map_add(search->arena, &closure->by_name, name, need.found);
+        map_add(search->arena, &closure->by_opened_name, name, need.found);
     }
     return need;
 }
@@ -155,9 +178,22 @@ static struct need open_by_name(struct closure *closure, const char *name) {
 // The loader only warns of a name here that it cannot load.
 static void open_listed(struct closure *closure, const char *list, const char *separators) {
     struct strings names = strings_split(closure->search.arena, list ? list : "", separators);
-    for (size_t i = 0; i < names.count; i++)
-        if (*names.items[i])
-            open_by_name(closure, names.items[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        struct loaded *found = *names.items[i] ? open_by_name(closure, names.items[i]).found : NULL;
+        if (found)
+            found->preloaded = true;
+    }
+}
+
+// Each comment that glibc blanks shortens the stretch in which it looks for the next one, by that
+// comment's end. So a later comment can survive, and its words are then opened.
+static const char *without_comments(struct arena *arena, const char *text) {
+    char *copy = arena_string(arena, text);
+    size_t reach = strlen(copy);
+    for (char *at; (at = memchr(copy, '#', reach));)
+        for (reach -= (size_t)(at - copy); reach && *at != '\n'; reach--)
+            *at++ = ' ';
+    return copy;
 }
 
 static void start_program(struct closure *closure, struct library program, enum stage_kind kind) {
@@ -174,13 +210,12 @@ static void start_program(struct closure *closure, struct library program, enum 
         closure->program =
             open_root(closure, program, kind == STAGE_HOST ? RULE_PYTHON : RULE_PATH);
 
-    const char *error = NULL;
-    const char *file =
-        store_confine(search->store, store_rooted(search->store, "/etc/ld.so.preload"));
     open_listed(closure, system_variable(closure->system, "LD_PRELOAD"), " :");
-    if (file && !closure->system->ignore_environment)
-        open_listed(closure, textfile_read(search->arena, file, PRELOAD_FILE_LIMIT, &error),
-                    " \t\n:");
+    if (!closure->system->ignore_environment) {
+        const char *text =
+            store_text(search->store, store_rooted(search->store, "/etc/ld.so.preload"));
+        open_listed(closure, without_comments(search->arena, text), " \t\n:");
+    }
     if (!program.object)
         open_by_name(closure, "libc.so.6");
 }
@@ -220,11 +255,10 @@ static void open_library(struct closure *closure, struct library target,
     start_program(closure, fits ? python : (struct library){0}, STAGE_HOST);
     finish_stage(closure, true);
     if (torch) {
-        closure->torch = torch->package;
+        closure->torch = *torch;
         if (torch->global_dependencies)
             open_stage(closure, torch->global_dependencies, STAGE_TORCH, true);
-        for (size_t i = 0; i < torch->locals.count; i++)
-            open_stage(closure, torch->locals.items[i], STAGE_TORCH, false);
+        open_stage(closure, torch->extension, STAGE_TORCH, false);
     }
     for (size_t i = 0; i < system->preloads.count; i++)
         open_stage(closure, system->preloads.items[i], STAGE_PRELOAD, true);
@@ -246,20 +280,23 @@ static struct closure *build(struct arena *arena, struct system *system, struct 
     return closure;
 }
 
-static bool needs_torch(const struct object *object) {
-    for (size_t i = 0; i < object->needed.count; i++)
-        if (python_is_torch_library(object->needed.items[i]))
-            return true;
+static bool lacks_torch(const struct closure *closure) {
+    for (size_t i = 0; i < closure->objects.count; i++) {
+        for (size_t n = 0; n < closure->objects.items[i]->needs.count; n++) {
+            const struct need *need = &closure->objects.items[i]->needs.items[n];
+            if (!need->found && lore_library_has(need->name, LORE_TORCH))
+                return true;
+        }
+    }
     return false;
 }
 
 struct closure *closure_build(struct arena *arena, struct system *system, struct library target) {
-    bool uses_torch = needs_torch(target.object);
-    struct closure *plain = uses_torch ? NULL : build(arena, system, target, NULL);
-    for (size_t i = 0; plain && i < plain->objects.count; i++)
-        uses_torch |= needs_torch(plain->objects.items[i]->library.object);
+    struct closure *plain = build(arena, system, target, NULL);
+    if (target.object->is_program || !closure_needs_torch(plain))
+        return plain;
     struct torch_files torch = {0};
-    if (uses_torch && python_is_module(target) && python_find_torch(system, target, &torch))
-        return build(arena, system, target, &torch);
-    return plain ? plain : build(arena, system, target, NULL);
+    bool hosted = lacks_torch(plain) || extension_is_meant(target);
+    return torch_find(system, target, hosted, &torch) ? build(arena, system, target, &torch)
+                                                      : plain;
 }

@@ -3,6 +3,7 @@
 #define RESOLVE_CLOSURE_H
 
 #include "resolve/search.h"
+#include "resolve/torch.h"
 
 // One DT_NEEDED entry, and what became of it.
 struct need {
@@ -25,6 +26,7 @@ struct loaded {
     struct {
         LIST_OF(struct need);
     } needs;
+    bool preloaded;               // by LD_PRELOAD or ld.so.preload
     bool global;                  // in the scope of all that is opened later
     const struct stage *in_scope; // the latest stage that has it in its scope
 };
@@ -56,24 +58,35 @@ struct closure {
     } stages; // the target's is the last
     struct loaded *target;
     const struct loaded *program; // NULL unless the interpreter or the target is one
-    const char *torch;            // the package that is imported first, or NULL
+    struct torch_files torch;     // its package is NULL unless it is imported first
     struct {
         LIST_OF(struct need);
     } failed_preloads;
 
     struct places environment;
+    struct places wheels; // NVIDIA's, once torch has had to preload from them
     struct scope global;
     struct map by_name, by_object;
+    struct map by_opened_name; // by_name, without the SONAMEs that nothing has asked for
 };
 
 // The target must have no defect. A library is taken to be opened with dlopen(RTLD_NOW).
 struct closure *closure_build(struct arena *arena, struct system *system, struct library target);
-// The object that answers to a name of DT_NEEDED or of a version need; NULL if none does.
+const struct stage *closure_target_stage(const struct closure *closure);
+// The object that a version need means; NULL if none was opened by that name.
 struct loaded *closure_find(const struct closure *closure, const char *name);
 // The object and all that it needs, directly or not.
 struct scope closure_below(const struct closure *closure, const struct loaded *root);
+// A loaded library, other than `except`, whose name differs from this one only in its release:
+// libcudart.so.12 for libcudart.so.11.0. NULL if there is none.
+const struct loaded *closure_other_release(const struct closure *closure, const char *name,
+                                           const struct object *except);
+// Whether one of the user's own DT_NEEDED entries led to the library.
+bool closure_links(const struct loaded *user, const struct loaded *library);
 // Whether the target itself needs it, directly or not.
 bool closure_serves_target(const struct closure *closure, const struct loaded *loaded);
+// Whether the target, or a library below it, needs one of torch's.
+bool closure_needs_torch(const struct closure *closure);
 // The names of the libraries that are absent here and left to the target host.
 struct strings closure_provided(const struct closure *closure);
 

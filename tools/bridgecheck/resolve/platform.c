@@ -80,6 +80,7 @@ struct platform *platform_learn(struct store *store, struct machine machine) {
 
     struct processor processor = processor_describe(arena, machine);
     platform->name = processor.platform;
+    platform->x86_level = processor.x86_level;
     int minor = platform->glibc_minor;
     for (size_t i = 0; (!minor || minor >= FIRST_WITH_HWCAPS_FOLDER) && i < processor.levels.count;
          i++)

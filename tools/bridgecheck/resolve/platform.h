@@ -7,12 +7,14 @@
 struct platform {
     struct machine machine;
     int glibc_minor;                // 36 for glibc 2.36; 0 if unknown
+    int x86_level;                  // of this processor; 0 for another machine
     const char *lib;                // $LIB
     const char *name;               // $PLATFORM
     struct strings default_folders; // as paths of this host
     struct strings subfolders;      // the hwcaps subfolders that are searched first, best first
     struct map cache;               // see ld_cache.h
     struct map folders;             // what search.c knows of each folder
+    struct map neighbours;          // what judge/neighbours.c knows of each folder
 };
 
 struct platform *platform_learn(struct store *store, struct machine machine);

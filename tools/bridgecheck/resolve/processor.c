@@ -37,7 +37,7 @@ static int x86_level(void) {
 // glibc gives "haswell" and "avx512_1" to Intel's processors only.
 static const char *add_own_features(struct arena *arena, struct processor *processor) {
     unsigned vendor = 0;
-    int level = x86_level();
+    int level = processor->x86_level = x86_level();
     for (int i = level; i > 1; i--)
         strings_add(arena, &processor->levels, arena_printf(arena, "x86-64-v%d", i));
     __get_cpuid_max(0, &vendor);

@@ -7,6 +7,7 @@
 
 struct processor {
     const char *platform;
+    int x86_level;               // from 1 to 4; 0 for another machine
     struct strings levels;       // under glibc-hwcaps, best first
     struct strings legacy_names; // outermost folder first
 };

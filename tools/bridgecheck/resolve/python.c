@@ -3,9 +3,11 @@
 #include "common/child.h"
 #include "common/path.h"
 #include "read/symbol.h"
+#include "resolve/closure.h"
 #include "resolve/site.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -18,7 +20,36 @@ static int minor_after(const char *text, const char *lead) {
                                                           : 0;
 }
 
+// The interpreter's table of suffixes is not exported, but its strings are in the file.
+static void add_suffixes(struct arena *arena, const struct object *runtime, const char *lead,
+                         struct strings *suffixes) {
+    const char *at = (const char *)runtime->bytes, *end = at + runtime->size;
+    for (; (at = memmem(at, (size_t)(end - at), lead, strlen(lead))); at++) {
+        const char *suffix = arena_copy(arena, at, strnlen(at, (size_t)(end - at)));
+        if (string_ends(suffix, ".so") && !strpbrk(suffix, " %*\n"))
+            strings_add_once(arena, suffixes, suffix);
+    }
+}
+
 // Python is built into its program, or is a library that the program needs.
+static void inspect_runtime(struct system *system, struct interpreter *python) {
+    struct arena *arena = system->store->arena;
+    const struct scope *objects = &closure_build(arena, system, python->program)->objects;
+    for (size_t i = 0; i < objects->count; i++) {
+        const struct object *runtime = objects->items[i]->library.object;
+        if (!symbol_find(runtime, "Py_Initialize", NULL))
+            continue;
+        python->free_threaded = symbol_find(runtime, "_Py_MergeZeroLocalRefcount", NULL);
+        add_suffixes(arena, runtime, ".cpython-3", &python->suffixes);
+        if (!python->suffixes.count)
+            return;
+        python->minor = python_tagged_minor(python->suffixes.items[0]);
+        add_suffixes(arena, runtime, ".abi3", &python->suffixes);
+        strings_add(arena, &python->suffixes, ".so");
+        return;
+    }
+}
+
 static bool inspect_program(struct system *system, struct interpreter *python) {
     const struct object *object = python->program.object;
     const char *real = store_real_path(system->store, python->program.path);
@@ -31,6 +62,8 @@ static bool inspect_program(struct system *system, struct interpreter *python) {
     }
     if (!python->minor)
         python->minor = site_environment_minor(system->store, python->program.path);
+    if (is_python)
+        inspect_runtime(system, python);
     return is_python;
 }
 
@@ -76,90 +109,17 @@ const struct interpreter *python_open(struct system *system, const char *name, b
     return NULL;
 }
 
-static bool survey_torch(struct system *system, const char *package, struct torch_files *torch) {
-    struct store *store = system->store;
-    struct arena *arena = store->arena;
-    int minor = system->python ? system->python->minor : 0;
-    struct strings names = store_list(store, package);
-    *torch = (struct torch_files){.package = package};
-    for (size_t i = 0; i < names.count && !torch->locals.count; i++) {
-        int tagged = python_tagged_minor(names.items[i]);
-        if (string_starts(names.items[i], "_C.") && string_ends(names.items[i], ".so") &&
-            (!minor || !tagged || tagged == minor))
-            strings_add(arena, &torch->locals, path_join(arena, package, names.items[i]));
-    }
-    const char *global = path_join(arena, package, "lib/libtorch_global_deps.so");
-    if (store_open(store, global))
-        torch->global_dependencies = global;
-    return torch->locals.count > 0;
-}
-
-bool python_find_torch(struct system *system, struct library module, struct torch_files *torch) {
-    struct strings folders = site_folders(system, module.path);
-    for (size_t i = 0; i < folders.count; i++) {
-        const char *package = path_join(system->store->arena, folders.items[i], "torch");
-        if (!survey_torch(system, package, torch))
-            continue;
-        // Torch's own files are not opened after it.
-        const char *real = store_real_path(system->store, torch->locals.items[0]);
-        return !string_equal(real, store_real_path(system->store, module.path));
-    }
-    return false;
-}
-
-bool python_is_torch_library(const char *needed) {
-    const char *name = path_name(needed);
-    return string_starts(name, "libc10") || string_starts(name, "libtorch.") ||
-           string_starts(name, "libtorch_");
-}
-
 bool python_is_interpreter_symbol(const char *name) {
     name += *name == '_';
     return string_starts(name, "PY_") ||
            (string_starts(name, "Py") && (name[2] == '_' || isupper((unsigned char)name[2])) &&
-            !string_starts(name, "PyInit_"));
-}
-
-const char *python_module_name(struct arena *arena, const char *path) {
-    const char *file = path_name(path);
-    if (!string_ends(file, ".so"))
-        return NULL;
-    const char *name = arena_copy(arena, file, strcspn(file, "."));
-    if (string_equal(name, "__init__"))
-        return path_name(path_folder(arena, path_normal(arena, path)));
-    return name;
+            !string_starts(name, "PyInit_") && !string_starts(name, "PyModExport_"));
 }
 
 int python_tagged_minor(const char *path) {
     return minor_after(path_name(path), ".cpython-3");
 }
 
-struct strings python_init_functions(struct arena *arena, const struct object *object) {
-    struct strings names = {0};
-    for (uint32_t s = 1; s < object->symbol_count; s++) {
-        const char *name = symbol_name(object, s);
-        if (*name == 'P' && (string_starts(name, "PyInit_") || string_starts(name, "PyInitU_")) &&
-            symbol_is_export(object, s))
-            strings_add(arena, &names, name);
-    }
-    return names;
-}
-
-static bool exports_init(struct arena *arena, const struct object *object, const char *module) {
-    return symbol_find(object, arena_printf(arena, "PyInit_%s", module), NULL);
-}
-
-bool python_is_module(struct library library) {
-    struct arena scratch = {0};
-    const char *name = python_module_name(&scratch, library.path);
-    bool is_module = false;
-    // Ordinary libraries embed modules too. "libx.so" with PyInit_x is a module with a wrong name.
-    if (name && string_starts(name, "lib") && !python_tagged_minor(library.path))
-        is_module = exports_init(&scratch, library.object, name) ||
-                    exports_init(&scratch, library.object, name + 3);
-    else if (name && !library.object->is_program)
-        is_module = exports_init(&scratch, library.object, name) ||
-                    python_init_functions(&scratch, library.object).count;
-    arena_release(&scratch);
-    return is_module;
+bool python_tagged_free_threaded(const char *path) {
+    return fnmatch("*.@(cpython-3+([0-9])|abi3)t*", path_name(path), FNM_EXTMATCH) == 0;
 }

@@ -38,7 +38,7 @@ const char *search_expand(const struct search *search, const char *path, const c
     return *path == '/' ? store_rooted(search->store, expanded.bytes) : text_string(&expanded);
 }
 
-static const struct folder *folder_at(const struct search *search, const char *path) {
+static struct folder *folder_at(const struct search *search, const char *path) {
     struct platform *platform = search->platform;
     struct folder *folder = map_get(&platform->folders, path);
     if (folder)
@@ -169,4 +169,25 @@ struct sighting search_file(const struct search *search, const char *path) {
     struct sighting sighting = {0};
     sighting.place.rule = try_file(search, path, &sighting) ? RULE_PATH : RULE_MISSING;
     return sighting;
+}
+
+struct strings search_names_like(const struct search *search, const char *folder, const char *name,
+                                 size_t length) {
+    struct folder *known = folder_at(search, folder);
+    if (!known->listed)
+        known->names = store_list(search->store, folder);
+    known->listed = true;
+    const struct strings *names = &known->names;
+    size_t first = 0, end = names->count;
+    while (first < end) {
+        size_t middle = first + (end - first) / 2;
+        if (strncmp(names->items[middle], name, length) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    while (end < names->count && strncmp(names->items[end], name, length) == 0)
+        end++;
+    return first < end ? (struct strings){names->items + first, end - first, 0}
+                       : (struct strings){0};
 }

@@ -34,6 +34,8 @@ struct folder {
     const char *path;
     bool exists;
     struct strings subfolders; // the hwcaps ones that exist, as paths
+    bool listed;
+    struct strings names; // sorted, once it is listed
 };
 
 struct search {
@@ -64,5 +66,8 @@ void search_add_places(const struct search *search, struct places *places,
 struct sighting search_places(const struct search *search, const struct places *places,
                               const char *name, bool no_defaults);
 struct sighting search_file(const struct search *search, const char *path);
+// The names in a folder whose first `length` bytes are those of `name`. A folder is read once.
+struct strings search_names_like(const struct search *search, const char *folder, const char *name,
+                                 size_t length);
 
 #endif

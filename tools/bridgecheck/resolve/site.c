@@ -1,20 +1,12 @@
 #include "resolve/site.h"
 
 #include "common/path.h"
-#include "common/textfile.h"
 #include "resolve/python.h"
 
 #include <stdlib.h>
 
-enum {
-    SETTINGS_FILE_LIMIT = 1 << 20
-};
-
 static struct strings lines_of(const struct store *store, const char *path) {
-    const char *error = NULL;
-    path = store_confine(store, path);
-    const char *text = path ? textfile_read(store->arena, path, SETTINGS_FILE_LIMIT, &error) : NULL;
-    return strings_split(store->arena, text ? text : "", "\n");
+    return strings_split(store->arena, store_text(store, path), "\n");
 }
 
 static const char *prefix_of(struct arena *arena, const char *program) {
@@ -59,15 +51,15 @@ static void add_site(const struct store *store, struct strings *folders, const c
 
 // CPython's own layout, with Fedora's and Debian's additions.
 static void add_prefix(const struct store *store, struct strings *folders, const char *prefix,
-                       int minor) {
+                       const struct interpreter *python) {
     static const char *const layouts[][2] = {
         {"local/lib64", "site"}, {"local/lib", "site"}, {"lib64", "site"},
         {"lib", "site"},         {"local/lib", "dist"}, {"lib", "dist"},
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         add_site(store, folders,
-                 arena_printf(store->arena, "%s/%s/python3.%d/%s-packages", prefix, layouts[i][0],
-                              minor, layouts[i][1]));
+                 arena_printf(store->arena, "%s/%s/python3.%d%s/%s-packages", prefix, layouts[i][0],
+                              python->minor, python->free_threaded ? "t" : "", layouts[i][1]));
     add_site(store, folders, path_join(store->arena, prefix, "lib/python3/dist-packages"));
 }
 
@@ -76,26 +68,29 @@ static void add_interpreter_sites(const struct system *system, struct strings *f
     const struct interpreter *python = system->python;
     const char *home = environment_setting(store, python->path, "home");
     if (home) {
-        add_prefix(store, folders, prefix_of(store->arena, python->path), python->minor);
+        add_prefix(store, folders, prefix_of(store->arena, python->path), python);
         const char *shares = environment_setting(store, python->path, "include-system-site");
         if (!shares || strcasecmp(shares, "true") != 0)
             return;
     }
     const char *user = system_variable(system, "HOME");
-    if (user && !store->sysroot && !system_variable(system, "PYTHONNOUSERSITE"))
-        add_prefix(store, folders, path_join(store->arena, user, ".local"), python->minor);
+    const char *user_base = system_variable(system, "PYTHONUSERBASE");
+    if (user && !user_base)
+        user_base = path_join(store->arena, user, ".local");
+    if (user_base && !store->sysroot && !system_variable(system, "PYTHONNOUSERSITE"))
+        add_prefix(store, folders, user_base, python);
     const char *real = store_real_path(store, python->path);
     const char *base = home ? path_folder(store->arena, store_rooted(store, home))
                             : prefix_of(store->arena, real ? real : python->path);
-    add_prefix(store, folders, base, python->minor);
+    add_prefix(store, folders, base, python);
 }
 
-struct strings site_folders(const struct system *system, const char *module) {
+struct strings site_folders(const struct system *system, const char *module, bool hosted) {
     if (system->python && system->python->search_path.count)
         return system->python->search_path;
     struct arena *arena = system->store->arena;
     struct strings folders = {0};
-    const char *variable = system_variable(system, "PYTHONPATH");
+    const char *variable = hosted || system->python ? system_variable(system, "PYTHONPATH") : NULL;
     struct strings listed = variable ? strings_split(arena, variable, ":") : folders;
     for (size_t i = 0; i < listed.count; i++)
         strings_add(arena, &folders,

@@ -5,8 +5,9 @@
 #include "resolve/system.h"
 
 // PYTHONPATH, then the site folders of system->python and what their .pth files add. Where no
-// interpreter is known, the folders above `module` take the place of the site folders.
-struct strings site_folders(const struct system *system, const char *module);
+// interpreter is known, the folders above `module` take the place of the site folders, and
+// PYTHONPATH counts only if it is `hosted` by Python for certain.
+struct strings site_folders(const struct system *system, const char *module, bool hosted);
 // The minor version that a virtual environment's pyvenv.cfg states; 0 if there is none.
 int site_environment_minor(const struct store *store, const char *program);
 

@@ -11,6 +11,7 @@ struct system {
     struct strings preloads;        // opened first, with RTLD_GLOBAL
     struct strings provided;        // globs of libraries that the target host supplies
     bool ignore_environment;
+    bool before_torch; // nothing is taken to be opened after `import torch`
     const struct interpreter *python;
 
     struct {
