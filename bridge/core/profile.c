@@ -83,7 +83,7 @@ static bool adopt(bool is_sound, const char *name) {
     char retry[RETRY_TEXT_SIZE];
     join_source(&for_host, source, &source->changes, retry);
     if (*retry)
-        log_line("the profile %s: %s", name, retry);
+        log_line("the profile %s: %s. Run ixbridge-trial", name, retry);
     return !*retry;
 }
 
@@ -119,7 +119,7 @@ static void review_for_card(void) {
         char retry[RETRY_TEXT_SIZE];
         join_source(&for_card, source, &changes, retry);
         if (*retry && changes.parts != source->changes.parts)
-            log_line("the profile %s, on this card: %s", source->name, retry);
+            log_line("the profile %s, on this card: %s. Run ixbridge-trial", source->name, retry);
     }
 }
 

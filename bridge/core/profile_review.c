@@ -127,9 +127,8 @@ static void describe_retry(char text[RETRY_TEXT_SIZE], const char *record, const
     *text = '\0';
     if (count)
         snprintf(text, RETRY_TEXT_SIZE,
-                 "%s %s trying again, because %.300s. What was found wrong stays out of use. Run "
-                 "ixbridge-trial",
-                 names, count == 1 ? "needs" : "need",
+                 "%s %s trying again, because %.300s. What was found wrong stays out of use", names,
+                 count == 1 ? "needs" : "need",
                  changes->parts ? changes->reason
                                 : "the bridge's code has changed since the trial");
 }

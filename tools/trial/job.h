@@ -1,7 +1,7 @@
 // What the trial asks of a worker process, and how the worker answers.
 //
-// Only workers load the bridge. A worker writes records to CHILD_REPLY_FD as it goes, one a line
-// with tabs between the fields, so all that it found before a crash is known.
+// Only workers load the bridge. A worker writes records (common/lines.h) to CHILD_REPLY_FD as it
+// goes, so all that it found before a crash is known.
 #ifndef TRIAL_JOB_H
 #define TRIAL_JOB_H
 
@@ -13,6 +13,7 @@
 
 enum {
     TIMING_ROUNDS = 21,
+    RECORD_FIELDS = 8,
     SETUP_SECONDS = 300, // to load the bridge, start the card, or compute one reference
 };
 

@@ -30,8 +30,8 @@ static bool has_stages(const struct trial_candidates *candidates) {
     return false;
 }
 
-// Workers go by no profile, so that a candidate can be tried again. The composed operator's stages
-// go by this trial's results, as they will afterwards.
+// Workers run without a profile, so that a candidate found wrong can be tried again. A composed
+// operator is the exception: its stages follow this trial's results, as they will in real calls.
 static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
     int stages = has_stages(&trial->candidates[op]) ? store_for_stages(trial, op) : -1;
     const char *profile =

@@ -72,8 +72,8 @@ static int64_t size_or(const struct config *config, const char *keys, int64_t ot
         setting->kind == JSON_ARRAY && setting->count ? setting->items : setting;
     if (value->kind != JSON_NUMBER || !(value->number >= 0 && value->number <= INT32_MAX) ||
         value->number != (double)(int64_t)value->number)
-        give_up("--model %s: %s must be a whole number from 0 to %d", config->path, setting->key,
-                INT32_MAX);
+        give_up("--model %s: %s must be a whole number from 0 to %d, without quotes", config->path,
+                setting->key, INT32_MAX);
     return value->number > 0 ? (int64_t)value->number : otherwise;
 }
 

@@ -70,7 +70,8 @@ static const struct option LONG_OPTIONS[] = {
     {NULL, 0, NULL, 0},
 };
 
-// `known` is NULL where only the bridge can tell.
+// `known` lists the valid names. It is NULL for providers, which are checked once the bridge is
+// loaded.
 static void add_names(struct arena *arena, struct strings *list, const char *names,
                       const char *noun, const char *known) {
     struct strings parts = strings_split(arena, names, ",");
@@ -175,7 +176,7 @@ static void take_flag(struct options *options, int key) {
 
 struct options options_parse(struct arena *arena, int argc, char **argv) {
     struct options options = {.seconds = 30, .seed = 1};
-    // A mistake may stand before --json.
+    // Look for --json first, so that an error in an earlier option is reported in JSON too.
     for (int i = 1; i < argc; i++)
         if (string_equal(argv[i], "--json"))
             trouble_owes_json(true);

@@ -11,7 +11,7 @@ enum {
     EXIT_TROUBLE = 2,
 };
 
-// While a caller waits for JSON that has not been printed, give_up answers in JSON too.
+// Sets whether give_up also prints its error as JSON: true from --json until the report is printed.
 void trouble_owes_json(bool owed);
 
 // Says what is wrong, and exits with EXIT_TROUBLE.

@@ -81,7 +81,8 @@ static void say_profile(struct text *out, const struct outcome *outcome) {
     if (path)
         say(out, arena_printf(out->arena, "  Profile: %s orders the providers.", path));
     if (outcome->profile_retry)
-        say(out, arena_printf(out->arena, "  Profile: %s.", outcome->profile_retry));
+        say(out,
+            arena_printf(out->arena, "  Profile: %s. Run ixbridge-trial.", outcome->profile_retry));
     for (size_t i = 0; i < outcome->plan.decisions.count; i++) {
         const struct strings *findings = &outcome->plan.decisions.items[i].findings;
         for (size_t j = 0; j < findings->count; j++)

@@ -48,7 +48,7 @@ static struct answer ask_clocks(struct trial *trial) {
                          : NULL;
         return answer;
     }
-    // The driver may crash or hang on a sick card. The host's clocks need no bridge.
+    // The driver may crash or hang on a faulty card. The host's clocks need no bridge.
     trial->clocks.no_card = answer_failure(trial->arena, &answer);
     job.library = "/dev/null";
     answer = launch(trial, &job, "none");

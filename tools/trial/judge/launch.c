@@ -1,5 +1,6 @@
 #include "judge/launch.h"
 
+#include "common/lines.h"
 #include "common/path.h"
 #include "trial_settings.h"
 
@@ -77,17 +78,15 @@ static struct strings worker_command(const struct trial *trial) {
     return command;
 }
 
-static struct record parse_record(struct arena *arena, const char *line) {
-    struct record record;
-    for (size_t i = 0; i < RECORD_FIELDS; i++) {
-        size_t length = strcspn(line, "\t");
-        record.field[i] = arena_copy(arena, line, length);
-        line += length + (line[length] == '\t');
-    }
-    return record;
+// What follows the last newline was cut short, and is left out.
+static struct records parse_reply(struct arena *arena, const struct text *reply) {
+    const char *text = text_string(reply);
+    const char *end = strrchr(text, '\n');
+    return lines_parse(arena, arena_copy(arena, text, end ? (size_t)(end - text) : 0));
 }
 
-// A worker limits each of its steps itself. This is for one whose alarm was taken from it.
+// A worker limits each step with SIGALRM. This limit is for when a library has taken that signal
+// over.
 static double backstop_seconds(const struct job *job) {
     size_t calls = (job->candidates.count + 1) * job->shapes.count * TIMING_ROUNDS;
     return 2 * SETUP_SECONDS + job->seconds * (double)calls;
@@ -116,10 +115,12 @@ struct answer launch(const struct trial *trial, const struct job *job, const cha
                                     .seconds = backstop_seconds(job)};
 
     struct answer answer = {.child = child_run(arena, &request)};
-    struct strings lines = strings_split(arena, text_string(&answer.child.reply), "\n");
-    // What follows the last newline was cut short.
-    for (size_t i = 0; i + 1 < lines.count; i++) {
-        struct record record = parse_record(arena, lines.items[i]);
+    struct records records = parse_reply(arena, &answer.child.reply);
+    for (size_t number = 0; number < records.count; number++) {
+        const struct strings *fields = &records.items[number];
+        struct record record;
+        for (size_t i = 0; i < RECORD_FIELDS; i++)
+            record.field[i] = i < fields->count ? fields->items[i] : "";
         answer.finished |= record_is(&record, "finished");
         if (record_is(&record, "fatal"))
             answer.fatal = record.field[1];

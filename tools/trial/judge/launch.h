@@ -5,10 +5,6 @@
 #include "common/child.h"
 #include "judge/trial.h"
 
-enum {
-    RECORD_FIELDS = 8
-};
-
 // field[0] is its kind. Those that are missing are "".
 struct record {
     const char *field[RECORD_FIELDS];
@@ -28,7 +24,7 @@ void launch_prepare(struct trial *trial);
 struct job launch_job(const struct trial *trial, const char *kind, enum operator_id op);
 // `profile` is the worker's IXBRIDGE_PROFILE; NULL leaves the user's.
 struct answer launch(const struct trial *trial, const struct job *job, const char *profile);
-// Why a worker did not finish, with its last words.
+// Why a worker did not finish, with the last line that it printed.
 const char *answer_failure(struct arena *arena, const struct answer *answer);
 
 static inline bool record_is(const struct record *record, const char *kind) {

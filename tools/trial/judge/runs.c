@@ -89,7 +89,7 @@ static void take_record(struct run *run, const struct record *record) {
 }
 
 // SIGKILL comes from outside, mostly from the kernel for want of memory. A crash between calls
-// counts against a candidate that was alone in its process, which it must have spoiled.
+// counts against a candidate only if it was alone in the process: it must have corrupted memory.
 static void blame_last_call(struct run *run, const struct answer *answer) {
     const struct child_result *child = &answer->child;
     int signal = child->end == CHILD_SIGNALLED ? child->code : 0;
@@ -144,7 +144,7 @@ void run_checks(struct trial *trial, enum operator_id op, struct trial_candidate
     }
 }
 
-// When one goes wrong, the others start that case again without it.
+// If a candidate fails while it is timed, a new worker times that case again without it.
 void run_timings(struct trial *trial, enum operator_id op, const char *profile) {
     const struct trial_candidates *candidates = &trial->candidates[op];
     for (unsigned settled = 0;;) {

@@ -34,7 +34,7 @@ const char *store_locate(struct trial *trial) {
             give_up("the bridge cannot tell where its configuration folder is. Use --output");
         make_folders(trial->arena, path_folder(trial->arena, path));
     }
-    // Through a link, the file that it names is replaced.
+    // If the path is a symbolic link, replace its target and keep the link.
     const char *real = path_real(trial->arena, path);
     path = real ? real : path_absolute(trial->arena, path);
     const char *folder = path_folder(trial->arena, path);
@@ -106,7 +106,7 @@ const char *store_save(struct trial *trial, const char *path) {
     return problem;
 }
 
-// Workers inherit the descriptor, so it must not be one of those that they get anew.
+// Workers inherit the descriptor, so it must lie above those that child_run replaces.
 static int open_unnamed_file(struct arena *arena, const char *folder) {
     char *path = arena_printf(arena, "%s/ixbridge-trial.XXXXXX", folder);
     sigset_t before = hold_signals();

@@ -76,7 +76,7 @@ static unsigned wanted_cases(const struct options *options, enum operator_id op)
     return cases;
 }
 
-// By its provider, its source or its whole name.
+// Whether `name` is the candidate's provider, its source or its whole name.
 static bool answers_to(const struct trial_candidate *candidate, const char *name) {
     return string_starts(candidate->name, name) && strchr("/:", candidate->name[strlen(name)]);
 }

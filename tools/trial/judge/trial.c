@@ -13,11 +13,12 @@ const struct result *candidate_result(const struct trial_candidate *candidate, i
         return fresh;
     if (fresh->verdict < VERDICT_DECLINED)
         return fresh->verdict >= earlier->verdict ? fresh : earlier;
-    // The composed operator's faults are its stages', which have verdicts of their own.
+    // Any new trial clears a composed candidate: its fault lay in a stage, which has its own
+    // verdict.
     bool is_retried = earlier->is_repeated || candidate_is_composed(candidate);
     if (earlier->verdict == VERDICT_WRONG)
         return is_retried ? fresh : earlier;
-    // Without times of its own, a fresh result would only lose the earlier ones.
+    // A trial without timing keeps the earlier result, and so its times.
     bool keeps_times =
         earlier->verdict == VERDICT_RIGHT && !earlier->needs_retry && !times_exist(fresh->times);
     return keeps_times ? earlier : fresh;

@@ -70,7 +70,7 @@ struct trial {
     struct clocks clocks;
     const char *earlier_card;
     struct strings earlier_inputs; // the earlier profile's `inputs` lines
-    struct strings carried_lines;  // its faults of candidates and cases that this bridge lacks
+    struct strings carried_lines;  // its lines for candidates that this bridge lacks
     struct trial_candidates candidates[OPERATOR_COUNT]; // in the default order
     struct baseline baselines[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
 };

@@ -1,4 +1,4 @@
-// The text report, but for the times.
+// The text report. times.c prints its tables of times.
 #include "core/profile_text.h"
 #include "judge/order.h"
 #include "show/show.h"
@@ -74,7 +74,7 @@ static void show_how_to_clear(const struct trial *trial, const struct result *ea
     }
 }
 
-// For each kind of fault, the first case that has it.
+// Prints each cause of failure once, with the first case that has it.
 static void show_details(const struct trial *trial, const struct trial_candidates *candidates,
                          const struct trial_candidate *candidate) {
     struct terminal out = terminal_open(stdout);
@@ -103,7 +103,7 @@ static void show_details(const struct trial *trial, const struct trial_candidate
     }
 }
 
-// Each range once, with the first case that has it.
+// Prints each refused range once, with the first case that has it.
 static void show_refusals(struct arena *arena, const struct trial_candidate *candidate) {
     struct terminal out = terminal_open(stdout);
     struct strings seen = {0};

@@ -34,7 +34,8 @@ static const char *candidate_with(enum operator_id op, enum provider_trait trait
     return name;
 }
 
-// Leaves every operator to its reference, or ends that. A composed one has its stages' references.
+// Routes every operator to its reference provider, or back to its usual route. A composed operator
+// has no reference of its own, but its stages then run on theirs.
 static void choose_references(bool is_on) {
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
         const char *name = is_on ? candidate_with(op, PROVIDER_reference) : NULL;
@@ -115,7 +116,8 @@ const char *watch_stop(struct stopwatch *watch, int32_t device_type) {
     return problem;
 }
 
-// Whether a failure speaks of the card's state, and not of the candidate.
+// Whether the message says that the card is full, busy or absent, which is not the candidate's
+// fault.
 static bool blames_card(const char *message) {
     static const char *const signs[] = {"out of memory", "ALLOC_FAILED", "busy or unavailable",
                                         "no CUDA-capable device"};
@@ -173,7 +175,7 @@ static struct outcome choose_candidate_to_call(struct bench *bench, size_t index
     return ALL_WELL;
 }
 
-// An operand that has a staging buffer goes there.
+// Uploads each operand to its staging buffer if it has one, and else to its live buffer.
 static struct outcome load_operands(struct bench *bench) {
     FOR_EACH_OPERAND(each, bench) {
         if (each->use == USE_READ && bench->inputs_are_loaded)
@@ -275,7 +277,7 @@ struct outcome bench_inspect(struct bench *bench) {
             return found_wrong(bench, "error: ", fault);
         fault = operand_compare(&problem->arena, each, after,
                                 problem->slack * type_tolerance(problem->type));
-        // A stray write explains wrong values, so it is the one to name.
+        // Report a stray write in preference to wrong values, since it may be their cause.
         if (fault &&
             (!first || (string_starts(first, "values") && !string_starts(fault, "values"))))
             first = fault;

@@ -23,17 +23,17 @@ struct bench {
     char *download;
 };
 
-// Close it whatever this returns.
+// Makes the input and computes its reference. Call bench_close even if this fails.
 struct outcome bench_open(struct bench *bench, const struct job *job, int case_index,
                           const struct input *input);
 void bench_close(struct bench *bench);
 
-// Calls candidate `index` so that work on another stream shows, and looks at what it left.
+// Calls candidate `index` and inspects the result. Work on another stream counts as wrong.
 struct outcome bench_check(struct bench *bench, size_t index);
 // Restores the operands, and calls candidate `index` between marks 0 and 1 of the watch, with the
 // stream drained at both ends.
 struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *watch);
-// Looks at what the last call left.
+// Compares the last call's operands and guards with the reference.
 struct outcome bench_inspect(struct bench *bench);
 
 void watch_start(struct stopwatch *watch, int32_t device_type);

@@ -25,7 +25,6 @@ static const double DELAY_SECONDS = 0.001;
 
 #define CUDA_REQUIRED(X)                                                                           \
     X(const char *, GetErrorString, int)                                                           \
-    X(int, GetLastError, void)                                                                     \
     X(int, SetDevice, int)                                                                         \
     X(int, DeviceSynchronize, void)                                                                \
     X(int, Malloc, void **, size_t)                                                                \
@@ -37,6 +36,7 @@ static const double DELAY_SECONDS = 0.001;
 
 // Each of these may be NULL.
 #define CUDA_OPTIONAL(X)                                                                           \
+    X(int, GetLastError, void)                                                                     \
     X(int, StreamCreateWithFlags, void **, unsigned)                                               \
     X(int, StreamCreateWithPriority, void **, unsigned, int)                                       \
     X(int, EventCreate, void **)                                                                   \
@@ -62,13 +62,17 @@ static const char *cuda_message(int error) {
     return error ? cuda.GetErrorString(error) : NULL;
 }
 
+static int take_last_error(void) {
+    return cuda.GetLastError ? cuda.GetLastError() : 0;
+}
+
 static int create_stream(void) {
     stream_is_non_blocking =
         (cuda.StreamCreateWithFlags &&
          cuda.StreamCreateWithFlags(&card_stream, STREAM_NON_BLOCKING) == 0) ||
         (cuda.StreamCreateWithPriority &&
          cuda.StreamCreateWithPriority(&card_stream, STREAM_NON_BLOCKING, 0) == 0);
-    cuda.GetLastError(); // or the first launch would report a failure above
+    take_last_error(); // or the first launch would report a failure above
     return stream_is_non_blocking ? 0 : cuda.StreamCreate(&card_stream);
 }
 
@@ -159,7 +163,7 @@ void *memory_acquire(int32_t device_type, size_t bytes) {
         return posix_memalign(&memory, MEMORY_ALIGNMENT, bytes) == 0 ? memory : NULL;
     if (cuda.Malloc(&memory, bytes) == 0)
         return memory;
-    cuda.GetLastError(); // or the next launch would report it
+    take_last_error(); // or the next launch would report it
     return NULL;
 }
 
@@ -175,7 +179,7 @@ const char *memory_drain(int32_t device_type) {
         return NULL;
     // A launch that never started, as for the wrong architecture, shows only in the last error.
     int error = cuda.StreamSynchronize(card_stream);
-    error = error ? error : cuda.GetLastError();
+    error = error ? error : take_last_error();
     return error == EVENT_NOT_READY ? NULL : cuda_message(error);
 }
 

@@ -18,8 +18,8 @@ static void fixed_work(void) {
     }
 }
 
-// The least difference between two readings that is not 0. Ever more work lies between them, for a
-// clock that steps more slowly than it is read.
+// The clock's resolution: the least difference between two readings that is not 0. Until one is
+// seen, the work between the readings grows.
 static double measure_step(struct stopwatch *watch) {
     double step = 0;
     for (int i = 0; i < READINGS; i++) {
@@ -58,7 +58,7 @@ void job_clocks(void) {
         absent[kind] = stopwatch_open(&watches[kind], kind);
         samples[kind] = (struct text){.arena = &arena};
     }
-    // The clocks take turns, so that a change in the CPU's speed meets them all.
+    // The clocks take turns, so that a change in the CPU's speed affects them all alike.
     for (int turn = 0; turn < CLOCK_SAMPLES * CLOCK_KIND_COUNT; turn++) {
         int kind = turn % CLOCK_KIND_COUNT;
         if (absent[kind])

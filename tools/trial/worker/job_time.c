@@ -109,7 +109,7 @@ static void mark_stage(void *context, const char *op) {
     timeline->candidates[timeline->count++] = api.last_candidate();
 }
 
-// In runs of their own, so that the marks cost the timed runs nothing.
+// Times the stages in extra calls, so that marking them does not slow the timed calls.
 static void reply_timeline(struct timing *timing, size_t index) {
     struct timeline timeline = {.watch = timing->watch, .device_type = timing->bench.device_type};
     double samples[MAX_STAGES][LEAST_ROUNDS] = {{0}};

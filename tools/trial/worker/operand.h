@@ -1,4 +1,4 @@
-// One tensor of a call, inside a buffer whose every other byte is a guard.
+// One tensor of a call, inside a larger buffer. All bytes outside the tensor are guards.
 #ifndef TRIAL_WORKER_OPERAND_H
 #define TRIAL_WORKER_OPERAND_H
 

@@ -41,8 +41,8 @@ struct operand *problem_add(struct problem *problem, const char *name, enum use 
         first_row = variation->odd_weights;
         gap *= variation->odd_weights;
     }
-    // Large and finite in each float type, so a stray read spoils the result too. Each operand has
-    // its own, so that a copy from one guard to another shows.
+    // The guard byte makes a large finite number in each float type, so a stray read spoils the
+    // result. Each operand has its own, so that a copy from one guard to another shows.
     unsigned char guard = (unsigned char)(0x70 + problem->count);
     operand_lay_out(&problem->arena, operand, first_row, gap, guard);
     return operand;

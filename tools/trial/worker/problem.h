@@ -53,7 +53,7 @@ const struct operator_trial *operator_trial(enum operator_id op);
 
 void problem_make(struct problem *problem, enum operator_id op, int case_index,
                   const struct input *input);
-// What a call must read and write, at the least.
+// The least number of bytes that a call must read and write.
 double problem_traffic(const struct problem *problem);
 
 // For each operator's `make`. The shape ends at its first 0.

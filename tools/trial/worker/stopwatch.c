@@ -36,7 +36,7 @@ double monotonic_seconds(void) {
     return (double)read_monotonic() / 1e9;
 }
 
-// 0 where there is none. The fences keep other work from crossing the read.
+// The CPU's own counter, or 0 if it has none. The fences keep other work from crossing the read.
 static uint64_t read_counter(void) {
     uint64_t ticks = 0;
 #if defined(__x86_64__)
@@ -70,7 +70,8 @@ static const char *open_cycles(struct stopwatch *watch) {
     return "this kernel or virtual machine offers no cycle counter";
 }
 
-// Against the monotonic clock. An interruption only ever makes a tick look longer.
+// Measures a tick against the monotonic clock. The shortest result counts, since an interruption
+// can only make a tick look longer.
 static const char *calibrate(struct stopwatch *watch) {
     watch->tick = 0;
     for (int i = 0; i < CALIBRATIONS; i++) {
