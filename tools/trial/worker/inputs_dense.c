@@ -112,6 +112,7 @@ static const struct edge linear_edges[] = {
     {.sizes = "tokens=5,hidden=8200,intermediate=24"},
     // The width of a large vocabulary, at which cuBLAS gave NaN on a real card.
     {.sizes = "tokens=2,hidden=32,intermediate=248320", .is_large = true},
+    {.sizes = "tokens=1,hidden=32,intermediate=196608", .is_large = true},
     {0},
 };
 
