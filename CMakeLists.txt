@@ -46,6 +46,4 @@ if(IXBRIDGE_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(IXBRIDGE_BRIDGE)
-  include("${IXB_FLOW}/summary.cmake")
-endif()
+include("${IXB_FLOW}/summary.cmake")

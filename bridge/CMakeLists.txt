@@ -4,37 +4,24 @@ find_package(Threads REQUIRED)
 add_library(ixbridge_internal INTERFACE)
 target_include_directories(ixbridge_internal INTERFACE . include "${IXB_GENERATED}")
 
-add_library(
-  ixbridge SHARED
-  core/catalog.c
-  core/check.c
-  core/check_indices.c
-  core/check_tensor.c
-  core/dispatch.c
-  core/error.c
-  core/ops_attention.c
-  core/ops_dense.c
-  core/ops_moe.c
-  core/overlap.c
-  core/profile.c
-  core/profile_binding.c
-  core/profile_order.c
-  core/profile_record.c
-  core/profile_review.c
-  core/profile_text.c
-  core/route.c
-  core/scratch.c
-  "${IXB_GENERATED}/core/candidates.c"
-  "${IXB_GENERATED}/core/profile_settings.c"
-  "${IXB_GENERATED}/core/table.c")
+_ixbridge_glob(core "${CMAKE_CURRENT_SOURCE_DIR}" core/*.c RELATIVE CONFIGURE_DEPENDS)
+add_library(ixbridge SHARED ${core} "${IXB_GENERATED}/core/candidates.c"
+                            "${IXB_GENERATED}/core/profile_settings.c"
+                            "${IXB_GENERATED}/core/table.c")
 add_library(ixbridge::bridge ALIAS ixbridge)
 target_include_directories(ixbridge
                            INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAKE_DL_LIBS})
 
+# The map is named from where the link runs, as CMake garbles a dollar sign in a link option.
+set(export_map "${IXB_GENERATED}/ixbridge.map")
+set(link_folder "${CMAKE_CURRENT_BINARY_DIR}")
+if(CMAKE_GENERATOR MATCHES "Ninja")
+  set(link_folder "${CMAKE_BINARY_DIR}")
+endif()
+file(RELATIVE_PATH map_name "${link_folder}" "${export_map}")
 # DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
-set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/ixbridge.map")
-target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${export_map}\""
+target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${map_name}\""
                     LINKER:--no-undefined LINKER:--disable-new-dtags)
 # OpenMP's threads outlive a call, so dlclose must not unmap the code that they idle in.
 target_link_options(ixbridge PRIVATE LINKER:-z,nodelete)

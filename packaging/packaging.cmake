@@ -25,15 +25,6 @@ function(_ixbridge_vendor_labels out)
   set(${out} "${labels}" PARENT_SCOPE)
 endfunction()
 
-# The spec and the Debian files set these, since a package must hold what its name promises.
-if(IXBRIDGE_REQUIRE_COREX AND NOT CoreX_FOUND)
-  message(FATAL_ERROR "A vendor build was asked for, but CoreX was not found. ${CoreX_REASON}")
-endif()
-if(IXBRIDGE_REQUIRE_PYTHON AND NOT TARGET ixbridge_python)
-  message(FATAL_ERROR "The Python package was asked for, but the module cannot be built. It needs "
-                      "torch, and the headers of its Python. ${IXB_TORCH_REASON}")
-endif()
-
 _ixbridge_write_staged_gate()
 _ixbridge_vendor_labels(IXB_VENDOR_LABELS)
 list(TRANSFORM IXB_VENDOR_LABELS PREPEND ixbridge- OUTPUT_VARIABLE IXB_PACKAGE_PROVIDES)

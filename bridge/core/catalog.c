@@ -54,10 +54,10 @@ const char *ixb_candidate_fact(const char *op, const char *candidate, const char
     return found->device_type == IXB_DEVICE_CPU ? "cpu" : "cuda";
 }
 
-static const char *step_name(enum operator_id op, int case_index, size_t index) {
+static const char *name_in_route(enum operator_id op, int case_index, size_t index) {
     struct route spare;
     const struct route *route = route_find(op, case_index, &spare);
-    return index < route->count ? route->steps[index]->name : NULL;
+    return index < route->count ? route->candidates[index]->name : NULL;
 }
 
 const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index) {
@@ -67,14 +67,14 @@ const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t in
     enum element_type type = operator_has(id, OPERATOR_untyped) ? ELEMENT_F32 : ELEMENT_F16;
     int plain = case_of(device_type, type, KV_NONE);
     int cached = case_of(device_type, type, usual_layout);
-    return step_name(id, case_applies(id, plain) ? plain : cached, index);
+    return name_in_route(id, case_applies(id, plain) ? plain : cached, index);
 }
 
 const char *ixb_case_candidate(const char *op, const char *name, size_t index) {
     enum operator_id id = find_operator(op);
     for (int each = 0; name && id != OPERATOR_COUNT && each < CASE_COUNT; each++)
         if (strcmp(name, case_name(each)) == 0)
-            return step_name(id, each, index);
+            return name_in_route(id, each, index);
     return NULL;
 }
 

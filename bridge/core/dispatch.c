@@ -20,12 +20,14 @@ static void add_reason(struct reasons *reasons, const char *who, const char *why
              *who ? ": " : "", why);
 }
 
-/* Why the first `passed` steps, and the providers that configure turned down, did not serve. */
+/* Why the first `passed` candidates, and the providers that configure turned down, did not serve.
+ */
 static struct reasons reasons_for(const struct route *route, size_t passed,
                                   const struct op_call *call) {
     struct reasons reasons = {""};
     for (size_t i = 0; i < passed; i++)
-        add_reason(&reasons, route->steps[i]->name, route_refusal(route, route->steps[i], call));
+        add_reason(&reasons, route->candidates[i]->name,
+                   route_refusal(route, route->candidates[i], call));
     for (size_t i = 0; i < route->wrong_count; i++)
         add_reason(&reasons, route->wrong[i]->name, "the trial found it wrong");
     if (route->chosen)
@@ -49,10 +51,10 @@ static bool is_strict(void) {
 
 /* A profile may put the fallback first for its speed alone. A strict call then goes to the next. */
 static bool gives_way(const struct route *route, size_t index, const struct op_call *call) {
-    if (!route->profiled || route->steps[index]->role == ROLE_FORCED || !is_strict())
+    if (!route->profiled || route->candidates[index]->role == ROLE_FORCED || !is_strict())
         return false;
     while (++index < route->count)
-        if (!route_refusal(route, route->steps[index], call))
+        if (!route_refusal(route, route->candidates[index], call))
             return true;
     return false;
 }
@@ -62,10 +64,10 @@ static ixb_status admit_fallback(const struct route *route, size_t index,
     bool strict = is_strict();
     if (!strict && atomic_exchange(&fallback_was_logged[call->op], true))
         return IXB_OK;
-    struct reasons reasons = route->steps[index]->role == ROLE_FORCED
+    struct reasons reasons = route->candidates[index]->role == ROLE_FORCED
                                  ? (struct reasons){"it was forced at configure time"}
                                  : reasons_for(route, index, call);
-    const char *provider = route->steps[index]->provider;
+    const char *provider = route->candidates[index]->provider;
     if (strict)
         return call_fail(call, IXB_STRICT, "IXBRIDGE_STRICT forbids the fall back to %s (%s)",
                          provider, reasons.text);
@@ -79,7 +81,7 @@ ixb_status dispatch(const struct op_call *call) {
     int case_index = case_of(call->device.device_type, call->type, call->layout);
     const struct route *route = route_find(call->op, case_index, &spare);
     for (size_t i = 0; i < route->count; i++) {
-        const struct candidate *candidate = route->steps[i];
+        const struct candidate *candidate = route->candidates[i];
         if (route_refusal(route, candidate, call))
             continue;
         if (!route->chosen && (candidate->provider_traits & PROVIDER_fallback)) {

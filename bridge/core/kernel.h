@@ -8,7 +8,7 @@
 #include "core/error.h"
 
 struct op_kernel {
-    /* `reading` indexes the row's `unproven` names, and is 0 elsewhere. Fails through call_fail;
+    /* `reading` indexes the candidate's `unproven` names, or is 0. Fails through call_fail;
      * never aborts or throws. */
     ixb_status (*run)(const struct op_call *call, int reading);
     /* Optional. NULL if the kernel takes this call, else a literal that says what it does not

@@ -32,9 +32,9 @@ static bool is_among(const struct candidate *const *list, size_t count,
 
 static void append(struct route *route, const struct candidate *candidate, int32_t device_type) {
     if ((candidate->device_type == ANY_DEVICE || candidate->device_type == device_type) &&
-        !is_among(route->steps, route->count, candidate) &&
+        !is_among(route->candidates, route->count, candidate) &&
         !is_among(route->wrong, route->wrong_count, candidate))
-        route->steps[route->count++] = candidate;
+        route->candidates[route->count++] = candidate;
 }
 
 static void append_default(struct route *route, enum operator_id op, int32_t device_type) {
@@ -65,7 +65,7 @@ static void append_named(struct route *route, enum operator_id op, const char *n
 
 static bool has_reading_of(const struct route *route, const struct candidate *candidate) {
     for (size_t i = 0; i < route->count; i++)
-        if (route->steps[i]->kernel == candidate->kernel)
+        if (route->candidates[i]->kernel == candidate->kernel)
             return true;
     return false;
 }
@@ -90,19 +90,20 @@ static void append_profiled(struct route *route, enum operator_id op, const char
 
 /* `line` is what follows the refuser's name. Grouped operators leave a provider together for a
  * head or block size that one refuses, so that the KV cache keeps to one layout. */
-static void add_refusal(struct route *route, const struct candidate *step,
+static void add_refusal(struct route *route, const struct candidate *candidate,
                         const struct candidate *refuser, const char *line) {
     char name[32];
     size_t length = strcspn(line, " ");
     snprintf(name, sizeof name, "%.*s", (int)length, line);
-    const struct call_size *size = call_size_find(step->op, name);
-    bool applies = step == refuser || (step->op != refuser->op && !call_size_varies(name) &&
-                                       strcmp(step->provider, refuser->provider) == 0);
+    const struct call_size *size = call_size_find(candidate->op, name);
+    bool applies =
+        candidate == refuser || (candidate->op != refuser->op && !call_size_varies(name) &&
+                                 strcmp(candidate->provider, refuser->provider) == 0);
     struct refused_size *refused = size && applies ? malloc(sizeof *refused) : NULL;
     if (!refused)
         return;
     char *end = NULL;
-    *refused = (struct refused_size){.next = route->refused, .candidate = step, .size = size};
+    *refused = (struct refused_size){.next = route->refused, .candidate = candidate, .size = size};
     refused->least = strtoll(line + length, &end, 10);
     refused->most = strtoll(end, NULL, 10);
     snprintf(refused->reason, sizeof refused->reason, "the trial saw it refuse this %s", name);
@@ -119,8 +120,8 @@ static void add_refusals(struct route *route, enum operator_id op, int case_inde
         while (
             (line = profile_find(profile, line, "refuses %s %s %s", ixb_operator_name(refuser->op),
                                  case_name(case_index), refuser->name)) != NULL) {
-            FOR_EACH_CANDIDATE(step, op) {
-                add_refusal(route, step, refuser, line);
+            FOR_EACH_CANDIDATE(candidate, op) {
+                add_refusal(route, candidate, refuser, line);
             }
         }
     }
@@ -161,12 +162,12 @@ static void build_card_routes(void) {
     build_routes(IXB_DEVICE_CUDA);
 }
 
-/* The provider's steps of the usual route; failing those, its first reading of each source. */
+/* The provider's candidates in the usual route; failing those, its first reading of each source. */
 static void route_to_provider(struct route *route, const struct route *usual,
                               const struct candidate *member, int32_t device_type) {
     for (size_t i = 0; i < usual->count; i++)
-        if (strcmp(usual->steps[i]->provider, member->provider) == 0)
-            route->steps[route->count++] = usual->steps[i];
+        if (strcmp(usual->candidates[i]->provider, member->provider) == 0)
+            route->candidates[route->count++] = usual->candidates[i];
     if (route->count > 0)
         return;
     FOR_EACH_CANDIDATE(each, member->op) {

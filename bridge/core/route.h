@@ -7,7 +7,7 @@
 #include "core/route_sizes.h"
 
 enum {
-    ROUTE_MAX_STEPS = 16
+    ROUTE_MAX_CANDIDATES = 16
 };
 
 /* The trial saw the candidate refuse calls with a size in this range. */
@@ -21,12 +21,13 @@ struct refused_size {
 
 struct route {
     size_t count;
-    const struct candidate *steps[ROUTE_MAX_STEPS];
+    const struct candidate *candidates[ROUTE_MAX_CANDIDATES];
     size_t wrong_count;
-    const struct candidate *wrong[ROUTE_MAX_STEPS]; /* by the profile; never among the steps */
+    const struct candidate
+        *wrong[ROUTE_MAX_CANDIDATES]; /* by the profile; never among the candidates */
     struct refused_size *refused;
     bool profiled; /* the profile set this order */
-    bool blocked;  /* the forced provider is wrong: no steps */
+    bool blocked;  /* the forced provider is wrong, so it is empty */
     bool chosen;   /* by ixb_choose_provider */
 };
 

@@ -1,4 +1,4 @@
-/* ixbridge: thirteen LLM inference operators, each served by the best provider that this
+/* ixbridge: LLM inference operators, each served by the best provider that this
  * build has. docs/operators.md gives their formulas.
  *
  * The caller owns every tensor; the library keeps no pointer past a call, except that work on a

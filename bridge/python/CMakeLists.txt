@@ -4,9 +4,21 @@ include(../torch/unit.cmake)
 
 set(package_files __init__.py _native.pyi _torch_ops.py py.typed)
 
-_ixbridge_torch_unit(
-  ixbridge_binding BridgeTorch::python argument.cpp dense_operators.cpp errors.cpp
-  expert_operators.cpp function.cpp head_mapping.cpp module.cpp operands.cpp row_order.cpp)
+_ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp RELATIVE CONFIGURE_DEPENDS)
+_ixbridge_torch_unit(ixbridge_binding BridgeTorch::python ${sources})
+
+# Nothing compiles these two, so here is where a forgotten operator shows.
+foreach(file _native.pyi _torch_ops.py)
+  file(READ "package/ixbridge/${file}" text)
+  foreach(op IN LISTS IXB_OPERATORS)
+    if(NOT text MATCHES "\n(def ${op}\\(|    \"${op}\": )")
+      message(FATAL_ERROR "bridge/python/package/ixbridge/${file} lacks the operator ${op}.")
+    endif()
+  endforeach()
+endforeach()
+list(TRANSFORM IXB_OPERATORS PREPEND "python:" OUTPUT_VARIABLE exports)
+list(JOIN exports "\n" exports)
+_ixbridge_write_file("${CMAKE_CURRENT_BINARY_DIR}/exports.txt" "PyInit__native\n${exports}\n")
 
 set(built "${PROJECT_BINARY_DIR}/python")
 add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")
@@ -60,7 +72,7 @@ if(IXB_PREBUILT_MODULE)
   _ixbridge_use_prebuilt(ixbridge_python "${IXB_PREBUILT_MODULE}")
 endif()
 
-set(checks MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}
+set(checks MANIFEST "${CMAKE_CURRENT_BINARY_DIR}/exports.txt" IMPORT PROVIDED ${IXB_PROVIDED}
            PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
 bridge_verify(ixbridge_python ${checks} ${build_only})
 

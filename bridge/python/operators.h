@@ -1,4 +1,4 @@
-// The bodies of the 13 operators. module.cpp has their signatures.
+// The bodies of the operators. module.cpp has their signatures.
 #ifndef IXB_PYTHON_OPERATORS_H
 #define IXB_PYTHON_OPERATORS_H
 

@@ -32,7 +32,7 @@ foreach(module child json manifest sieve signature textfile)
   ixbridge_unit_test(test_checker_${module} SOURCES unit/test_${module}.c LIBRARIES checker_asan)
 endforeach()
 
-file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+_ixbridge_glob(scenarios "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py RELATIVE CONFIGURE_DEPENDS)
 foreach(scenario IN LISTS scenarios)
   string(REGEX REPLACE "^test_(.*)\\.py$" "bridgecheck_\\1" name "${scenario}")
   ixbridge_pytest(${name} ${scenario})

@@ -10,6 +10,18 @@ def example(page, command):
     return block
 
 
+def test_the_select_example_picks_the_old_api(tmp_path):
+    code = "namespace at { class Tensor; } namespace vendor { void attn(at::Tensor&, int) {} }"
+    vendor = projects.library(tmp_path / "libv.so", code, language="c++")
+    body = "add_library(Vendor::vendor SHARED IMPORTED)\n"
+    body += f"set_target_properties(Vendor::vendor PROPERTIES IMPORTED_LOCATION {vendor})\n"
+    body += example("docs/cmake.md", "bridge_select(") + "set(R_pick ${ops_attention})\n"
+    project = projects.Project(tmp_path, body, "CXX")
+    projects.write(project.source / "candidates.txt", blocks("docs/cmake.md", "text")[0])
+    projects.write(project.source / "old_api.cpp", "")
+    assert project.answer() == {"pick": "old_api.cpp"}
+
+
 def test_the_variants_example_drops_a_wrong_sum_and_a_missing_compiler(tmp_path):
     body = example("docs/cmake.md", "check_bridge_variants(")
     body += 'set(R_working "${SUM}")\nset(R_fast "${SUM_fast_OUTPUT}")\n'

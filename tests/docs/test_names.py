@@ -12,8 +12,9 @@ def found(path, pattern):
     return set(re.findall(pattern, (SOURCE / path).read_text(encoding="utf-8"), re.MULTILINE))
 
 
+MANIFEST = BUILD / "generated/ixbridge.exports"
 OPERATORS = found("bridge/candidates.txt", r"^(\w+):")
-EXPORTS = found("bridge/ixbridge.exports", r"^ixb_(\w+)")
+EXPORTS = found(MANIFEST, r"^ixb_(\w+)")
 
 
 @pytest.mark.parametrize(
@@ -21,19 +22,17 @@ EXPORTS = found("bridge/ixbridge.exports", r"^ixb_(\w+)")
     [
         ("bridge/core/call.h", r"^ +X\((\w+)\)"),
         ("bridge/include/ixbridge.h", r"ixb_(\w+)\([^;]*ixb_stream stream\);"),
-        ("bridge/python/exports.txt", r"^python:(\w+)"),
         ("docs/operators.md", r"^\| `(\w+)` \| v\d \|"),
     ],
 )
 def test_there_is_one_list_of_operators(path, pattern):
-    assert len(OPERATORS) == 13
+    assert OPERATORS
     assert found(path, pattern) == OPERATORS
 
 
 @pytest.mark.parametrize(
     ("path", "pattern"),
     [
-        ("bridge/python/package/ixbridge/__init__.py", r'^    "(\w+)",'),
         ("bridge/python/package/ixbridge/_native.pyi", r"^def (\w+)"),
         ("docs/python.md", r"^\| `(\w+)\("),
     ],
@@ -45,13 +44,13 @@ def test_python_has_every_operator(path, pattern):
 def test_the_manifest_header_map_and_library_have_the_same_functions():
     assert EXPORTS > OPERATORS
     assert found("bridge/include/ixbridge.h", r"^IXB_API[^(;]*\bixb_(\w+)\(") == EXPORTS
-    assert found("bridge/ixbridge.map", r"^ +ixb_(\w+);") == EXPORTS
+    assert found(BUILD / "generated/ixbridge.map", r"^ +ixb_(\w+);") == EXPORTS
     table = run("nm", "-D", "--defined-only", BUILD / "lib/libixbridge.so").stdout
     assert set(re.findall(r" [^A] (\w+)", table)) == {f"ixb_{name}" for name in EXPORTS}
 
 
 def test_the_manual_gives_the_manifest_s_tiers():
-    first_tier = (SOURCE / "bridge/ixbridge.exports").read_text().split("[v2]")[0]
+    first_tier = MANIFEST.read_text().split("[v2]")[0]
     in_manifest = set(re.findall(r"^ixb_(\w+)", first_tier, re.MULTILINE)) & OPERATORS
     assert found("docs/operators.md", r"^\| `(\w+)` \| v1 \|") == in_manifest
 

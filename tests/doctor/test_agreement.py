@@ -1,10 +1,10 @@
 """Doctor must say what the Find modules and a configure say of the same host."""
 
 import pytest
-from doctor.asking import ask_machine, ask_standin
+from doctor.asking import ask, ask_machine, ask_standin
 from find.expect import assert_holds
 from find.layouts import LAYOUTS
-from support import bridges, standins
+from support import bridges, host, standins
 from support.machine import Machine
 
 
@@ -81,3 +81,13 @@ def test_with_a_configure(name, tmp_path):
     for op, entry in answer["ops"].items():
         if entry["provider"] == "ixformer":
             assert entry["library"] == report["ops"][op]["library"]
+
+
+def test_with_a_configure_that_has_a_cpu_torch_and_no_sdk(tmp_path):
+    python = host.need_torch(host.OLD_PYTHON)
+    build = bridges.configure(
+        tmp_path / "build", *bridges.NO_VENDOR, f"-DPython3_EXECUTABLE={python}"
+    )
+    answer = ask("--python", python, "--sysroot", tmp_path)
+    assert answer["ops"]["linear"]["fallbacks"] == ["aten"]
+    assert choices(answer["ops"]) == choices(build.report["ops"])

@@ -10,7 +10,7 @@ from support import bridges, host
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory):
     """A copy of the sources in an awkward folder, built with no Python or cmocka in sight."""
-    source = tmp_path_factory.mktemp("bare") / "桥 source"
+    source = tmp_path_factory.mktemp("bare") / "桥 v[1] a$b"
     source.mkdir()
     for name in ("bridge", "cmake", "examples", "packaging", "tools", "tests", "docs"):
         if (host.SOURCE / name).exists():
@@ -20,7 +20,7 @@ def bare(tmp_path_factory):
     tools, packages = source.parent / "bin", source.parent / "pkgconfig"
     for folder in (tools, packages):
         folder.mkdir()
-    for name in ("cc", "as", "ld", "ar", "ranlib", "make", "pkg-config", "uname", "sh"):
+    for name in ("cc", "as", "ld", "ar", "ranlib", "make", "pkg-config", "uname", "sh", "rm"):
         (tools / name).symlink_to(host.need_program(name))
     for name in host.run("pkg-config", "--print-requires-private", "libelf").stdout.split():
         copy_package(name, packages)
@@ -53,7 +53,7 @@ def test_host_serves_everything_and_each_loser_says_what_to_do(bare):
 
 
 def test_the_bridge_verifies_at_v2_and_runs_the_example(bare):
-    manifest = host.SOURCE / "bridge/ixbridge.exports"
+    manifest = bare.folder / "generated/ixbridge.exports"
     checker = bare.folder / "bin/bridgecheck"
     done = host.run(checker, "verify", "--json", "--load", "--manifest", manifest, bare.library)
     assert [file["tier"] for file in json.loads(done.stdout)["files"]] == ["v2"]
@@ -61,7 +61,7 @@ def test_the_bridge_verifies_at_v2_and_runs_the_example(bare):
 
 
 def test_a_lost_export_fails_every_build_and_cannot_be_installed(bare, tmp_path):
-    export_map = bare.folder.parent / "bridge/ixbridge.map"
+    export_map = bare.folder / "generated/ixbridge.map"
     whole = export_map.read_text()
     export_map.write_text(whole.replace("ixb_linear;", ""))
     for _ in range(2):
@@ -97,6 +97,8 @@ def test_the_link_refuses_an_undefined_symbol(bare):
         ("-DIXBRIDGE_PROVIDER_RMSNORM=host", ["names no operator", "RMS_NORM"]),
         ("-DIXBRIDGE_PROVIDER_LINEAR=host:wide", ["reading 'wide'"]),
         ("-DIXBRIDGE_REQUIRE_DEVICE=ON", ["silu_and_mul (host)", "linear (host)"]),
+        ("-DIXBRIDGE_REQUIRE_COREX=ON", ["CoreX was not found", "DISABLE_FIND_PACKAGE_CoreX"]),
+        ("-DIXBRIDGE_REQUIRE_PYTHON=ON", ["module cannot be built", "FIND_PACKAGE_BridgeTorch"]),
         ("-DIXBRIDGE_VENDOR_DEVICE=gpu", ["cuda", "cpu"]),
     ],
 )

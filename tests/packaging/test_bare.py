@@ -93,7 +93,7 @@ def test_linter_finds_no_error(kind, folders):
 def test_symbols_file_lists_the_manifest(folders):
     runtime = packages.find(folders("deb"), "deb")["runtime"]
     symbols = host.run("dpkg-deb", "--info", runtime.path, "symbols").stdout
-    manifest = (host.SOURCE / "bridge/ixbridge.exports").read_text()
+    manifest = (host.BUILD / "generated/ixbridge.exports").read_text()
     listed = re.findall(r"^ (ixb_\w+)@IXBRIDGE_\d", symbols, re.M)
     assert listed and sorted(listed) == sorted(re.findall(r"^ixb_\w+", manifest, re.M))
 

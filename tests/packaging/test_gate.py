@@ -47,11 +47,13 @@ def working(build, tmp_path_factory):
 
 @pytest.fixture
 def without_export(build, working):
-    export_map = build.source / "bridge/ixbridge.map"
-    whole = export_map.read_text()
-    export_map.write_text(whole.replace("    ixb_linear;\n", ""))
+    header = build.source / "bridge/include/ixbridge.h"
+    whole = header.read_text()
+    header.write_text(
+        whole.replace("IXB_API IXB_MUST_USE ixb_status ixb_linear", "ixb_status ixb_linear")
+    )
     yield build
-    export_map.write_text(whole)
+    header.write_text(whole)
     bridges.build(build.folder)
 
 

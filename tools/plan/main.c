@@ -46,10 +46,21 @@ static struct text *add_file(struct pending_files *files, const char *folder, co
     return content;
 }
 
+// What follows from the table alone.
+static void add_listing(struct pending_files *files, struct text *result,
+                        const struct facts *facts) {
+    const char *folder = lines_value(&facts->records, "generated");
+    write_cmake_table(result, &facts->table);
+    if (!folder)
+        return;
+    write_operator_table(add_file(files, folder, "core/table.c"), &facts->table);
+    write_export_map(add_file(files, folder, "ixbridge.map"), &facts->table);
+    write_manifest(add_file(files, folder, "ixbridge.exports"), &facts->table);
+}
+
 static void add_library_sources(struct pending_files *files, const struct outcome *outcome) {
     const struct table *table = &outcome->facts->table;
     const char *folder = facts_text(outcome->facts, "generated");
-    write_operator_table(add_file(files, folder, "core/table.c"), table);
     write_candidates(add_file(files, folder, "core/candidates.c"), outcome);
     write_profile_settings(add_file(files, folder, "core/profile_settings.c"), outcome);
     for (size_t i = 0; i < table->providers.count; i++) {
@@ -126,7 +137,7 @@ static const char *run_step(struct arena *arena, const char *step, const char *f
     struct facts facts = {0};
     const char *error = facts_read(arena, facts_path, &facts);
     if (!error && string_equal(step, "list"))
-        write_cmake_table(result, &facts.table);
+        add_listing(&files, result, &facts);
     else if (!error)
         error = add_plan(&files, result, step, &facts);
     for (size_t i = 0; !error && i < files.count; i++)

@@ -67,8 +67,6 @@ function(_ixbridge_build_facts)
   endif()
 endfunction()
 
-set(IXB_GENERATED "${PROJECT_BINARY_DIR}/generated")
-_ixbridge_fact(generated "${IXB_GENERATED}")
 _ixbridge_fact(build-folder "${CMAKE_BINARY_DIR}")
 _ixbridge_fact(version ${PROJECT_VERSION})
 _ixbridge_host_facts()

@@ -11,6 +11,8 @@ option(IXBRIDGE_INSTALL "Add install rules; OFF keeps them out of a parent proje
 option(IXBRIDGE_PYTHON "Build the Python module, if torch is found" ON)
 option(IXBRIDGE_TESTS "Build the tests, if cmocka is found" ${IXB_TOP_LEVEL})
 option(IXBRIDGE_WERROR "Treat compiler warnings as errors" OFF)
+option(IXBRIDGE_REQUIRE_COREX "Fail unless a CoreX SDK is found" OFF)
+option(IXBRIDGE_REQUIRE_PYTHON "Fail unless the Python module is built" OFF)
 option(IXBRIDGE_REQUIRE_DEVICE "Fail unless ixformer or device serves every basic operator" OFF)
 
 set(IXBRIDGE_ARCH "" CACHE STRING "Device architectures, such as ivcore10")

@@ -9,6 +9,8 @@ include("${IXB_FLOW}/../planner.cmake")
 set(IXB_PROVIDED "libcuda.so*")
 
 _ixbridge_begin_plan("${PROJECT_SOURCE_DIR}/bridge/candidates.txt" IXBRIDGE_PROVIDER_)
+set(IXB_GENERATED "${PROJECT_BINARY_DIR}/generated")
+_ixbridge_fact(generated "${IXB_GENERATED}")
 _ixbridge_plan(ixbridge list)
 foreach(IXB_ID IN LISTS IXB_CANDIDATES)
   if(NOT EXISTS "${PROJECT_SOURCE_DIR}/bridge/${IXB_${IXB_ID}_SOURCE}")

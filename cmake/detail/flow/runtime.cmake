@@ -3,7 +3,7 @@
 #   IXB_NEEDS_PYTHON        whether a vendor library leaves the interpreter's symbols undefined
 #   IXB_MANIFEST, IXB_VERIFY_ARGUMENTS   for bridge_verify()
 
-set(IXB_MANIFEST "${PROJECT_SOURCE_DIR}/bridge/ixbridge.exports")
+set(IXB_MANIFEST "${IXB_GENERATED}/ixbridge.exports")
 set(IXB_VERIFY_ARGUMENTS PROVIDED ${IXB_PROVIDED})
 set(IXB_RUNTIME_DIRS ${IXBRIDGE_RUNTIME_DIRS})
 set(IXB_NEEDS_PYTHON FALSE)

@@ -70,6 +70,10 @@ struct table_export {
     const struct table_tier *tier;
 };
 
+struct table_exports {
+    LIST_OF(struct table_export);
+};
+
 struct table {
     struct table_providers providers;
     struct table_candidates candidates;
@@ -79,9 +83,7 @@ struct table {
     struct {
         LIST_OF(const struct table_tier *);
     } tiers;
-    struct {
-        LIST_OF(struct table_export);
-    } exports;
+    struct table_exports exports;
     const char *error; // if set, nothing else is: "line 3: ..."
 };
 

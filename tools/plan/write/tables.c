@@ -112,7 +112,7 @@ void write_candidates(struct text *out, const struct outcome *outcome) {
         "#include \"core/route.h\"\n\n%s\n"
         "const struct candidate candidates[] = {\n%s};\n\n"
         "const size_t candidate_count = sizeof candidates / sizeof *candidates;\n\n"
-        "_Static_assert(%zu <= ROUTE_MAX_STEPS, \"an operator has too many candidates\");\n\n"
+        "_Static_assert(%zu <= ROUTE_MAX_CANDIDATES, \"an operator has too many candidates\");\n\n"
         "const char *const rejection_reasons[OPERATOR_COUNT] = {\n%s};\n\n"
         "const char *ixb_version(void) {\n    return %s;\n}\n\n"
         "const char *ixb_build_record(void) {\n    return %s;\n}\n",

@@ -23,6 +23,10 @@ void write_operator_table(struct text *out, const struct table *table);
 void write_candidates(struct text *out, const struct outcome *outcome);
 void write_profile_settings(struct text *out, const struct outcome *outcome);
 
+// exports.c
+void write_export_map(struct text *out, const struct table *table);
+void write_manifest(struct text *out, const struct table *table);
+
 // prototypes.c: those of one provider that are compiled, or with NULL, of all.
 void write_prototypes(struct text *out, const struct outcome *outcome,
                       const struct table_provider *provider);

@@ -1,55 +1,25 @@
-"""Thirteen LLM inference operators on torch tensors, each run by the best provider of this build.
+"""LLM inference operators on torch tensors, each run by the best provider of this build.
 
 They record no gradients. Under torch.compile, call them as torch.ops.ixbridge.<name>.
 """
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 # First, since torch loads its libraries in the order that they need.
 import torch
 
 from . import _native, _torch_ops
-from ._native import (
-    choose_provider,
-    fused_add_rms_norm,
-    fused_moe_forward,
-    group_gemm,
-    last_candidate,
-    linear,
-    moe_combine_result,
-    moe_expand_input,
-    moe_gen_idx,
-    paged_attention,
-    reshape_and_cache,
-    rms_norm,
-    rotary_embedding,
-    silu_and_mul,
-    topk_softmax,
-)
+from ._native import *  # noqa: F403
 
-__all__ = [
-    "candidates",
-    "choose_provider",
-    "fused_add_rms_norm",
-    "fused_moe_forward",
-    "group_gemm",
-    "ix_linear",
-    "last_candidate",
-    "linear",
-    "moe_combine_result",
-    "moe_expand_input",
-    "moe_gen_idx",
-    "paged_attention",
-    "providers",
-    "reshape_and_cache",
-    "rms_norm",
-    "rotary_embedding",
-    "silu_and_mul",
-    "topk_softmax",
-]
+# A type checker cannot read a computed list, and without one it takes all of _native.
+if not TYPE_CHECKING:
+    __all__ = ["candidates", "choose_provider", "ix_linear", "last_candidate", "providers"]
+    __all__ += _torch_ops.OPERATORS
 __version__ = _native.version()
 
-ix_linear = linear
+ix_linear = _native.linear
 
 
 def _is_cuda(device: str | torch.device | None) -> bool:
