@@ -49,7 +49,7 @@ set(CPACK_COMPONENTS_ALL "")
 if(IXBRIDGE_BRIDGE)
   _ixbridge_cpack_component(runtime ixbridge libixbridge${PROJECT_VERSION_MAJOR}
                             "The library and its trial")
-  configure_file("${IXB_PACKAGING}/debian/libixbridge0.postrm" packaging/scripts/postrm COPYONLY)
+  configure_file("${IXB_PACKAGING}/debian/ixbridge-trial.postrm" packaging/scripts/postrm COPYONLY)
 endif()
 _ixbridge_cpack_component(development ixbridge-devel libixbridge-dev
                           "The header and the CMake modules")
@@ -59,19 +59,25 @@ endif()
 if(TARGET ixbridge_python)
   _ixbridge_cpack_component(python python3-ixbridge python3-ixbridge "The Python module")
   _ixbridge_cpack_python_scripts()
+  set(CPACK_IXBRIDGE_PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}")
 endif()
 
 _ixbridge_packaging_field(CPACK_PACKAGE_CONTACT debian/control Maintainer:)
 _ixbridge_packaging_field(CPACK_RPM_PACKAGE_LICENSE rpm/ixbridge.spec License:)
-_ixbridge_packaging_field(CPACK_IXBRIDGE_UNOWNED rpm/ixbridge.spec "%global unowned_libraries")
 string(REGEX REPLACE " *<.*" "" CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
-string(REPLACE ";" "." CPACK_IXBRIDGE_LABEL ";${IXB_VENDOR_LABELS}")
-string(REGEX REPLACE "-|^[.]$" "" CPACK_IXBRIDGE_LABEL "${CPACK_IXBRIDGE_LABEL}")
+set(CPACK_IXBRIDGE_LABEL "${IXB_PACKAGE_LABEL}")
 set(CPACK_IXBRIDGE_PROVIDES "${IXB_PACKAGE_PROVIDES}")
 set(CPACK_IXBRIDGE_RUNTIME_DIRS "${IXB_RUNTIME_DIRS}")
 set(CPACK_IXBRIDGE_LIBDIR "${CMAKE_INSTALL_LIBDIR}")
 set(CPACK_IXBRIDGE_BUILD "${PROJECT_BINARY_DIR}")
 set(CPACK_IXBRIDGE_CMAKE "${CMAKE_COMMAND}")
+
+# rpm's own strip would run after the gate.
+string(JOIN "\n" CPACK_RPM_SPEC_MORE_DEFINE
+       "%define __spec_install_post /bin/true" "%define _build_id_links none"
+       "%define __provides_exclude ^(_native|ix_[a-z0-9_]*bridge)")
+include(BridgeCPackFilter)
+bridge_cpack_filter("^libpython3" "^python[(]abi")
 
 set(CPACK_GENERATOR TGZ CACHE STRING "What cpack builds when it is not given -G")
 set(CPACK_PACKAGE_FILE_NAME

@@ -12,10 +12,32 @@
 %endif
 %{!?torch_python:%global torch_python %(command -v python3 || echo python3)}
 
-# The vendor's installer and pip put these on the host, so no package provides them.
-%global unowned_libraries lib(c10|c10_cuda|torch|torch_cpu|torch_cuda|torch_python|ixformer|ixformer_[a-z]+|cuda|cudart|cublas|cuinfer)|_ixformer_torch[.][^.]+
+# The %%install section compiles the Python package with its own interpreter. A distribution's step
+# may use Python 2, which fails on it and on the CMake modules' script.
+%global __brp_python_bytecompile %{nil}
+%global __python /bin/true
 
+# Names the sources as the debug packages will, wherever the build runs.
+%global debug_sources /usr/src/debug/%%{name}-%%{version}-%%{release}.%%{_arch}
+
+Name:           ixbridge
+Version:        0.2.0
+Source0:        %{name}-%{version}.tar.gz
+
+# The release and the dependencies must be known before %%prep, so the tarball is asked for them.
+%global host_facts ask() { folder=$(mktemp -d) && tar -xf "%{SOURCE0}" -C "$folder" && "$folder"/*/packaging/host-facts "$@"; rm -rf "$folder"; }; ask
+
+%if %{with corex}
+%global labels %(%{host_facts} labels %{?cmake_options})
+%global label %(labels="%{labels}"; printf .%%s ${labels:-corex} | tr -d -)
+%global labelled_names %(labels="%{labels}"; printf 'ixbridge-%%s ' ${labels:-corex})
+# No host-only package, of whatever version, sorts above a vendor build.
+Epoch:          1
+%endif
 %if %{with torch}
+%global torch_file %(%{host_facts} torch "%{torch_python}")
+%global torch_owner %(%{host_facts} torch-owner rpm "%{torch_python}")
+%global unowned_libraries %(%{host_facts} unowned-libraries)
 %if "%{torch_python}" == "%{_bindir}/python3"
 %global __requires_exclude ^(%{unowned_libraries})[.]so
 %else
@@ -23,21 +45,14 @@
 %endif
 %global __provides_exclude ^(_native|ix_[a-z0-9_]*bridge[a-z0-9_]*)[.]
 %endif
-%if %{with corex}
-# Only configure knows the SDK's version and the card's architecture.
-%global __elf_provides %{_builddir}/%%{?buildsubdir}/packaging/rpm/provides %{__elf_provides}
-%endif
 
-# Names the sources as the debug packages will, wherever the build runs.
-%global debug_sources /usr/src/debug/%%{name}-%%{version}-%%{release}.%%{_arch}
-
-Name:           ixbridge
-Version:        0.1.0
-Release:        %{?ixbridge_release}%{!?ixbridge_release:1}%{?with_corex:.corex}%{?dist}
+Release:        %{?ixbridge_release}%{!?ixbridge_release:1}%{?label}%{?dist}
 Summary:        Probed and verified bridge to Iluvatar's ixformer
-# No licence has been chosen. cpack and the Debian files read this field too.
+# No licence has been chosen. cpack reads this field too, and debian/copyright repeats it.
 License:        LicenseRef-not-chosen
-Source0:        %{name}-%{version}.tar.gz
+ExclusiveArch:  x86_64 aarch64
+
+%global this_build %{?epoch:%{epoch}:}%{version}-%{release}
 
 BuildRequires:  cmake >= 3.16
 BuildRequires:  gcc
@@ -46,6 +61,19 @@ BuildRequires:  make
 BuildRequires:  pkgconfig(libelf)
 %if %{with torch}
 BuildRequires:  gcc-c++
+%if "%{torch_python}" == "%{_bindir}/python3"
+BuildRequires:  python3-devel
+# The distribution's torch, unless the vendor's or pip's is meant.
+%if %{without corex} && ("%{torch_file}" == "" || "%{torch_owner}" != "")
+BuildRequires:  pybind11-devel
+BuildRequires:  python3-torch
+%endif
+%endif
+# For the check after an install.
+Requires:       %{name}-tools%{?_isa} = %{this_build}
+%endif
+%if %{with corex}
+Provides:       %{labelled_names}
 %endif
 
 %description
@@ -56,8 +84,8 @@ shows on a real card which providers compute the right values.
 
 %package devel
 Summary:        Header and CMake modules for ixbridge
-Requires:       %{name}%{?_isa} = %{version}-%{release}
-Requires:       %{name}-tools%{?_isa} = %{version}-%{release}
+Requires:       %{name}%{?_isa} = %{this_build}
+Requires:       %{name}-tools%{?_isa} = %{this_build}
 
 %description devel
 The header, the pkg-config file and the CMake package of ixbridge, with modules
@@ -76,9 +104,12 @@ A macro gives other spec files the same check.
 %if %{with torch}
 %package -n python3-%{name}
 Summary:        Python module for ixbridge
-Requires:       %{name}%{?_isa} = %{version}-%{release}
+Requires:       %{name}%{?_isa} = %{this_build}
 %if "%{torch_python}" == "%{_bindir}/python3"
 Requires:       %{torch_python}
+%endif
+%if "%{torch_owner}" != ""
+Requires:       %{torch_owner}
 %endif
 
 %description -n python3-%{name}
@@ -105,6 +136,7 @@ cmake -S . -B build \
     -DIXBRIDGE_CBLAS=OFF \
 %if %{with corex}
     -DIXBRIDGE_REQUIRE_COREX=ON \
+    -DIXBRIDGE_REQUIRE_LABELS="%{labels}" \
 %else
     -DCMAKE_DISABLE_FIND_PACKAGE_CoreX=ON \
     -DCMAKE_DISABLE_FIND_PACKAGE_Ixformer=ON \
@@ -155,16 +187,17 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %postun -p /sbin/ldconfig
 %endif
 
+%posttrans -f build/packaging/scripts/rpm-verify
+
 %files
 %doc docs/operators.md
-%{_libdir}/libixbridge.so.0{,.*}
+%{_libdir}/libixbridge.so.0
+%{_libdir}/libixbridge.so.0.*
 %dir %{_datadir}/ixbridge
 %{_datadir}/ixbridge/ixbridge.exports
 %{_bindir}/ixbridge-trial
 %{_libdir}/ixbridge/
 %{_mandir}/man1/ixbridge-trial.1*
-%dir %{_datadir}/bash-completion
-%dir %{_datadir}/bash-completion/completions
 %{_datadir}/bash-completion/completions/ixbridge-trial
 %dir %{_sysconfdir}/ixbridge
 %ghost %attr(0644,root,root) %{_sysconfdir}/ixbridge/trial-profile.txt
@@ -172,9 +205,7 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %files devel
 %{_includedir}/ixbridge.h
 %{_libdir}/libixbridge.so
-%dir %{_libdir}/cmake
 %{_libdir}/cmake/ixbridge/
-%dir %{_libdir}/pkgconfig
 %{_libdir}/pkgconfig/ixbridge.pc
 
 %files tools
@@ -185,11 +216,7 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %{_datadir}/ixbridge/legacy-bridge.exports
 %{_mandir}/man1/bridgecheck.1*
 %{_mandir}/man5/bridgecheck-manifest.5*
-%dir %{_datadir}/bash-completion
-%dir %{_datadir}/bash-completion/completions
 %{_datadir}/bash-completion/completions/bridgecheck
-%dir %{_prefix}/lib/rpm
-%dir %{_prefix}/lib/rpm/macros.d
 %{_prefix}/lib/rpm/macros.d/macros.ixbridge
 
 %if %{with torch}
@@ -197,5 +224,10 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %endif
 
 %changelog
+* Fri Dec 25 2026 Ixbridge maintainers <maintainers@users.noreply.ixbridge.example> - 0.2.0-1
+- A vendor build has epoch 1, and its SDK and card in its release
+- The Python package depends on torch where a package owns it
+- The bridge is verified after an install
+
 * Fri Dec 25 2026 Ixbridge maintainers <maintainers@users.noreply.ixbridge.example> - 0.1.0-1
 - First release

@@ -1,6 +1,7 @@
 """The packages of a host without SDK or torch, by every route."""
 
 import re
+import shutil
 
 import pytest
 from support import bridges, host, packages, projects
@@ -8,7 +9,7 @@ from support import bridges, host, packages, projects
 BINARIES = {
     "runtime": {packages.LIBRARY, "ixbridge-trial", "trial-worker.so"},
     "development": set(),
-    "tools": {"bridgecheck"},
+    "tools": {"bridgecheck", "ixbridge-plan"},
 }
 
 
@@ -47,6 +48,8 @@ def built(request, folders):
 
 
 def test_each_package_holds_its_component(built, build, tmp_path):
+    if "trial" in built:
+        built.pop("trial").unpack(tmp_path / "runtime")
     assert set(built) == set(BINARIES)
     for role, package in built.items():
         unpacked = package.unpack(tmp_path / role)
@@ -54,6 +57,29 @@ def test_each_package_holds_its_component(built, build, tmp_path):
         build.install(tmp_path / f"{role}-installed", "--component", role)
         names = {re.sub(r"\.gz$", "", name) for name in packages.file_names(unpacked)}
         assert packages.file_names(tmp_path / f"{role}-installed") <= names
+
+
+def test_the_debian_library_package_holds_the_library_alone(folders, tmp_path):
+    built = packages.find(folders("deb"), "deb")
+    built["runtime"].unpack(tmp_path)
+    shutil.rmtree(tmp_path / "usr/share/doc/libixbridge0")
+    expected = {"libixbridge.so.0", packages.LIBRARY, "libixbridge0"}  # The last is lintian's.
+    assert packages.file_names(tmp_path) == expected
+    assert f"ixbridge-trial (>= {packages.VERSION}-1)" in built["runtime"].requires
+
+
+def test_the_source_packages_are_whole(folders):
+    listing = host.run("tar", "-tf", *folders("deb").glob("*.debian.tar.*")).stdout
+    assert "debian/copyright" in listing.split()
+    source = packages.Package(*folders("rpm").glob("*.src.rpm"))
+    assert source.ask("--queryformat=[%{EXCLUSIVEARCH} ]") == ["x86_64 aarch64 "]
+
+
+@pytest.mark.parametrize("route", ["rpm", "cpack-rpm"])
+def test_an_rpm_owns_no_folder_of_the_systems(route, folders):
+    for package in packages.find(folders(route), "rpm").values():
+        owned = [name for name in package.ask("--list") if ".build-id" not in name]
+        assert [name for name in owned if not re.search("ixbridge|bridgecheck", name)] == []
 
 
 def test_no_installed_file_is_outside_the_components(build, tmp_path):
@@ -122,5 +148,7 @@ def test_builds_in_different_folders_are_identical(build, tmp_path):
     build.install(tmp_path / "first")
     other.install(tmp_path / "second")
     first = packages.binary_digests(tmp_path / "first")
-    assert len(first) == 4 and first == packages.binary_digests(tmp_path / "second")
+    assert len(first) == sum(map(len, BINARIES.values())) and first == packages.binary_digests(
+        tmp_path / "second"
+    )
     assert b".debug_info" in (tmp_path / "first/bin/bridgecheck").read_bytes()

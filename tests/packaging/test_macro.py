@@ -1,9 +1,10 @@
-"""%bridge_verify, in another project's spec file."""
+"""What another project's spec file or cpack gets: %bridge_verify, and the filter."""
 
 import re
 
 import pytest
-from support import host, projects
+from support import host, packages, projects
+from support.manual import blocks
 
 SPEC = """\
 Name: tiny
@@ -11,6 +12,7 @@ Version: 1
 Release: 1
 Summary: A library of one function
 License: none
+{preamble}
 %description
 %install
 mkdir -p %{{buildroot}}%{{_libdir}}
@@ -31,11 +33,12 @@ def documented_call():
 
 @pytest.fixture
 def rpmbuild(tmp_path):
-    def run(*options, code="int tiny(void) { return 1; }", flags=(), calls="", after="", env=None):
+    def run(*options, code="int tiny(void) { return 1; }", flags=(), calls="", env=None, **parts):
         library = projects.library(tmp_path / "libtiny.so.1", code, *flags)
         projects.write(tmp_path / "exports.txt", "tiny\n")
         calls = calls or documented_call()
-        text = SPEC.format(library=library, folder=tmp_path, calls=calls, after=after)
+        parts = {"preamble": "", "after": "", **parts}
+        text = SPEC.format(library=library, folder=tmp_path, calls=calls, **parts)
         done = host.run(
             host.need_program("rpmbuild"),
             f"--load={host.SOURCE}/packaging/rpm/macros.ixbridge",
@@ -94,3 +97,46 @@ def test_every_call_counts_and_its_words_stay_text(failing, rpmbuild):
 def test_another_failure_is_not_hidden(rpmbuild):
     packaged, _ = rpmbuild(after="false")
     assert not packaged
+
+
+NEEDED = ["libcudart.so.10.2", "libtorch_cpu.so", "libcudaish.so.1", "libmine.so.2"]
+
+
+def linked_to_all(folder):
+    libraries = [projects.library(folder / name, "", f"-Wl,-soname,{name}") for name in NEEDED]
+    return ["-Wl,--no-as-needed", *map(str, libraries)]
+
+
+def required(folder):
+    [package] = folder.rglob("tiny-*.rpm")
+    text = " ".join(packages.Package(package).requires)
+    return [name for name in NEEDED if name in text]
+
+
+def test_the_rpm_filter_adds_to_the_specs_own(rpmbuild, tmp_path):
+    [macro] = [block for block in blocks("docs/packaging.md", "spec") if "filter" in block]
+    preamble = "%global __requires_exclude ^libmine\n" + macro
+    assert rpmbuild(flags=linked_to_all(tmp_path), calls=":", preamble=preamble)[0]
+    assert required(tmp_path) == ["libcudaish.so.1"]
+
+
+def test_the_cpack_filter_leaves_what_a_package_provides(tmp_path):
+    host.need_program("rpmbuild")
+    body = f"""\
+        add_library(tiny SHARED tiny.c)
+        target_link_libraries(tiny {" ".join(linked_to_all(tmp_path))})
+        install(TARGETS tiny DESTINATION lib PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+        set(CPACK_PACKAGE_NAME tiny)
+    """
+    project = projects.Project(tmp_path, body + blocks("docs/packaging.md", "cmake")[0])
+    projects.write(project.source / "tiny.c", "int tiny;")
+    project.configure()
+    project.build()
+    host.run("cpack", "-G", "RPM", cwd=project.folder)
+    assert required(project.folder / "_CPack_Packages") == ["libcudaish.so.1", "libmine.so.2"]
+
+
+def test_both_filters_have_one_list():
+    macros = f"--load={host.SOURCE}/packaging/rpm/macros.ixbridge"
+    in_rpm = host.run(host.need_program("rpm"), macros, "--eval=%bridge_unowned_libraries").stdout
+    assert in_rpm == host.run(host.SOURCE / "packaging/host-facts", "unowned-libraries").stdout

@@ -94,6 +94,10 @@ class Package:
         return self.ask("--queryformat=%{NAME}", "Package")[0]
 
     @property
+    def version(self):
+        return self.ask("--queryformat=%{EVR}", "Version")[0]
+
+    @property
     def requires(self):
         return self.ask("--requires", "Depends")
 
@@ -115,6 +119,7 @@ class Package:
 ROLES = {
     "ixbridge": "runtime",
     "libixbridge0": "runtime",
+    "ixbridge-trial": "trial",
     "ixbridge-devel": "development",
     "libixbridge-dev": "development",
     "ixbridge-tools": "tools",
@@ -128,6 +133,13 @@ def find(folder, kind):
         path for path in folder.glob(f"*.{kind}") if not re.search(r"src\.|debug|dbg", path.name)
     ]
     return {ROLES[Package(path).name]: Package(path) for path in paths}
+
+
+def sorts_above(kind, one, other):
+    """By the package manager's own comparison of versions."""
+    if kind == "deb":
+        return host.run("dpkg", "--compare-versions", one, "gt", other, check=False).returncode == 0
+    return host.run("rpm", "--eval", f'%[v"{one}" > v"{other}"]').stdout == "1\n"
 
 
 def file_names(folder):

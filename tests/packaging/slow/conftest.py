@@ -4,6 +4,8 @@ import shutil
 import pytest
 from support import bridges, host, packages, projects, standins
 
+FIRST_RELEASE = "2c9daf7"
+
 
 @pytest.fixture(scope="session")
 def standin():
@@ -43,5 +45,28 @@ def folders(tmp_path_factory):
         if route.startswith("cpack"):
             return cpack(vendor) / release
         return native(route, vendor, release)
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """Gives the folder with the packages of 0.1.0. They are kept between runs."""
+
+    def folder_of(kind, vendor):
+        standin = standins.corex3()
+        with host.shared_folder(f"0.1.0-{kind}-{standin.prefix.name * vendor}") as folder:
+            if not list(folder.glob(f"*.{kind}")):
+                source = tmp_path_factory.mktemp("0.1.0")
+                host.run("git", "archive", "-o", source / "all.tar", FIRST_RELEASE, cwd=host.SOURCE)
+                host.run("tar", "-xf", "all.tar", cwd=source)
+                (source / "all.tar").unlink()
+                # Its kernels need a function that the stand-in's runtime lacks, and are left out.
+                options = ["--with", "corex", *standin.cmake_args] if vendor else []
+                # Its spec needs bash.
+                projects.write(source / "dist/.rpmmacros", "%_buildshell /bin/bash\n")
+                env = {**(standin.env if vendor else {}), "HOME": source / "dist"}
+                packages.run_build(kind, folder, *options, source=source, env=env)
+        return folder
 
     return folder_of

@@ -1,5 +1,7 @@
 """More of rpmbuild and dpkg-buildpackage than CI has time for."""
 
+import os
+
 import pytest
 from support import host, packages, projects
 
@@ -47,3 +49,32 @@ def test_debug_packages_get_the_sources(tmp_path):
     packages.run_build("rpm", tmp_path, env={"HOME": tmp_path, "CFLAGS": flags})
     sources = packages.Package(next(tmp_path.glob("ixbridge-debugsource-*.rpm")))
     assert any(name.endswith("/bridge/core/dispatch.c") for name in sources.ask("--list"))
+
+
+# How distributions with Python 2 byte-compile: by a macro of its own, or else by a fixed line.
+PYTHON_2 = """\
+%__python {python}
+%__brp_python_bytecompile {python} %{{buildroot}}
+%__os_install_post %{{?__brp_compress}}; %{{?__brp_python_bytecompile}}\\
+%{{__python}} %{{buildroot}}\\
+%{{nil}}
+"""
+
+
+def test_the_spec_needs_neither_bash_nor_the_distributions_python(tmp_path):
+    python = projects.script(tmp_path / "python2", "echo SyntaxError; exit 1\n")
+    macros = f"%_buildshell {host.need_program('dash')}\n" + PYTHON_2.format(python=python)
+    projects.write(tmp_path / ".rpmmacros", macros)
+    packages.run_build("rpm", tmp_path, env={"HOME": tmp_path, **packages.UNOPTIMISED})
+    assert set(packages.find(tmp_path, "rpm")) == {"runtime", "development", "tools"}
+
+
+def test_a_vendor_build_by_rpm_4_20(standin, tmp_path):
+    """That release gave each package a build folder of its own, and runs its scripts with sh."""
+    rpm = host.run(host.SOURCE / "tools/conda-env", "rpm-new", "rpm-tools>=4.20").stdout.strip()
+    projects.script(tmp_path / "bin/rpmbuild", f'exec "{rpm}/bin/rpmbuild" "$@"\n')
+    env = {**standin.env, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    packages.run_build("rpm", tmp_path, "--with", "corex", *standin.cmake_args, env=env)
+    runtime = packages.find(tmp_path, "rpm")["runtime"]
+    assert runtime.version == f"1:{packages.VERSION}-1.corex3.2.3.ivcore10"
+    assert "ixbridge-ivcore10" in runtime.provides

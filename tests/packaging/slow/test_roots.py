@@ -2,11 +2,19 @@
 
 import platform
 import re
+import shutil
 
 import pytest
-from support import host, packages, projects, roots
+from support import host, packages, projects, roots, standins
 
 MANIFEST = "/usr/share/ixbridge/ixbridge.exports"
+PROFILE = "/etc/ixbridge/trial-profile.txt"
+# What the filesystem, cmake-filesystem and rpm packages own on an rpm host.
+RPM_BASE_FOLDERS = [
+    *(f"{lib}/{name}" for lib in ("lib", "lib64") for name in ("cmake", "pkgconfig")),
+    "lib/rpm/macros.d",
+    "share/bash-completion/completions",
+]
 DOWNSTREAM = """\
 cmake_minimum_required(VERSION 3.16)
 project(downstream C)
@@ -41,7 +49,8 @@ class Dpkg:
         self.cmake_args = []
 
     def install(self, built):
-        self.root.run("dpkg", "--install", *(self.root.bring(package.path) for package in built))
+        files = [self.root.bring(package.path) for package in built]
+        return self.root.run("dpkg", "--install", "--auto-deconfigure", *files)
 
     def remove(self, built):
         self.root.run("dpkg", "--purge", *(package.name for package in built))
@@ -58,6 +67,8 @@ class Rpm:
         self.root = root
         self.cmake_args = ["-DCMAKE_PREFIX_PATH=/usr/lib64/cmake"]
         projects.write(root / "/etc/ld.so.conf.d/lib64.conf", "/usr/lib64\n")
+        for folder in RPM_BASE_FOLDERS:
+            (root / "usr" / folder).mkdir(parents=True, exist_ok=True)
         found = packages.elf_files(root / f"/usr/lib/{platform.machine()}-linux-gnu").values()
         names = "".join(f"{path}\n" for path in found if not re.search("torch|c10", path.name))
         provides = host.run("/usr/lib/rpm/elfdeps", "--provides", input=names).stdout.split()
@@ -70,7 +81,7 @@ class Rpm:
         return host.run("rpm", "--root", self.root.folder, "--dbpath=/var/lib/rpm", *arguments)
 
     def install(self, built):
-        self._rpm("--upgrade", "--replacepkgs", *(package.path for package in built))
+        return self._rpm("--upgrade", "--replacepkgs", *(package.path for package in built))
 
     def remove(self, built):
         self._rpm("--erase", *(package.name for package in built))
@@ -92,18 +103,16 @@ def use_from_c(root, manager, *verify_options):
     root.run("cmake", "--build", "/tmp/build")
     assert re.search(r"(\d+) of \1 values right", root.run("/tmp/build/moe_layer").stdout)
     root.run("ixbridge-trial", "--install", "--op", "silu_and_mul", "--shape", "tokens=2")
-    assert (root / "/etc/ixbridge/trial-profile.txt").exists()
+    assert (root / PROFILE).exists()
 
 
 def upgrade_and_remove(root, manager, newer, before):
     manager.install(newer)
     manager.verify(newer)
-    assert (root / "/etc/ixbridge/trial-profile.txt").exists()
+    assert (root / PROFILE).exists()
     root.run("/tmp/build/moe_layer")
     manager.remove(newer)
-    after = root.files()
-    assert after - before == set()
-    assert before - after <= {"/usr/lib/pkgconfig"}  # rpm cannot know that dpkg owns it too.
+    assert root.files() == before
 
 
 @pytest.mark.parametrize("route", packages.ROUTES)
@@ -137,7 +146,44 @@ def test_vendor_packages(route, folders, standin, tmp_path):
     before = root.files()
     manager.install(packages.find(folders(route), route[-3:]).values())
     built = packages.find(folders(route, vendor=True), route[-3:]).values()
-    manager.install(built)
+    assert "will not load" not in projects.said(manager.install(built))
     assert root.run("python3", "-c", PYTHON).stdout.startswith("ixformer")
     use_from_c(root, manager, "--python", "/usr/bin/python3")
     upgrade_and_remove(root, manager, built, before)
+
+
+@pytest.mark.parametrize("route", packages.ROUTES)
+def test_an_install_beside_another_sdk_warns(route, folders, standin, tmp_path):
+    root = roots.fresh("torch", tmp_path / "root")
+    root.bring(standin.prefix, standin.prefix.parent)
+    other = standins.corex3(change=["rms_norm"]).library
+    shutil.copy(other, root / standin.library)
+    built = packages.find(folders(route, vendor=True), route[-3:]).values()
+    said = projects.said(package_manager(route, root).install(built))
+    assert "will not load" in said and "rms_norm_forward" in said
+
+
+@pytest.mark.parametrize("kind", ["rpm", "deb"])
+@pytest.mark.parametrize("vendor", [False, True])
+def test_an_upgrade_keeps_the_trial_and_the_profile(kind, vendor, first_release, folders, tmp_path):
+    root = roots.fresh("torch" if vendor else "compiler", tmp_path / "root")
+    if vendor:
+        root.bring(standins.corex3().prefix, standins.corex3().prefix.parent)
+        root.run("python3", "-c", "import torch")
+    manager = package_manager(kind, root)
+    before = root.files()
+    manager.install(packages.find(first_release(kind, vendor), kind).values())
+    trial = ["ixbridge-trial", "--op", "silu_and_mul", "--shape", "tokens=2", "--no-timing"]
+    root.run(*trial, "--install")
+    profile = (root / PROFILE).read_bytes()
+
+    newer = packages.find(folders(kind, vendor=vendor), kind).values()
+    assert "will not load" not in projects.said(manager.install(newer))
+    manager.verify(newer)
+    assert (root / PROFILE).read_bytes() == profile
+    assert packages.VERSION in root.run("ixbridge-trial", "--version").stdout
+    root.run(*trial, "--install")
+    if vendor:
+        assert root.run("python3", "-c", PYTHON).stdout.startswith("ixformer")
+    manager.remove(newer)
+    assert root.files() == before

@@ -13,7 +13,18 @@ def built(request, folders):
 
 def test_they_name_the_sdk_and_the_architecture(built):
     assert {"ixbridge-corex-3.2.3", "ixbridge-ivcore10"} <= set(built["runtime"].provides)
-    assert ".corex" in built["runtime"].path.name
+    assert f"{packages.VERSION}-1.corex3.2.3.ivcore10" in built["runtime"].path.name
+
+
+def test_no_host_only_package_sorts_above_them(built):
+    for package in built.values():
+        assert packages.sorts_above(package.path.suffix[1:], package.version, "99.0-2")
+
+
+def test_the_python_package_depends_on_a_torch_that_a_package_owns(built):
+    """This host's torch is dpkg's, and so no rpm's."""
+    is_deb = built["python"].path.suffix == ".deb"
+    assert ("python3-torch" in built["python"].requires) == is_deb
 
 
 def test_they_require_system_libraries_but_not_the_vendors(built):
@@ -31,6 +42,10 @@ def test_they_hold_our_hardened_binaries_and_no_others(built, standin, tmp_path)
     assert set(binaries) == {
         "libixbridge",
         "_native",
+        "ix_moe_bridge",
+        "ix_full_bridge",
+        "ix_full_bridge_v2",
+        "ixbridge-plan",
         "ixbridge-trial",
         "trial-worker",
         "bridgecheck",
@@ -57,4 +72,4 @@ def test_a_build_in_another_folder_is_identical(folders, standin, tmp_path):
     bridges.build(build.folder, env=env)
     build.install(tmp_path / "second/usr", "--strip")
     first = packages.binary_digests(tmp_path / "first")
-    assert len(first) == 5 and first == packages.binary_digests(tmp_path / "second")
+    assert len(first) == 9 and first == packages.binary_digests(tmp_path / "second")
