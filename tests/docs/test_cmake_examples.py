@@ -1,7 +1,7 @@
 """Runs the examples of the CMake pages as they are written. downstream/ runs the probe's."""
 
 import pytest
-from support import projects, standins
+from support import host, projects, standins
 from support.manual import blocks
 
 
@@ -36,6 +36,12 @@ def test_the_variants_example_drops_a_wrong_sum_and_a_missing_compiler(tmp_path)
     """
     projects.write(project.source / "sum.c", code)
     assert project.answer() == {"working": "plain", "fast": "1"}
+
+
+def test_variants_build_where_ccache_stands_in_for_the_compiler(tmp_path):
+    (tmp_path / "cc").symlink_to(host.need_program("ccache"))
+    body = f'check_bridge_variants(R_v CODE "int x;" LANGUAGE C COMPILER {tmp_path}/cc VARIANT a)'
+    assert projects.Project(tmp_path, body, "NONE").answer()["v"] == "a"
 
 
 @pytest.mark.parametrize("exported", ["wanted", "another"])

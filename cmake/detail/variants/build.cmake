@@ -27,6 +27,9 @@ function(_ixbridge_variant_run_commands out_log out_headers folder output comman
   file(REMOVE_RECURSE "${folder}")
   file(MAKE_DIRECTORY "${folder}")
   set(ENV{SUNPRO_DEPENDENCIES} gcc.d)
+  # ccache 4.7 answers that variable by exiting 0 with nothing compiled.
+  set(ccache_was_disabled "$ENV{CCACHE_DISABLE}")
+  set(ENV{CCACHE_DISABLE} 1)
   set(ENV{CC_PRINT_HEADERS} 1)
   set(ENV{CC_PRINT_HEADERS_FILE} clang.txt)
   _ixbridge_run(status log "${folder}" "${command}")
@@ -35,6 +38,9 @@ function(_ixbridge_variant_run_commands out_log out_headers folder output comman
     _ixbridge_run(status log "${folder}" "${command}")
   endif()
   unset(ENV{SUNPRO_DEPENDENCIES})
+  if(ccache_was_disabled STREQUAL "")
+    unset(ENV{CCACHE_DISABLE})
+  endif()
   unset(ENV{CC_PRINT_HEADERS})
   unset(ENV{CC_PRINT_HEADERS_FILE})
 
