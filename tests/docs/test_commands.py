@@ -16,10 +16,18 @@ def assert_shows(shown, output):
 
 
 def test_the_readme_shows_a_real_summary():
-    [shown] = blocks("README.md", "text")
+    shown = blocks("README.md", "text")[0]
     output = bridges.built(standins.corex3()).output
     for line in shown.splitlines():
         assert_shows(line, output)
+
+
+def test_the_readme_quotes_the_tested_examples():
+    quoted = blocks("README.md", "cmake") + blocks("README.md", "text")[1:]
+    files = ["own-kernels/CMakeLists.txt", "other-vendor/CMakeLists.txt"]
+    for block, file in zip(quoted, [*files, "other-vendor/candidates.txt"], strict=True):
+        lines = (host.SOURCE / "examples" / file).read_text().splitlines()
+        assert set(block.splitlines()) <= set(lines)
 
 
 def test_the_readme_shows_a_real_failure():

@@ -68,6 +68,14 @@ def copy_of_source(folder):
     return folder
 
 
+def released_source(folder):
+    """The tree of 0.1.0, from the git history."""
+    archive = folder / "source.tar"
+    run("git", "archive", "--prefix=source/", "-o", archive, "2c9daf7", cwd=SOURCE)
+    run("tar", "-xf", archive, cwd=folder)
+    return folder / "source"
+
+
 def said(done):
     """All that a command printed, without CMake's line wrapping."""
     return " ".join((done.stdout + done.stderr).split())

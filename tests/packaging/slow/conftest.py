@@ -4,8 +4,6 @@ import shutil
 import pytest
 from support import bridges, host, packages, projects, standins
 
-FIRST_RELEASE = "2c9daf7"
-
 
 @pytest.fixture(scope="session")
 def standin():
@@ -57,10 +55,7 @@ def first_release(tmp_path_factory):
         standin = standins.corex3()
         with host.shared_folder(f"0.1.0-{kind}-{standin.prefix.name * vendor}") as folder:
             if not list(folder.glob(f"*.{kind}")):
-                source = tmp_path_factory.mktemp("0.1.0")
-                host.run("git", "archive", "-o", source / "all.tar", FIRST_RELEASE, cwd=host.SOURCE)
-                host.run("tar", "-xf", "all.tar", cwd=source)
-                (source / "all.tar").unlink()
+                source = projects.released_source(tmp_path_factory.mktemp("0.1.0"))
                 # Its kernels need a function that the stand-in's runtime lacks, and are left out.
                 options = ["--with", "corex", *standin.cmake_args] if vendor else []
                 # Its spec needs bash.

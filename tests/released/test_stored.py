@@ -1,0 +1,54 @@
+"""What users stored with the release opens whole: manifests, profiles and build records."""
+
+import pytest
+from support import bridges, host, standins
+
+SERVED = """
+import ixbridge, torch
+rows = torch.ones(2, 64, dtype=torch.float16)
+ixbridge.rms_norm(torch.empty_like(rows), rows, rows[0])
+print(ixbridge.last_candidate())
+"""
+
+
+def test_released_manifests_pass_todays_files(old, new, standin):
+    shared = old.prefix / "share/ixbridge"
+    checks = {
+        new.library: shared / "ixbridge.exports",
+        new.site / "ix_moe_bridge.so": shared / "legacy-bridge.exports",
+        old.library: old.source / "bridge/ixbridge.map",
+    }
+    for file, manifest in checks.items():
+        host.run(new.checker, "verify", "--python", standin.python, "--manifest", manifest, file)
+
+
+@pytest.fixture(scope="module")
+def profile(old, tmp_path_factory):
+    """One in which the released trial found the vendor's norm wrong."""
+    path = tmp_path_factory.mktemp("profile") / "trial-profile.txt"
+    trial = [old.prefix / "bin/ixbridge-trial", "--op", "rms_norm", "--no-timing", "-o", path]
+    faulty = standins.behaviour(rms_norm="swapped_tensors")
+    assert host.run(*trial, env=faulty, check=False).returncode == 1
+    return path
+
+
+def test_a_released_profile_holds_at_run_time(new, standin, profile):
+    def served(setting):
+        env = {"PYTHONPATH": new.site, "IXBRIDGE_PROFILE": setting}
+        return host.run(standin.python, "-c", SERVED, env=env).stdout
+
+    assert served("none").startswith("ixformer/")
+    assert not served(profile).startswith("ixformer/")
+
+
+def test_a_released_profile_holds_at_configure_time(standin, profile, tmp_path):
+    settings = [*standin.cmake_args, f"-DIXBRIDGE_PROFILE={profile}"]
+    providers = bridges.configure(tmp_path, *settings, env=standin.env).providers
+    assert providers["silu_and_mul"] == "ixformer"
+    assert providers["rms_norm"] != "ixformer"
+
+
+def test_a_released_build_record_is_read(old, standin, tmp_path):
+    settings = [*standin.cmake_args, f"-DIXBRIDGE_PREBUILT={old.prefix}"]
+    notes = bridges.configure(tmp_path, *settings, env=standin.env).report["prebuilt"]["notes"]
+    assert "is not reused: it was made" in notes[0]
