@@ -1,12 +1,12 @@
 option(IXBRIDGE_OPENMP "Spread host operators over threads, if OpenMP is found" ON)
 option(IXBRIDGE_CBLAS "Use CBLAS for host GEMM, if it is found" ON)
 
-target_sources(ixbridge PRIVATE ${IXB_SOURCES} matmul.c parallel.c vector.c)
+target_sources(ixbridge PRIVATE ${IXB_SOURCES} matmul.c matmul_blas.c parallel.c vector.c)
 target_link_libraries(ixbridge PRIVATE m)
 
 set(flags_baseline "")
-set(flags_avx2 -mavx2 -mfma)
-set(flags_avx512 -mavx512f -mavx512bw -mavx512vl -mfma)
+set(flags_avx2 -mavx2 -mfma -mf16c)
+set(flags_avx512 -mavx512f -mavx512bw -mavx512vl -mfma -mf16c)
 set(instruction_sets baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   list(APPEND instruction_sets avx2 avx512)
@@ -18,7 +18,7 @@ set_source_files_properties(
   vector_sums.c PROPERTIES COMPILE_OPTIONS
                            "-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
 foreach(name IN LISTS instruction_sets)
-  add_library(ixbridge_${name} OBJECT vector_maps.c vector_sums.c)
+  add_library(ixbridge_${name} OBJECT vector_maps.c vector_products.c vector_sums.c)
   set_target_properties(ixbridge_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                     C_VISIBILITY_PRESET hidden)
   target_compile_definitions(ixbridge_${name} PRIVATE VECTOR_SET=${name})
@@ -27,6 +27,18 @@ foreach(name IN LISTS instruction_sets)
   target_link_libraries(ixbridge_${name} PRIVATE ixbridge_internal)
   target_sources(ixbridge PRIVATE "$<TARGET_OBJECTS:ixbridge_${name}>")
 endforeach()
+
+if(TARGET ixbridge_avx512)
+  include(CheckCSourceCompiles)
+  set(CMAKE_REQUIRED_QUIET ON)
+  # binutils knows this instruction from 2.33 on, and clang from 9.
+  check_c_source_compiles("int main(void) { __asm__(\"vdpbf16ps %zmm0, %zmm1, %zmm2\"); }"
+                          IXB_HAVE_AVX512_BF16)
+  if(IXB_HAVE_AVX512_BF16)
+    target_compile_definitions(ixbridge_avx512 PRIVATE HAVE_VDPBF16PS)
+    target_compile_definitions(ixbridge PRIVATE IXB_HAVE_AVX512_BF16)
+  endif()
+endif()
 
 # Both are linked by name. A conda torch brings its own copies, which are then the ones that load;
 # given the system's paths, CMake would warn of that.

@@ -1,4 +1,4 @@
-/* The host provider's inner loops, on fp32 rows. Their two sources are compiled once for each
+/* The host provider's inner loops. Their three sources are compiled once for each
  * instruction set, and the best set that the CPU has is chosen when the library loads. */
 #ifndef IXB_HOST_VECTOR_H
 #define IXB_HOST_VECTOR_H
@@ -36,12 +36,35 @@ struct vector_sums {
     int64_t few_rows;
 };
 
+struct any_rows {
+    const void *data;
+    int64_t count, stride;
+};
+
+/* dot_rows with 16-bit weights as its second side. */
+struct vector_product {
+    /* Adds to `out`, and spoils its rows up to the next multiple of 4. NULL in a set without one.
+     */
+    void (*dot_rows)(float *out, int64_t out_stride, struct any_rows inputs,
+                     struct any_rows weights, int64_t width);
+    bool takes_floats; /* whether the inputs are fp32, or of the weights' type */
+    bool beats_blas;   /* at any number of rows, and not only at vector_sums' few */
+};
+
+struct vector_products {
+    struct vector_product f16, bf16;
+};
+
 extern const struct vector_maps vector_maps_baseline, vector_maps_avx2, vector_maps_avx512;
 extern const struct vector_sums vector_sums_baseline, vector_sums_avx2, vector_sums_avx512;
+extern const struct vector_products vector_products_baseline, vector_products_avx2,
+    vector_products_avx512;
+extern const struct vector_products vector_products_avx512_bf16; /* if IXB_HAVE_AVX512_BF16 */
 
 /* The chosen set. */
 extern const struct vector_maps *vector_maps;
 extern const struct vector_sums *vector_sums;
+extern const struct vector_products *vector_products;
 
 /* Pastes the instruction set that a source is being compiled for onto a table's name. */
 #define VECTOR_PASTE(name, set) name##_##set

@@ -1,22 +1,35 @@
+#include "host/lanes.h"
 #include "host/scalar.h"
 #include "host/vector.h"
 
 static void widen(float *out, const uint16_t *in, enum element_type type, int64_t n) {
-    if (type == ELEMENT_F16)
-        for (int64_t i = 0; i < n; i++)
+    int64_t i = 0;
+    if (type == ELEMENT_F16) {
+#ifdef HAVE_LANES
+        for (; i + LANES <= n; i += LANES)
+            lanes_store(out + i, lanes_from_f16(in + i));
+#endif
+        for (; i < n; i++)
             out[i] = from_f16(in[i]);
-    else
-        for (int64_t i = 0; i < n; i++)
+    } else {
+        for (; i < n; i++)
             out[i] = from_bf16(in[i]);
+    }
 }
 
 static void narrow(uint16_t *out, const float *in, enum element_type type, int64_t n) {
-    if (type == ELEMENT_F16)
-        for (int64_t i = 0; i < n; i++)
+    int64_t i = 0;
+    if (type == ELEMENT_F16) {
+#ifdef HAVE_LANES
+        for (; i + LANES <= n; i += LANES)
+            lanes_to_f16(out + i, lanes_load(in + i));
+#endif
+        for (; i < n; i++)
             out[i] = to_f16(in[i]);
-    else
-        for (int64_t i = 0; i < n; i++)
+    } else {
+        for (; i < n; i++)
             out[i] = to_bf16(in[i]);
+    }
 }
 
 static void add(float *out, const float *a, const float *b, int64_t n) {

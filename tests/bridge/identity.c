@@ -3,6 +3,7 @@
 #include "host/vector.h"
 
 const struct vector_maps *vector_maps = &vector_maps_baseline;
+const struct vector_products *vector_products = &vector_products_baseline;
 const struct vector_sums *vector_sums = &vector_sums_baseline;
 
 const char configured_profile[] = "";

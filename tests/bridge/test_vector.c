@@ -27,12 +27,17 @@ static double defined_value(int code, enum element_type type) {
 static void check_rounding(const struct vector_maps *maps, enum element_type type, int infinity) {
     for (int code = 0; code < infinity; code++) {
         float middle = (float)((defined_value(code, type) + defined_value(code + 1, type)) / 2);
-        float values[] = {nextafterf(middle, 0), middle, nextafterf(middle, INFINITY), -middle};
-        uint16_t got[4];
-        maps->narrow(got, values, type, 4);
+        float near[] = {nextafterf(middle, 0), middle, nextafterf(middle, INFINITY), -middle};
+        /* The processor converts whole registers, and plain C the last few. */
+        float values[19];
+        uint16_t got[19];
+        for (int i = 0; i < 19; i++)
+            values[i] = near[(i + code / 2) % 4];
+        maps->narrow(got, values, type, 19);
         int even = code + code % 2;
         uint16_t wanted[] = {code, even, code + 1, even | CODES};
-        assert_memory_equal(got, wanted, sizeof got);
+        for (int i = 0; i < 19; i++)
+            assert_int_equal(got[i], wanted[(i + code / 2) % 4]);
     }
     uint16_t largest = 0;
     maps->narrow(&largest, &(float){FLT_MAX}, type, 1);
