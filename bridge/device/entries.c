@@ -6,6 +6,12 @@
 #include "core/scratch.h"
 #include "device/picked.h"
 
+#if defined(IXB_DEVICE_CUINFER) || defined(IXB_DEVICE_CUBLAS)
+#define HAS_LIBRARY true
+#else
+#define HAS_LIBRARY false
+#endif
+
 static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
@@ -26,8 +32,13 @@ static int64_t product_extent(const struct view *output, const struct view *inpu
 }
 
 /* Why the provider declines a call of the operator, or NULL. */
-#define LIMITS(op)                                                                                 \
-    __attribute__((unused)) static const char *limits_##op(const struct op##_args *args)
+#define CANDIDATE_LIMITS(candidate, op)                                                            \
+    static const char *limits_##candidate(const struct op##_args *args);                           \
+    __attribute__((unused)) static const char *declines_##candidate(const struct op_call *call) {  \
+        return limits_##candidate(&call->op);                                                      \
+    }                                                                                              \
+    static const char *limits_##candidate(const struct op##_args *args)
+#define LIMITS(op) CANDIDATE_LIMITS(op, op)
 
 LIMITS(silu_and_mul) {
     return extent_limit(args->input.shape[1]);
@@ -80,6 +91,12 @@ LIMITS(linear) {
     return extent_limit(product_extent(&args->output, &args->input));
 }
 
+CANDIDATE_LIMITS(linear_library, linear) {
+    if (!HAS_LIBRARY)
+        return "any call, as no GEMM library was found";
+    return args->input.shape[0] > 1 ? "several rows" : limits_linear(args);
+}
+
 static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_DEVICE_ARCH
                                         ", so configure again with this card's IXBRIDGE_ARCH";
 
@@ -87,9 +104,6 @@ static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_D
     static ixb_status run_##op(const struct op_call *call, int reading) {                          \
         (void)reading;                                                                             \
         return device_run(call, device_queue_##op, wrong_card_advice);                             \
-    }                                                                                              \
-    static const char *declines_##op(const struct op_call *call) {                                 \
-        return limits_##op(&call->op);                                                             \
     }                                                                                              \
     IXB_KERNEL(device_##op) = {run_##op, declines_##op};
 

@@ -11,15 +11,32 @@ extern "C" {
 enum {
     DEVICE_MAX_EXPERTS = 1024,
     DEVICE_MAX_HEAD_SIZE = 256,
+    DEVICE_FEW_EXPERTS = 64,
+    /* Up to this many rows for each expert, a product is bound by reading the weights. */
+    DEVICE_FEW_ROWS = 8,
     /* Counts within a row are int, since 64-bit division is slow. Two of them may be added. */
     DEVICE_MAX_EXTENT = (1 << 30) - 1,
 };
+
+/* Tests lower it, to reach the libraries with small products. */
+#ifndef IXB_DEVICE_LARGE_PRODUCT
+#define IXB_DEVICE_LARGE_PRODUCT (1 << 26)
+#endif
+
+/* Whether a grouped product goes to a GEMM library, one expert at a time. That gains the matrix
+ * units, and costs a launch for each expert and perhaps a wait: so they must be few, and large. */
+static inline bool device_library_pays(int64_t rows, int64_t experts, int64_t n, int64_t k) {
+    const int64_t each = rows / experts;
+    return experts <= DEVICE_FEW_EXPERTS && each > DEVICE_FEW_ROWS &&
+           n * k >= IXB_DEVICE_LARGE_PRODUCT / each;
+}
 
 /* Queues a call's work on its stream, with its device current. Returns a cudaError_t. */
 typedef int device_queue(const struct op_call *call);
 
 #define IXB_DEVICE_QUEUE(op) device_queue device_queue_##op;
 IXB_OPERATORS(IXB_DEVICE_QUEUE)
+IXB_DEVICE_QUEUE(linear_library)
 
 ixb_status device_run(const struct op_call *call, device_queue *queue,
                       const char *wrong_card_advice);

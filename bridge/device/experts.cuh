@@ -21,6 +21,67 @@ struct ExpertShare {
     }
 };
 
+// Rows that share their expert. Rows of no expert have a number that is out of range, and a tile
+// past the last has no rows.
+struct RowTile {
+    int first, count, expert;
+};
+
+// Each expert's rows, cut into tiles of `tile_rows`. One block writes it, and each block of a
+// product then reads its own entry.
+struct TileTable {
+    RowTile *tiles;
+    int size, tile_rows;
+};
+
+// Rows that lie in the order of their experts. A negative count is 0, the counts are cut off at the
+// last row, and rows past their sum belong to no expert.
+struct ExpertRows {
+    const int *counts;
+    int experts, rows;
+
+    // How many rows `expert` has, if they start at row `first`.
+    DEVICE_INLINE int count_of(int expert, int first) const {
+        return expert < experts ? clamped(counts[expert], 0, rows - first) : rows - first;
+    }
+
+    // For every thread of a block.
+    DEVICE_INLINE void write_tiles(const TileTable &table, int *team_totals) const {
+        for (int at = (int)threadIdx.x; at < table.size; at += EXPERT_THREADS)
+            table.tiles[at] = {0, 0, 0};
+        const ExpertShare share(experts);
+        int own_rows = 0, own_tiles = 0;
+        for (int expert = share.first; expert < share.end; expert++)
+            own_rows += count_of(expert, own_rows);
+        const int first_row = block_sum_before(own_rows, rows, team_totals);
+        for (int expert = share.first, row = first_row; expert < share.end; expert++) {
+            const int count = count_of(expert, row);
+            own_tiles += divide_up(count, table.tile_rows);
+            row += count;
+        }
+        RowTile *tile = table.tiles + block_sum_before(own_tiles, rows, team_totals);
+        for (int expert = share.first, row = first_row; expert < share.end; expert++) {
+            const int count = count_of(expert, row);
+            for (int done = 0; done < count; done += table.tile_rows)
+                *tile++ = {row + done, least(count - done, table.tile_rows), expert};
+            row += count;
+        }
+    }
+
+    // The slow way to a table's entry, for a call that has no memory for one.
+    DEVICE_INLINE RowTile walk_to_tile(int index, int tile_rows) const {
+        for (int expert = 0, row = 0; expert <= experts; expert++) {
+            const int count = count_of(expert, row), tiles = divide_up(count, tile_rows);
+            if (index < tiles)
+                return {row + index * tile_rows, least(count - index * tile_rows, tile_rows),
+                        expert};
+            index -= tiles;
+            row += count;
+        }
+        return {0, 0, 0};
+    }
+};
+
 } // namespace ixb
 
 #endif

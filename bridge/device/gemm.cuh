@@ -1,27 +1,36 @@
-// output = input x transpose(weight), for linear and group_gemm.
+// output = input x transpose(weight), for linear, group_gemm and fused_experts.
 #ifndef IXB_DEVICE_GEMM_CUH
 #define IXB_DEVICE_GEMM_CUH
 
+#include "device/experts.cuh"
 #include "device/pack.cuh"
 
 namespace ixb {
 
-// Up to this many rows for each expert, a product is bound by reading the weights.
-constexpr int FEW_ROWS = 8;
-
+// All pointers are to device memory.
 struct Gemm {
     Rows output, input;
-    Rows weights; // a row is one expert's dense [n, k], or [k] if there are no counts
+    Rows weights; // a row is one expert's dense [n, k], or [k] if there are no experts
     Rows bias;    // optional
     int rows, n, k;
 
-    // Optional, on the device. A negative count is 0, and rows past the counts' sum become zeros.
-    const int *counts;
+    // With experts, the first of these that is set says whose each row is. A row of no expert
+    // becomes zeros.
     int experts;
+    const RowTile *tiles;   // as tile_table() lays them out
+    const int *row_experts; // an id for each row
+    const int *counts;      // as in ExpertRows
 
-    // Optional, on the device: where each row goes. A row with no valid place is dropped.
+    // Optional: where each row goes. A row with no valid place is dropped.
     const int *places;
     int place_count;
+
+    // Row r multiplies input row sources[r] / repeats; without sources, r / repeats.
+    const int *sources;
+    int repeats;
+
+    // The weights are n / 2 gates and then n / 2 factors, and the output is silu(gate) * factor.
+    bool gated;
 
     DEVICE_INLINE int place_of(int row) const {
         const int place = places ? places[row] : row;
@@ -34,9 +43,16 @@ inline Gemm gemm_of(const view &output, const view &input, const view &weights) 
     gemm.output = rows_of(output);
     gemm.input = rows_of(input);
     gemm.weights = rows_of(weights);
-    gemm.rows = (int)input.shape[0];
-    gemm.n = (int)output.shape[1];
+    gemm.rows = (int)output.shape[0];
+    gemm.n = (int)weights.shape[weights.rank - 2];
     gemm.k = (int)input.shape[1];
+    gemm.repeats = 1;
+    return gemm;
+}
+
+inline Gemm gemm_of(const linear_args &args) {
+    Gemm gemm = gemm_of(args.output, args.input, args.weight);
+    gemm.bias = rows_of(args.bias);
     return gemm;
 }
 
@@ -50,14 +66,20 @@ inline Gemm unplaced(const op_call *call, Gemm gemm, void *memory) {
 // Copies `products`, the output of unplaced(), to the places that `gemm` has for them.
 cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products);
 
-// Our own kernels, which take every Gemm.
+// The table that our own kernels want for so many rows and experts, still without memory.
+TileTable tile_table(int rows, int experts);
+
+// Our own kernels, which take every Gemm in one launch.
 cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm);
 
 // Whether a toolkit library is known to take this type and these shapes.
 bool library_takes(const op_call *call, const Gemm &gemm);
 
-// For a Gemm without counts or places; ignores its bias. False if the product is still to be done.
+// For a Gemm with none of the options; ignores its bias. False if the product is still to be done.
 bool queue_library_gemm(const op_call *call, const Gemm &gemm);
+
+// The same with its bias, and on our own kernels if no library serves.
+cudaError_t queue_library_linear(const op_call *call, const Gemm &gemm);
 
 } // namespace ixb
 

@@ -1,233 +1,187 @@
-// Our own GEMM: one kernel for a few rows at a time, and a tiled one for many. Blocks find their
-// expert from the counts on the device, so a grouped product is one launch and needs no wait.
-#include "device/cells.cuh"
-#include "device/experts.cuh"
+// Our own GEMM: one kernel for a few rows at a time, and a tiled one for many. A block looks its
+// rows and their expert up on the device, so a grouped product needs no wait.
 #include "device/gemm.cuh"
+#include "device/slab.cuh"
 
 namespace ixb {
 
-// Rows that share their weights. No weights means that the rows become zeros.
-struct RowTile {
-    int first, count;
-    const char *weights;
-    int64_t weight_pitch;
+constexpr int GEMM_THREADS = SLAB_THREADS;
+constexpr int NARROW_ROWS = 4;
+
+struct GemmJob {
+    Gemm gemm;
+    int tiles;
 };
 
-struct TileSearch {
-    RowTile found;
-    int team_totals[EXPERT_TEAMS];
+template <int ROWS> DEVICE_INLINE RowTile find_tile(const Gemm &gemm, int index) {
+    if (gemm.tiles)
+        return gemm.tiles[index];
+    if (gemm.row_experts)
+        return {index, 1, gemm.row_experts[index]};
+    if (gemm.counts)
+        return ExpertRows{gemm.counts, gemm.experts, gemm.rows}.walk_to_tile(index, ROWS);
+    return {index * ROWS, least(gemm.rows - index * ROWS, ROWS), 0};
+}
+
+// A tile's operands. A row or a column past the last stands for the last, so that loads need no
+// test. In a gated product, each gate's column is followed by its factor's.
+template <class T> struct TileOperands {
+    const Gemm &gemm;
+    RowTile tile;
+
+    DEVICE_INLINE bool has_weights() const {
+        return !gemm.experts || (tile.expert >= 0 && tile.expert < gemm.experts);
+    }
+
+    DEVICE_INLINE int depth() const {
+        return has_weights() ? gemm.k : 0;
+    }
+
+    DEVICE_INLINE const T *input(int tile_row) const {
+        const int row = tile.first + least(tile_row, tile.count - 1);
+        return gemm.input.row<T>((gemm.sources ? gemm.sources[row] : row) / gemm.repeats);
+    }
+
+    DEVICE_INLINE const T *weights(int column) const {
+        column = least(column, gemm.n - 1);
+        const int64_t row = gemm.gated ? column / 2 + column % 2 * (gemm.n / 2) : column;
+        if (!gemm.experts)
+            return gemm.weights.row<T>(row);
+        return gemm.weights.row<T>(has_weights() ? tile.expert : 0) + row * gemm.k;
+    }
+
+    // `next` is the sum of the column that follows.
+    DEVICE_INLINE void write(int tile_row, int column, float sum, float next) const {
+        if (tile_row >= tile.count || column >= gemm.n || (gemm.gated && column % 2))
+            return;
+        const int place = gemm.place_of(tile.first + tile_row);
+        if (place < 0)
+            return;
+        if (gemm.gated)
+            sum = silu(sum) * next;
+        if (gemm.bias.data)
+            sum += widen(gemm.bias.row<T>(0)[column]);
+        narrow(gemm.output.row<T>(place)[gemm.gated ? column / 2 : column], sum);
+    }
 };
-
-// How many rows `expert` has, if they start at row `first`.
-DEVICE_INLINE int rows_of_expert(const Gemm &gemm, int expert, int first) {
-    const int left = gemm.rows - first;
-    return expert < gemm.experts ? clamped(gemm.counts[expert], 0, left) : left;
-}
-
-// Each expert's rows are cut into tiles of ROWS. Past the last tile, the count is not positive.
-template <class T, int ROWS>
-DEVICE_INLINE RowTile find_tile(const Gemm &gemm, int index, TileSearch &search) {
-    if (!gemm.counts)
-        return {index * ROWS, least(gemm.rows - index * ROWS, ROWS), gemm.weights.data,
-                gemm.weights.pitch};
-
-    const ExpertShare share(gemm.experts);
-    int own_rows = 0, own_tiles = 0;
-    for (int expert = share.first; expert < share.end; expert++)
-        own_rows += rows_of_expert(gemm, expert, own_rows);
-    const int first_row = block_sum_before(own_rows, gemm.rows, search.team_totals);
-    if (threadIdx.x == 0)
-        search.found.count = 0;
-    for (int expert = share.first, row = first_row; expert < share.end; expert++) {
-        const int count = rows_of_expert(gemm, expert, row);
-        own_tiles += divide_up(count, ROWS);
-        row += count;
-    }
-    int tile = index - block_sum_before(own_tiles, gemm.rows, search.team_totals);
-    for (int expert = share.first, row = first_row; expert < share.end && tile >= 0; expert++) {
-        const int count = rows_of_expert(gemm, expert, row), tiles = divide_up(count, ROWS);
-        if (tile < tiles)
-            search.found = {row + tile * ROWS, least(count - tile * ROWS, ROWS),
-                            expert < gemm.experts ? gemm.weights.row<char>(expert) : nullptr,
-                            (int64_t)gemm.k * (int64_t)sizeof(T)};
-        tile -= tiles;
-        row += count;
-    }
-    __syncthreads();
-    return search.found;
-}
-
-template <class P> DEVICE_INLINE const P *weight_row(const RowTile &tile, int column) {
-    return reinterpret_cast<const P *>(tile.weights + column * tile.weight_pitch);
-}
-
-template <class T>
-DEVICE_INLINE void write_result(const Gemm &gemm, int row, int column, float sum) {
-    const int place = gemm.place_of(row);
-    if (place < 0 || column >= gemm.n)
-        return;
-    const float bias = gemm.bias.data ? widen(gemm.bias.row<T>(0)[column]) : 0.0f;
-    narrow(gemm.output.row<T>(place)[column], sum + bias);
-}
 
 // A team streams four rows of weights, with its lanes along k, past up to four input rows.
 template <class P> struct NarrowProduct {
     using T = typename P::Element;
-    static constexpr int ROWS = 4, TEAM_COLUMNS = 4, COLUMNS = TEAM_COLUMNS * EXPERT_TEAMS;
-    struct Shared {
-        TileSearch search;
-    };
+    static constexpr int ROWS = NARROW_ROWS, TEAM_COLUMNS = 4;
+    static constexpr int COLUMNS = TEAM_COLUMNS * GEMM_THREADS / TEAM;
+    struct Shared {};
 
-    static DEVICE_INLINE void add_pack(const Gemm &gemm, const RowTile &tile, int first_column,
-                                       int pack, float (&sums)[ROWS][TEAM_COLUMNS]) {
-        Floats<P::WIDTH> weights[TEAM_COLUMNS];
+    static DEVICE_INLINE void run(const TileOperands<T> &operands, int block_column, Shared &) {
+        const int first_column = block_column + team_index() * TEAM_COLUMNS;
+        const int rows = operands.tile.count, packs = operands.depth() / P::WIDTH;
+        const P *inputs[ROWS], *columns[TEAM_COLUMNS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            inputs[r] = reinterpret_cast<const P *>(operands.input(r));
 #pragma unroll
         for (int c = 0; c < TEAM_COLUMNS; c++)
-            weights[c] = unpacked(weight_row<P>(tile, least(first_column + c, gemm.n - 1)) + pack);
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-            if (r >= tile.count)
-                continue;
-            const auto input = gemm.input.load<P>(tile.first + r, pack);
+            columns[c] = reinterpret_cast<const P *>(operands.weights(first_column + c));
+
+        float sums[ROWS][TEAM_COLUMNS] = {};
+        for (int pack = lane_index(); pack < packs; pack += TEAM) {
+            Floats<P::WIDTH> weights[TEAM_COLUMNS];
 #pragma unroll
             for (int c = 0; c < TEAM_COLUMNS; c++)
-                sums[r][c] += dot(input, weights[c]);
+                weights[c] = unpacked(columns[c] + pack);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) {
+                if (r >= rows)
+                    continue;
+                const auto input = unpacked(inputs[r] + pack);
+#pragma unroll
+                for (int c = 0; c < TEAM_COLUMNS; c++)
+                    sums[r][c] += dot(input, weights[c]);
+            }
         }
-    }
 
-    static DEVICE_INLINE void run(const Gemm &gemm, const RowTile &tile, int block_column,
-                                  Shared &) {
-        const int first_column = block_column + team_index() * TEAM_COLUMNS;
-        const int packs = tile.weights ? gemm.k / P::WIDTH : 0;
-        float sums[ROWS][TEAM_COLUMNS] = {};
-        for (int pack = lane_index(); pack < packs; pack += TEAM)
-            add_pack(gemm, tile, first_column, pack, sums);
         float own = 0.0f;
 #pragma unroll
         for (int at = 0; at < ROWS * TEAM_COLUMNS; at++) {
-            if (at / TEAM_COLUMNS >= tile.count)
+            if (at / TEAM_COLUMNS >= rows)
                 continue;
             const float sum = team_sum(sums[at / TEAM_COLUMNS][at % TEAM_COLUMNS]);
             own = at == lane_index() ? sum : own;
         }
-        if (lane_index() / TEAM_COLUMNS < tile.count)
-            write_result<T>(gemm, tile.first + lane_index() / TEAM_COLUMNS,
-                            first_column + lane_index() % TEAM_COLUMNS, own);
+        operands.write(lane_index() / TEAM_COLUMNS, first_column + lane_index() % TEAM_COLUMNS, own,
+                       partner_value(own, 1));
     }
 };
 
-// A 64 by 64 tile through shared memory; each thread sums a patch of 4 by 4.
+// The next slabs are loaded while the present ones are multiplied.
 template <class P> struct TiledProduct {
     using T = typename P::Element;
-    static constexpr int ROWS = 64, COLUMNS = 64, DEPTH = 32, PATCH = 4;
-    static_assert(ROWS == COLUMNS && ROWS * COLUMNS == PATCH * PATCH * EXPERT_THREADS,
-                  "one patch each");
-    using Slab = float[DEPTH][ROWS + PATCH]; // padded against bank conflicts
-    struct alignas(PACK_BYTES) Shared {
+    static constexpr int ROWS = SLAB_ROWS, COLUMNS = SLAB_ROWS;
+    struct Shared {
         Slab input, weights;
-        TileSearch search;
     };
 
-    // Copies `count` rows, transposed, from element `depth` on. What lies outside them is zero.
-    static DEVICE_INLINE void stage(Slab &slab, const char *rows, int64_t pitch, int count,
-                                    int depth, int k) {
-        constexpr int ROW_PACKS = DEPTH / P::WIDTH;
-        for (int at = (int)threadIdx.x; at < ROWS * ROW_PACKS; at += EXPERT_THREADS) {
-            const int row = at / ROW_PACKS, element = at % ROW_PACKS * P::WIDTH;
-            Floats<P::WIDTH> values = {};
-            if (row < count && depth + element < k)
-                values = unpacked(reinterpret_cast<const P *>(rows + row * pitch) +
-                                  (depth + element) / P::WIDTH);
-#pragma unroll
-            for (int i = 0; i < P::WIDTH; i++)
-                slab[element + i][row] = values.at[i];
-        }
-    }
-
-    static DEVICE_INLINE void add_slabs(const Shared &shared, int row, int column,
-                                        float (&sums)[PATCH][PATCH]) {
-#pragma unroll 8
-        for (int depth = 0; depth < DEPTH; depth++) {
-            const auto input = shared_floats<PATCH>(&shared.input[depth][row]);
-            const auto weights = shared_floats<PATCH>(&shared.weights[depth][column]);
-#pragma unroll
-            for (int at = 0; at < PATCH * PATCH; at++)
-                sums[at / PATCH][at % PATCH] += input.at[at / PATCH] * weights.at[at % PATCH];
-        }
-    }
-
-    static DEVICE_INLINE void run(const Gemm &gemm, const RowTile &tile, int block_column,
+    static DEVICE_INLINE void run(const TileOperands<T> &operands, int block_column,
                                   Shared &shared) {
-        const int row = (int)threadIdx.x / (COLUMNS / PATCH) * PATCH;
-        const int column = (int)threadIdx.x % (COLUMNS / PATCH) * PATCH;
-        float sums[PATCH][PATCH] = {};
-        for (int depth = 0; tile.weights && depth < gemm.k; depth += DEPTH) {
-            stage(shared.input, gemm.input.row<char>(tile.first), gemm.input.pitch, tile.count,
-                  depth, gemm.k);
-            stage(shared.weights, weight_row<char>(tile, block_column), tile.weight_pitch,
-                  gemm.n - block_column, depth, gemm.k);
+        const SlabShare share((int)threadIdx.x);
+        const T *input_row = operands.input(share.staged_row);
+        const T *weight_row = operands.weights(block_column + share.staged_row);
+        const int k = operands.depth();
+        auto input = Run<P>::of(input_row, share.staged_depth, k);
+        auto weights = Run<P>::of(weight_row, share.staged_depth, k);
+        Patch sums = {};
+        for (int depth = 0; depth < k; depth += SLAB_DEPTH) {
+            shared.input.stage(share, input);
+            shared.weights.stage(share, weights);
             __syncthreads();
-            if (row < tile.count)
-                add_slabs(shared, row, column, sums);
+            input = Run<P>::of(input_row, depth + SLAB_DEPTH + share.staged_depth, k);
+            weights = Run<P>::of(weight_row, depth + SLAB_DEPTH + share.staged_depth, k);
+            if (share.patch_row < operands.tile.count)
+                add_slabs(shared.input, shared.weights, share, sums);
             __syncthreads();
         }
 #pragma unroll
         for (int at = 0; at < PATCH * PATCH; at++)
-            if (row + at / PATCH < tile.count)
-                write_result<T>(gemm, tile.first + row + at / PATCH,
-                                block_column + column + at % PATCH, sums[at / PATCH][at % PATCH]);
+            operands.write(share.patch_row + at / PATCH,
+                           block_column + share.patch_column + at % PATCH,
+                           sums[at / PATCH][at % PATCH], sums[at / PATCH][at % PATCH | 1]);
     }
 };
 
 // Row tiles vary fastest, so that those which share weights run together and find them cached.
-template <class Product> __global__ void __launch_bounds__(EXPERT_THREADS) gemm_kernel(Gemm gemm) {
+template <class Product> __global__ void __launch_bounds__(GEMM_THREADS) gemm_kernel(GemmJob job) {
     __shared__ typename Product::Shared shared;
-    for (int index = (int)blockIdx.x;; index += (int)gridDim.x) {
-        const RowTile tile =
-            find_tile<typename Product::T, Product::ROWS>(gemm, index, shared.search);
-        if (tile.count <= 0)
+    for (int index = (int)blockIdx.x; index < job.tiles; index += (int)gridDim.x) {
+        const RowTile tile = find_tile<Product::ROWS>(job.gemm, index);
+        if (tile.count == 0)
             return;
-        for (int column = (int)blockIdx.y * Product::COLUMNS; column < gemm.n;
+        for (int column = (int)blockIdx.y * Product::COLUMNS; column < job.gemm.n;
              column += (int)gridDim.y * Product::COLUMNS)
-            Product::run(gemm, tile, column, shared);
-        if ((int)gridDim.x < MAX_GRID_AXIS)
-            return; // the grid has a block for every tile
+            Product::run({job.gemm, tile}, column, shared);
     }
 }
 
-template <class Product> cudaError_t queue_product(const op_call *call, const Gemm &gemm) {
-    // Each expert may leave one tile partly filled, and no tile is empty.
-    const int spare = gemm.counts ? gemm.experts : 0;
-    const int tiles = least(divide_up(gemm.rows, Product::ROWS) + spare, gemm.rows);
+template <class Product> cudaError_t queue_product(const op_call *call, const GemmJob &job) {
     return launch(call, gemm_kernel<Product>,
-                  dim3(grid_axis(tiles), grid_axis(gemm.n, Product::COLUMNS)), EXPERT_THREADS,
-                  gemm);
+                  dim3(grid_axis(job.tiles), grid_axis(job.gemm.n, Product::COLUMNS)), GEMM_THREADS,
+                  job);
+}
+
+// Each expert may leave one tile partly filled, and no tile is empty.
+TileTable tile_table(int rows, int experts) {
+    const int tile_rows =
+        rows <= DEVICE_FEW_ROWS * (experts ? experts : 1) ? NARROW_ROWS : SLAB_ROWS;
+    return {nullptr, least(divide_up(rows, tile_rows) + experts, rows), tile_rows};
 }
 
 cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm) {
-    const bool few = gemm.rows <= FEW_ROWS * (gemm.counts ? gemm.experts : 1);
+    const TileTable table = gemm.row_experts ? TileTable{nullptr, gemm.rows, NARROW_ROWS}
+                                             : tile_table(gemm.rows, gemm.experts);
+    const GemmJob job = {gemm, table.size};
     return with_pack(call, whole_packs(call, gemm.k, gemm.input, gemm.weights), [&](auto pack) {
         using P = decltype(pack);
-        return few ? queue_product<NarrowProduct<P>>(call, gemm)
-                   : queue_product<TiledProduct<P>>(call, gemm);
-    });
-}
-
-template <class P> struct PlaceCell {
-    Gemm gemm;
-    Rows products;
-
-    DEVICE_INLINE void operator()(int64_t row, int pack) const {
-        const int place = gemm.place_of((int)row);
-        if (place >= 0)
-            products.row<P>(row)[pack].copy_to(gemm.output.row<P>(place) + pack);
-    }
-};
-
-cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products) {
-    return with_pack(call, whole_packs(call, gemm.n, gemm.output), [&](auto pack) {
-        using P = decltype(pack);
-        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH, PlaceCell<P>{gemm, products});
+        return table.tile_rows == NARROW_ROWS ? queue_product<NarrowProduct<P>>(call, job)
+                                              : queue_product<TiledProduct<P>>(call, job);
     });
 }
 

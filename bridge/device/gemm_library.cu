@@ -1,7 +1,7 @@
 // GEMM through the toolkit. Both libraries are column-major, where a row-major matrix reads as its
 // transpose: so they are asked for weight (transposed) x input, with m as the output's width.
-#include "core/scratch.h"
 #include "core/wide_product.h"
+#include "device/cells.cuh"
 #include "device/gemm.cuh"
 
 #include <limits.h>
@@ -145,17 +145,33 @@ static bool queue_whole(const op_call *call, const Gemm &gemm) {
     return false;
 }
 
+template <class P> struct PlaceCell {
+    Gemm gemm;
+    Rows products;
+
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
+        const int place = gemm.place_of((int)row);
+        if (place >= 0)
+            products.row<P>(row)[pack].copy_to(gemm.output.row<P>(place) + pack);
+    }
+};
+
+cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products) {
+    return with_pack(call, whole_packs(call, gemm.n, gemm.output), [&](auto pack) {
+        using P = decltype(pack);
+        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH, PlaceCell<P>{gemm, products});
+    });
+}
+
 // Each piece is a dense product in scratch memory, since nobody knows whether it is the width or
 // the output's pitch that goes wrong. One row has no pitch, and needs no copy.
 static bool queue_piece(const op_call *call, const Gemm &piece) {
     if (piece.rows == 1)
         return queue_whole(call, piece);
-    void *memory = scratch_acquire(call, (size_t)piece.rows * piece.n * element_size(call->type));
-    const Gemm staged = unplaced(call, piece, memory);
-    const bool queued =
-        memory && queue_whole(call, staged) && succeeded(queue_placing(call, piece, staged.output));
-    scratch_release(call, memory);
-    return queued;
+    const Scratch memory(call, (size_t)piece.rows * piece.n * element_size(call->type));
+    const Gemm staged = unplaced(call, piece, memory.get());
+    return memory.get() && queue_whole(call, staged) &&
+           succeeded(queue_placing(call, piece, staged.output));
 }
 
 bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
@@ -175,6 +191,31 @@ bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
             return false;
     }
     return true;
+}
+
+template <class P> struct BiasCell {
+    Rows output, bias;
+
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
+        auto values = output.load<P>(row, pack);
+        const auto added = bias.load<P>(0, pack);
+#pragma unroll
+        for (int i = 0; i < P::WIDTH; i++)
+            values.at[i] += added.at[i];
+        output.store<P>(row, pack, values);
+    }
+};
+
+cudaError_t queue_library_linear(const op_call *call, const Gemm &gemm) {
+    if (!queue_library_gemm(call, gemm))
+        return queue_own_gemm(call, gemm);
+    if (!gemm.bias.data)
+        return cudaSuccess;
+    return with_pack(call, whole_packs(call, gemm.n, gemm.output, gemm.bias), [&](auto pack) {
+        using P = decltype(pack);
+        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH,
+                             BiasCell<P>{gemm.output, gemm.bias});
+    });
 }
 
 } // namespace ixb

@@ -3,6 +3,7 @@
 #define IXB_DEVICE_LAUNCH_CUH
 
 #include "core/capture.h"
+#include "core/scratch.h"
 #include "device/entries.h"
 
 #include <cuda_runtime.h>
@@ -77,6 +78,27 @@ class DeviceScope {
   private:
     int wanted_, previous_;
     cudaError_t error_;
+};
+
+// Scratch memory until the end of the scope, or null if there is none. Work that was queued by then
+// may go on using it.
+class Scratch {
+  public:
+    Scratch(const op_call *call, size_t bytes)
+        : call_(call), memory_(bytes ? scratch_acquire(call, bytes) : nullptr) {}
+    ~Scratch() {
+        scratch_release(call_, memory_);
+    }
+    Scratch(const Scratch &) = delete;
+    Scratch &operator=(const Scratch &) = delete;
+
+    template <class T = char> T *get() const {
+        return static_cast<T *>(memory_);
+    }
+
+  private:
+    const op_call *call_;
+    void *memory_;
 };
 
 // Unlike the chevron syntax, this returns the launch's own error and not an older one.

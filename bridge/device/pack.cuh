@@ -153,6 +153,32 @@ template <int N> DEVICE_INLINE float dot(const Floats<N> &a, const Floats<N> &b)
     return sum;
 }
 
+DEVICE_INLINE float silu(float value) {
+    return value / (1.0f + expf(-value));
+}
+
+// Eight neighbouring elements, so that a kernel can lay out its work alike for every pack. They
+// stay packed until they are used, which lets the loads run ahead.
+constexpr int RUN = 8;
+
+template <class P> struct Run {
+    P packs[RUN / P::WIDTH];
+
+    // Elements `first` and on of `row`, with zeros from `end` on.
+    static DEVICE_INLINE Run of(const typename P::Element *row, int first, int end) {
+        Run run = {};
+#pragma unroll
+        for (int i = 0; i < RUN; i += P::WIDTH)
+            if (first + i < end)
+                reinterpret_cast<const P *>(row + first + i)->copy_to(&run.packs[i / P::WIDTH]);
+        return run;
+    }
+
+    DEVICE_INLINE float operator[](int i) const {
+        return widen(packs[i / P::WIDTH].get(i % P::WIDTH));
+    }
+};
+
 // A tensor as a kernel sees it.
 struct Rows {
     char *data;

@@ -11,7 +11,7 @@ template <class P> struct SiluCell {
         auto values = input.load<P>(row, packs + pack);
 #pragma unroll
         for (int i = 0; i < P::WIDTH; i++)
-            values.at[i] *= gate.at[i] / (1.0f + expf(-gate.at[i]));
+            values.at[i] *= silu(gate.at[i]);
         output.store<P>(row, pack, values);
     }
 };

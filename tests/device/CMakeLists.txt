@@ -33,8 +33,9 @@ add_library(device_under_test STATIC
             compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
             "${bridge}/device/entries.c" "${bridge}/core/error.c" "${bridge}/core/scratch.c")
 target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
-target_compile_definitions(device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS
-                           IXB_DEVICE_BF16 IXB_DEVICE_MAX_GRID_AXIS=64)
+target_compile_definitions(
+  device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16
+                            IXB_DEVICE_MAX_GRID_AXIS=64 IXB_DEVICE_LARGE_PRODUCT=4096)
 target_compile_features(device_under_test PRIVATE cxx_std_14)
 target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m ${CMAKE_DL_LIBS})
 target_link_options(device_under_test PUBLIC -rdynamic) # The kernels look one function up by name.
@@ -45,4 +46,7 @@ target_compile_options(device_under_test PRIVATE -g1 -Wno-unknown-pragmas)
 foreach(area IN ITEMS attention gemm routing rows runtime)
   ixbridge_unit_test(device_${area} SOURCES test_${area}.c LIBRARIES device_under_test)
 endforeach()
+ixbridge_unit_test(device_banks SOURCES test_banks.cpp LIBRARIES device_under_test)
+target_compile_features(device_banks PRIVATE cxx_std_14)
+target_compile_options(device_banks PRIVATE -Wno-unknown-pragmas)
 target_sources(device_runtime PRIVATE "${bridge}/composed/fused_moe_forward.c")

@@ -8,14 +8,14 @@
 #include <string.h>
 
 #define DECLARE(op) extern const struct op_kernel host_##op, device_##op;
-IXB_DEVICE_PICKED(DECLARE)
+FIRST_CANDIDATES(DECLARE)
 
 #define PAIR(op) [OP_##op] = {#op, &host_##op, &device_##op},
 static const struct {
     const char *name;
     const struct op_kernel *host, *device;
 } operators[OPERATOR_COUNT] = {[OP_fused_moe_forward] = {.name = "fused_moe_forward"},
-                               IXB_DEVICE_PICKED(PAIR)};
+                               FIRST_CANDIDATES(PAIR)};
 
 /* Between them: each warp width in each order, and each route that a GEMM can take. */
 static const struct way {
@@ -197,6 +197,15 @@ void expect_from_device_in_one_way(const struct op_call *call) {
 void expect_same_as_host(const struct op_call *call) {
     run_reference(call);
     expect_from_device(call);
+}
+
+void expect_work(struct op_call call, unsigned launches, unsigned library_gemms, unsigned waits) {
+    emulation_counts = (struct emulation_counts){0};
+    assert_int_equal(device_kernel(call.op)->run(&call, 0), IXB_OK);
+    assert_int_equal(emulation_counts.launches, launches);
+    assert_int_equal(emulation_counts.library_gemms, library_gemms);
+    assert_int_equal(emulation_counts.synchronisations, waits);
+    tensors_free();
 }
 
 void in_every_form(void (*check)(enum element_type type, enum spacing spacing)) {

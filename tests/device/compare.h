@@ -40,6 +40,10 @@ void expect_from_device_in_one_way(const struct op_call *call); /* for a large c
 
 void expect_same_as_host(const struct op_call *call);
 
+/* Runs the device's kernel once, checks what the emulation counted, and frees the tensors. Library
+ * calls and copies are among the launches. */
+void expect_work(struct op_call call, unsigned launches, unsigned library_gemms, unsigned waits);
+
 /* Calls `check` with every float type and every spacing. */
 void in_every_form(void (*check)(enum element_type type, enum spacing spacing));
 

@@ -77,6 +77,7 @@ static void group_gemm_matches(void **state) {
 static void group_gemm_takes_1024_experts(void **state) {
     (void)state;
     struct op_call call = group_call(ELEMENT_F16, DENSE, (struct sizes){90, 8, 8}, 1024, true);
+    call.group_gemm.counts.on_host = true;
     expect_same_as_host(&call);
 
     call = group_call(ELEMENT_F16, DENSE, (struct sizes){8200, 8, 8}, 1024, false);
@@ -121,24 +122,16 @@ static void wild_counts_and_places_are_contained(void **state) {
     }
 }
 
-static void expect_work(struct op_call call, unsigned launches, unsigned library_gemms,
-                        unsigned waits) {
-    emulation_counts = (struct emulation_counts){0};
-    assert_int_equal(device_kernel(call.op)->run(&call, 0), IXB_OK);
-    assert_int_equal(emulation_counts.launches, launches);
-    assert_int_equal(emulation_counts.library_gemms, library_gemms);
-    assert_int_equal(emulation_counts.synchronisations, waits);
-    tensors_free();
-}
-
 static void work_goes_where_the_manual_says(void **state) {
     (void)state;
     const struct sizes few = {16, 8, 8}, many = {200, 8, 8};
     expect_work(linear_call(ELEMENT_F16, DENSE, few, false), 1, 1, 0);
     expect_work(linear_call(ELEMENT_F32, PADDED, few, true), 2, 1, 0);
     expect_work(linear_call(ELEMENT_F32, FAR, few, true), 1, 0, 0);
-    expect_work(group_call(ELEMENT_F16, DENSE, few, 2, true), 1, 0, 0);
-    expect_work(group_call(ELEMENT_F16, FAR, many, 2, true), 1, 0, 0);
+    expect_work(linear_call(ELEMENT_F16, DENSE, (struct sizes){1, 8, 8}, true), 1, 0, 0);
+    expect_work(group_call(ELEMENT_F16, DENSE, few, 2, true), 2, 0, 0);
+    expect_work(group_call(ELEMENT_F16, FAR, many, 2, true), 2, 0, 0);
+    expect_work(group_call(ELEMENT_F16, DENSE, (struct sizes){40, 8, 8}, 2, true), 2, 0, 0);
     /* The copy of the counts, two products, and the scatter. */
     expect_work(group_call(ELEMENT_F16, DENSE, many, 2, true), 4, 2, 1);
     struct op_call call = group_call(ELEMENT_F16, DENSE, many, 2, false);
@@ -146,28 +139,53 @@ static void work_goes_where_the_manual_says(void **state) {
     expect_work(call, 2, 2, 0);
 }
 
+/* Each expert's product is large enough for a library, were they fewer. */
+static void many_experts_need_no_library_and_no_wait(void **state) {
+    (void)state;
+    const struct sizes prefill = {256 * 16, 16, 16};
+    expect_work(group_call(ELEMENT_F16, DENSE, prefill, 256, true), 2, 0, 0);
+    struct op_call call = group_call(ELEMENT_F16, DENSE, prefill, 256, true);
+    call.group_gemm.counts.on_host = true;
+    expect_work(call, 3, 0, 0);
+}
+
+extern IXB_KERNEL(device_linear_library);
+
+static void a_second_candidate_gives_one_row_to_a_library(void **state) {
+    (void)state;
+    struct op_call call = linear_call(ELEMENT_F16, DENSE, (struct sizes){1, 8, 8}, true);
+    assert_null(device_linear_library.declines(&call));
+    emulation_counts.library_gemms = 0;
+    assert_int_equal(device_linear_library.run(&call, 0), IXB_OK);
+    assert_int_equal(emulation_counts.library_gemms, 1);
+    call = linear_call(ELEMENT_F16, DENSE, (struct sizes){2, 8, 8}, true);
+    assert_string_equal(device_linear_library.declines(&call), "several rows");
+    tensors_free();
+}
+
 static void wide_products_reach_a_library_in_pieces(void **state) {
     (void)state;
-    for (int rows = 1; rows <= 2; rows++) {
-        const struct sizes wide = {rows, 131072 + 24, 8};
-        struct op_call call = linear_call(ELEMENT_BF16, DENSE, wide, rows == 2);
-        unsigned before = emulation_counts.library_gemms;
-        run_reference(&call);
-        expect_from_device_in_one_way(&call);
-        assert_int_equal(emulation_counts.library_gemms - before, 2);
+    const int64_t wide = 131072 + 24;
+    struct op_call call = linear_call(ELEMENT_BF16, DENSE, (struct sizes){2, wide, 8}, true);
+    emulation_counts.library_gemms = 0;
+    run_reference(&call);
+    expect_from_device_in_one_way(&call);
+    assert_int_equal(emulation_counts.library_gemms, 2);
 
-        call = group_call(ELEMENT_BF16, DENSE, wide, 1, true);
-        call.group_gemm.counts.on_host = true;
-        run_reference(&call);
-        expect_from_device_in_one_way(&call);
-    }
+    /* The first expert has one row, which needs no copy. */
+    call = group_call(ELEMENT_BF16, DENSE, (struct sizes){18, wide, 1}, 2, true);
+    call.group_gemm.counts.on_host = true;
+    memcpy(call.group_gemm.counts.data, (int32_t[]){1, 17}, 2 * sizeof(int32_t));
+    run_reference(&call);
+    expect_from_device_in_one_way(&call);
+    assert_int_equal(emulation_counts.library_gemms, 6);
 }
 
 static void a_stream_that_may_be_captured_is_not_waited_for(void **state) {
     (void)state;
     const struct sizes many = {200, 8, 8};
     emulation_settings.capture_query_fails = true;
-    expect_work(group_call(ELEMENT_F16, DENSE, many, 2, false), 1, 0, 0);
+    expect_work(group_call(ELEMENT_F16, DENSE, many, 2, false), 2, 0, 0);
     assert_int_equal(cudaGetLastError(), cudaSuccess);
     struct op_call call = group_call(ELEMENT_F16, DENSE, many, 2, false);
     call.stream = NULL;
@@ -196,6 +214,8 @@ int main(void) {
         cmocka_unit_test(wild_counts_and_places_are_contained),
         cmocka_unit_test(wide_products_reach_a_library_in_pieces),
         cmocka_unit_test(work_goes_where_the_manual_says),
+        cmocka_unit_test(many_experts_need_no_library_and_no_wait),
+        cmocka_unit_test(a_second_candidate_gives_one_row_to_a_library),
         cmocka_unit_test(a_stream_that_may_be_captured_is_not_waited_for),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);

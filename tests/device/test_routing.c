@@ -77,9 +77,9 @@ static struct op_call sort_call(int entries, int experts, int experts_in_use) {
 
 static void sort_is_stable(void **state) {
     (void)state;
-    const int entries_experts_used[][3] = {{0, 9, 9},       {1, 1, 1},       {8, 128, 128},
-                                           {256, 255, 255}, {257, 256, 256}, {3000, 1024, 1024},
-                                           {700, 1024, 1},  {17000, 3, 3}};
+    const int entries_experts_used[][3] = {{0, 9, 9},       {1, 1, 1},        {8, 128, 128},
+                                           {256, 255, 255}, {257, 256, 256},  {3000, 1024, 1024},
+                                           {700, 1024, 1},  {2048, 256, 256}, {17000, 3, 3}};
     for (int at = 0; at < COUNT_OF(entries_experts_used); at++) {
         const int *sizes = entries_experts_used[at];
         struct op_call call = sort_call(sizes[0], sizes[1], sizes[2]);
@@ -87,20 +87,27 @@ static void sort_is_stable(void **state) {
     }
 }
 
+static void a_long_sort_is_shared_among_blocks(void **state) {
+    (void)state;
+    expect_work(sort_call(2048, 256, 256), 1, 0, 0);
+    expect_work(sort_call(2049, 256, 256), 3, 0, 0);
+}
+
 static void sort_puts_wild_ids_last(void **state) {
     (void)state;
     for (int experts = 2; experts <= 1024; experts *= 512) {
+        const int entries = 900 + 2 * experts; /* for one block, and for several */
         /* The reference has one more expert, whose size the device must not write. */
-        struct op_call call = sort_call(900, experts + 1, experts + 1);
+        struct op_call call = sort_call(entries, experts + 1, experts + 1);
         struct moe_gen_idx_args *args = &call.moe_gen_idx;
         int32_t *ids = args->expert_ids.data, *sizes = args->expert_sizes.data;
-        for (int at = 0; at < 900; at += 7)
+        for (int at = 0; at < entries; at += 7)
             ids[at] = experts;
         sizes[experts] = -5;
         run_reference(&call);
         sizes[experts] = -5;
         args->expert_sizes.shape[0] = experts;
-        for (int at = 0; at < 900; at += 7)
+        for (int at = 0; at < entries; at += 7)
             ids[at] = (int32_t)wild_index(at, ELEMENT_I32, experts);
         expect_from_device(&call);
     }
@@ -156,6 +163,7 @@ int main(void) {
         cmocka_unit_test(topk_ranks_ties_and_masked_experts),
         cmocka_unit_test(topk_gives_valid_ids_for_a_nan_softmax),
         cmocka_unit_test(sort_is_stable),
+        cmocka_unit_test(a_long_sort_is_shared_among_blocks),
         cmocka_unit_test(sort_puts_wild_ids_last),
         cmocka_unit_test(expand_and_combine_match),
         cmocka_unit_test(expand_zeroes_a_row_with_a_wild_source),
