@@ -119,11 +119,12 @@ def test_kills_in_the_bridges_own_build(generator, tmp_path):
 
 def test_make_does_not_take_a_half_written_file_for_done(tmp_path):
     build = bridges.configure(tmp_path, "-G", GENERATORS[0], *bridges.QUICK_BARE)
-    bridges.build(build.folder, "--target", "moe_layer")
+    bridges.build(build.folder, "--target", "moe_layer", "ixbridge-trial")
     next(tmp_path.rglob("moe_layer.c.o")).write_bytes(b"")
+    next(tmp_path.rglob("libixbridge_common.a")).write_bytes(b"!<arch>\n")
     (tmp_path / "bin/moe_layer").write_bytes(b"\0" * 100)
     (tmp_path / "bin/moe_layer").chmod(0o644)
-    bridges.build(build.folder, "--target", "moe_layer")
+    bridges.build(build.folder, "--target", "moe_layer", "ixbridge-trial")
     assert computes_right_values(tmp_path / "bin/moe_layer")
 
 

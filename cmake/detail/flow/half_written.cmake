@@ -1,5 +1,5 @@
-# Make takes the output of a killed compiler or linker for up to date. Such an object is empty, and
-# such a program or library is not executable yet, so the next build removes them first.
+# Make takes the output of a killed tool for up to date. Such an object is empty, an archive has
+# only its magic, and a program or library is not executable yet. The next build removes them first.
 
 include("${PROJECT_SOURCE_DIR}/cmake/detail/watch.cmake")
 
@@ -7,7 +7,7 @@ if(CMAKE_GENERATOR MATCHES "Makefiles" AND NOT PROJECT_BINARY_DIR STREQUAL PROJE
   _ixbridge_before_each_build("set(change \"\")
     if(caller STREQUAL hook)
       execute_process(COMMAND find . -path ./tests -prune -o -type f
-                              ( -name *.[ao] -empty -o ( -path ./bin/* -o -path ./lib/*.so* )
+                              ( -name *.[ao] -size -9c -o ( -path ./bin/* -o -path ./lib/*.so* )
                                 ! -perm -u+x ) -exec rm -f {} +
                       WORKING_DIRECTORY [==[${PROJECT_BINARY_DIR}]==] ERROR_QUIET)
     endif()")
