@@ -77,7 +77,7 @@ Provides:       %{labelled_names}
 %endif
 
 %description
-A C library of 13 operators for the inference of large language models. Each
+A C library of operators for the inference of large language models. Each
 runs on the best provider that was found when the package was built: the
 vendor's library, device kernels, PyTorch or portable C. The trial program
 shows on a real card which providers compute the right values.
