@@ -12,6 +12,10 @@ inline at::Tensor rms_normalised(const at::Tensor &rows, const at::Tensor &weigh
     return rows.mul(rows.square().mean(-1, /*keepdim=*/true).add_(eps).rsqrt_()).mul_(weight);
 }
 
+inline at::Tensor silu_of(const at::Tensor &values) {
+    return values.sigmoid().mul_(values);
+}
+
 // A device's matrix product sums 16-bit numbers in fp32. The CPU's does not in every release of
 // torch, and 1.13 has none for fp16.
 inline at::Tensor gemm_operand(const at::Tensor &matrix) {
@@ -40,6 +44,18 @@ inline at::Tensor safe_indices(const op_call &call, const view &indices, int64_t
 // Which axis of a cache runs over the tokens of a block.
 inline int64_t token_axis(const op_call &call) {
     return call.layout == KV_STD ? 3 : 2;
+}
+
+// A copy of the blocks that `tables` names, as fp32 [seqs, kv_heads, positions, D].
+inline at::Tensor gather_context(const op_call &call, const kv_cache &cache, const view &blocks,
+                                 const at::Tensor &tables) {
+    return as_tensor(call, blocks)
+        .index_select(0, tables.flatten())
+        .movedim(token_axis(call), 2)
+        .reshape({tables.size(0), -1, cache.kv_heads, cache.block_size, cache.head_size})
+        .transpose(1, 2)
+        .reshape({tables.size(0), cache.kv_heads, -1, cache.head_size})
+        .to(at::kFloat);
 }
 
 } // namespace ixb

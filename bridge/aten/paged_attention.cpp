@@ -9,19 +9,6 @@ namespace ixb {
 // Sequences are taken in groups whose gathered keys stay within this many elements.
 static constexpr int64_t gather_budget = int64_t{1} << 25;
 
-// A copy of the blocks that `tables` names, as fp32 [seqs, kv_heads, positions, D].
-static at::Tensor gather_context(const op_call &call, const view &blocks,
-                                 const at::Tensor &tables) {
-    const kv_cache &cache = call.paged_attention.cache;
-    return as_tensor(call, blocks)
-        .index_select(0, tables.flatten())
-        .movedim(token_axis(call), 2)
-        .reshape({tables.size(0), -1, cache.kv_heads, cache.block_size, cache.head_size})
-        .transpose(1, 2)
-        .reshape({tables.size(0), cache.kv_heads, -1, cache.head_size})
-        .to(at::kFloat);
-}
-
 // Every sequence is padded to the tables' width, so that no length is read on the host.
 static at::Tensor attend(const op_call &call, const at::Tensor &query, const at::Tensor &tables,
                          const at::Tensor &lengths) {
@@ -31,10 +18,11 @@ static at::Tensor attend(const op_call &call, const at::Tensor &query, const at:
     const at::Tensor past_last = positions.sub(lengths.view({-1, 1, 1, 1})).add_(1);
     const at::Tensor unused = past_last.gt(0);
 
-    const at::Tensor scores = query.to(at::kFloat)
-                                  .reshape({query.size(0), cache.kv_heads, -1, cache.head_size})
-                                  .matmul(gather_context(call, cache.keys, tables).transpose(2, 3))
-                                  .mul_(args.scale);
+    const at::Tensor scores =
+        query.to(at::kFloat)
+            .reshape({query.size(0), cache.kv_heads, -1, cache.head_size})
+            .matmul(gather_context(call, cache, cache.keys, tables).transpose(2, 3))
+            .mul_(args.scale);
     if (args.alibi_slopes.data != nullptr) {
         const at::Tensor slopes = as_tensor(call, args.alibi_slopes);
         scores.add_(slopes.view({cache.kv_heads, -1, 1}).mul(past_last.to(at::kFloat)));
@@ -42,7 +30,7 @@ static at::Tensor attend(const op_call &call, const at::Tensor &query, const at:
     // Unused slots may hold NaN, and so does the softmax of an empty context.
     const at::Tensor weights =
         scores.masked_fill_(unused, -INFINITY).softmax(-1).masked_fill_(unused, 0);
-    const at::Tensor values = gather_context(call, cache.values, tables);
+    const at::Tensor values = gather_context(call, cache, cache.values, tables);
     return weights.matmul(values.masked_fill_(unused.transpose(2, 3), 0)).view(query.sizes());
 }
 

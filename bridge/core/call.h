@@ -22,7 +22,13 @@
     X(group_gemm)                                                                                  \
     X(moe_combine_result)                                                                          \
     X(fused_moe_forward)                                                                           \
-    X(linear)
+    X(linear)                                                                                      \
+    X(prefill_attention)                                                                           \
+    X(causal_conv1d)                                                                               \
+    X(gated_delta_rule)                                                                            \
+    X(gated_rms_norm)                                                                              \
+    X(gemma_rms_norm)                                                                              \
+    X(fused_experts)
 
 #define IXB_OPERATOR_ID(name) OP_##name,
 enum operator_id {
@@ -95,6 +101,9 @@ struct moe_gen_idx_args {
     /* All int32 [N * K]. This operator alone is called with no tokens, to zero the sizes. */
     struct view src_dst, dst_src, expert_ids;
     struct view expert_sizes; /* int32 [E] */
+    /* As in fused_experts_args. The orders are still permutations: an entry that names no expert
+     * either sorts last and is not counted, or counts as some expert's. */
+    bool may_skip;
 };
 
 struct moe_expand_input_args {
@@ -110,12 +119,17 @@ struct group_gemm_args {
     struct view weights; /* [E, n, k] */
     struct view counts;  /* int32 [E], summing to rows; on the host or on the call's device */
     struct view dst_src; /* int32 [rows], a permutation; optional */
+    bool may_skip; /* the counts may sum to less; the other rows' results may then be anything */
 };
 
 struct moe_combine_result_args {
     struct view output;  /* [N, H] */
     struct view input;   /* [N * K, H] */
     struct view weights; /* fp32 [N, K] */
+    /* int32 [N, K], optional. Where an id is not from 0 to experts - 1, the term is left out: its
+     * row and its weight may hold anything. */
+    struct view ids;
+    int64_t experts;
 };
 
 struct fused_moe_forward_args {
@@ -132,6 +146,78 @@ struct linear_args {
     struct view input;  /* [N, k] */
     struct view weight; /* [n, k] */
     struct view bias;   /* [n], optional */
+};
+
+/* A sequence's queries are its context's last positions, and each sees itself and those before. */
+struct prefill_attention_args {
+    struct view output, query; /* [N, heads, D] */
+    struct view block_tables;  /* int32 [S, max_blocks] */
+    struct view starts;        /* int32 [S + 1], from 0 to N; a sequence may have no tokens */
+    struct view context_lens;  /* int32 [S], each at least its sequence's tokens */
+    struct view alibi_slopes;  /* fp32 [heads], optional; times (key's position - query's) */
+    struct kv_cache cache;
+    double scale;
+    int64_t max_query_len;   /* from 1 to N, and at most max_context_len */
+    int64_t max_context_len; /* from 1 to max_blocks * B */
+};
+
+/* The sequences of a call that keeps a state for each. One with no tokens leaves its state alone.
+ */
+struct sequences {
+    struct view starts; /* int32 [S + 1], from 0 to N */
+    /* int32 [S]: distinct rows of the state. A negative one is padding, whose outputs are zeros. */
+    struct view slots;
+    struct view has_state; /* int32 [S]; where 0, the state's row may hold anything */
+};
+
+struct causal_conv1d_args {
+    struct view output, input; /* [N, C] */
+    struct view weight;        /* [C, W], with W at least 2; the last tap is the token's own */
+    struct view bias;          /* [C], optional */
+    struct view state;         /* [rows, C, W - 1], of the call's type: inputs, oldest first */
+    struct sequences sequences;
+};
+
+/* Added to a head's sum of squares, with `normalize`. */
+#define DELTA_RULE_NORM_EPS 1e-6F
+
+/* For each token: S *= exp(g); S += outer(beta * (value - S key), key); output = scale * S query.
+ */
+struct gated_delta_rule_args {
+    struct view output, value; /* [N, Hv, Dv] */
+    struct view query, key;    /* [N, Hk, Dk]; value head h uses key head h / (Hv / Hk) */
+    struct view g;             /* fp32 [N, Hv] */
+    struct view beta;          /* [N, Hv] */
+    struct view state;         /* fp32 [rows, Hv, Dv, Dk] */
+    struct sequences sequences;
+    double scale;
+    bool normalize; /* first divide each head of query and key by sqrt(sum of squares + eps) */
+};
+
+struct gated_rms_norm_args {
+    struct view output, input; /* [N, H]; may be the same tensor */
+    struct view gate;          /* [N, H] */
+    struct view weight;        /* [H] */
+    double eps;
+};
+
+struct gemma_rms_norm_args {
+    struct view output, input; /* [N, H]; may be the same tensor */
+    struct view weight;        /* [H]; 1 is added to it in fp32 */
+    /* [N, H], optional. It becomes input + residual, and that sum is normalised unrounded. */
+    struct view residual;
+    double eps;
+};
+
+struct fused_experts_args {
+    struct view output, hidden; /* [N, H]; may be the same tensor */
+    struct view w13;            /* [E, 2I, H] */
+    struct view w2;             /* [E, H, I] */
+    struct view weights;        /* fp32 [N, K] */
+    struct view ids;            /* int32 [N, K], contiguous; a token may name an expert twice */
+    /* An id may name no expert, and then adds nothing, whatever its weight. If false, all are known
+     * to be in range: they were read in host memory, or come from topk_softmax. */
+    bool may_skip;
 };
 
 #define IXB_OPERATOR_ARGS(name) struct name##_args name;

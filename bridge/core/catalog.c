@@ -1,4 +1,5 @@
 /* The public functions that list operators and candidates, and choose among them. */
+#include "core/dispatch.h"
 #include "core/profile.h"
 #include "core/route.h"
 
@@ -52,6 +53,11 @@ const char *ixb_candidate_fact(const char *op, const char *candidate, const char
     if (found->device_type == ANY_DEVICE)
         return "any";
     return found->device_type == IXB_DEVICE_CPU ? "cpu" : "cuda";
+}
+
+uint64_t ixb_calls_served(const char *op, const char *candidate) {
+    const struct candidate *found = find_candidate(find_operator(op), candidate, false);
+    return found ? dispatch_calls_served(found) : 0;
 }
 
 static const char *name_in_route(enum operator_id op, int case_index, size_t index) {

@@ -5,6 +5,7 @@
 #include "core/overlap.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -93,6 +94,29 @@ void check_same_rows(struct check *check, const struct view *view, const struct 
 void check_not_empty(struct check *check, const struct view *view) {
     if (view->shape[0] == 0)
         fail_shape(check, view, "at least 1 on its first axis");
+}
+
+void check_contiguous(struct check *check, const struct view *view) {
+    const struct operand *operand = check_operand(check, view);
+    if (operand && !view_is_contiguous(view))
+        check_fail(check, IXB_INVALID_ARGUMENT,
+                   "%s has gaps between its rows; pass a contiguous copy", operand->name);
+}
+
+void check_finite(struct check *check, const char *name, double value) {
+    if (!isfinite(value))
+        check_fail(check, IXB_INVALID_ARGUMENT, "%s is %g, but must be finite", name, value);
+}
+
+int64_t check_take_starts(struct check *check, struct view *view, const ixb_tensor *starts,
+                          int64_t tokens) {
+    check_take(check, view, "starts", starts, INT32 | RANK(1));
+    if (view->shape[0] < 1 + (tokens > 0))
+        fail_shape(check, view, "an element for each sequence, and one more");
+    if (tokens > INT32_MAX)
+        check_fail(check, IXB_INVALID_ARGUMENT,
+                   "starts cannot number more than 2^31 - 1 tokens; split the batch");
+    return view->shape[0] - 1;
 }
 
 static void check_overlap(struct check *check, const struct operand *written,

@@ -8,7 +8,7 @@
 #include "core/call.h"
 
 enum {
-    CHECK_MAX_OPERANDS = 7,
+    CHECK_MAX_OPERANDS = 10,
     TENSOR_MAX_RANK = 8,
 };
 
@@ -73,6 +73,15 @@ void check_same_rows(struct check *check, const struct view *view, const struct 
 
 /* Requires at least one index on the first axis, which is otherwise free to be empty. */
 void check_not_empty(struct check *check, const struct view *view);
+
+/* Requires the rows of `view` to lie back to back. */
+void check_contiguous(struct check *check, const struct view *view);
+
+void check_finite(struct check *check, const char *name, double value);
+
+/* Takes the `starts` of a batch of `tokens` tokens. Returns how many sequences it has. */
+int64_t check_take_starts(struct check *check, struct view *view, const ixb_tensor *starts,
+                          int64_t tokens);
 
 /* Checks overlaps, then runs the call if all is well and it has any tokens. */
 ixb_status check_finish(struct check *check, bool has_work);

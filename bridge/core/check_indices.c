@@ -27,21 +27,82 @@ void check_index_range(struct check *check, const struct view *indices, int64_t 
     }
 }
 
-void check_block_tables(struct check *check, const struct paged_attention_args *args) {
-    if (!readable(check, &args->block_tables) || !readable(check, &args->context_lens))
+void check_block_tables(struct check *check, const struct view *tables,
+                        const struct view *context_lens, const struct kv_cache *cache) {
+    if (!readable(check, tables) || !readable(check, context_lens))
         return;
-    const int32_t *lengths = args->context_lens.data;
-    for (int64_t seq = 0; seq < args->block_tables.shape[0]; seq++) {
-        const int32_t *table = view_row(&args->block_tables, seq);
-        for (int64_t i = 0; i * args->cache.block_size < lengths[seq]; i++)
-            if (table[i] < 0 || table[i] >= args->cache.blocks) {
+    const int32_t *lengths = context_lens->data;
+    for (int64_t seq = 0; seq < tables->shape[0]; seq++) {
+        const int32_t *table = view_row(tables, seq);
+        for (int64_t i = 0; i * cache->block_size < lengths[seq]; i++)
+            if (table[i] < 0 || table[i] >= cache->blocks) {
                 check_fail(check, IXB_OUT_OF_RANGE,
                            "block_tables[%" PRId64 "][%" PRId64 "] is %d, outside 0 to %" PRId64
                            " (the blocks of key_cache)",
-                           seq, i, table[i], args->cache.blocks - 1);
+                           seq, i, table[i], cache->blocks - 1);
                 return;
             }
     }
+}
+
+void check_starts(struct check *check, const struct view *starts, int64_t tokens) {
+    if (!readable(check, starts))
+        return;
+    const int32_t *start = starts->data;
+    int64_t last = starts->shape[0] - 1;
+    if (start[0] != 0 || start[last] != tokens)
+        check_fail(check, IXB_OUT_OF_RANGE,
+                   "starts runs from %d to %d, but must run from 0 to %" PRId64
+                   " (the tokens); pass offsets, not lengths",
+                   start[0], start[last], tokens);
+    for (int64_t i = 1; i <= last && check->status == IXB_OK; i++)
+        if (start[i] < start[i - 1])
+            check_fail(check, IXB_OUT_OF_RANGE, "starts[%" PRId64 "] is %d, below the %d before it",
+                       i, start[i], start[i - 1]);
+}
+
+void check_query_lengths(struct check *check, const struct prefill_attention_args *args,
+                         int64_t max_query_len) {
+    if (!readable(check, &args->context_lens))
+        return;
+    const int32_t *starts = args->starts.data;
+    const int32_t *lengths = args->context_lens.data;
+    for (int64_t seq = 0; seq < args->context_lens.shape[0] && check->status == IXB_OK; seq++) {
+        int32_t tokens = starts[seq + 1] - starts[seq];
+        if (tokens > max_query_len)
+            check_fail(check, IXB_OUT_OF_RANGE,
+                       "starts gives sequence %" PRId64 " %d tokens, but max_query_len is %" PRId64,
+                       seq, tokens, max_query_len);
+        else if (tokens > lengths[seq])
+            check_fail(check, IXB_OUT_OF_RANGE,
+                       "context_lens[%" PRId64
+                       "] is %d, but must count the sequence's %d new tokens too",
+                       seq, lengths[seq], tokens);
+    }
+}
+
+void check_slots(struct check *check, const struct sequences *sequences, int64_t rows) {
+    check_index_range(check, &sequences->slots, INT64_MIN, rows, "the rows of state");
+    if (!readable(check, &sequences->slots))
+        return;
+    const int32_t *starts = sequences->starts.data;
+    const int32_t *slots = sequences->slots.data;
+    bool *taken = calloc((size_t)rows, sizeof *taken);
+    if (!taken) {
+        check_fail(check, IXB_OUT_OF_MEMORY, "no memory to check slots");
+        return;
+    }
+    for (int64_t seq = 0; seq < sequences->slots.shape[0] && check->status == IXB_OK; seq++) {
+        if (slots[seq] < 0 || starts[seq] == starts[seq + 1])
+            continue;
+        if (taken[slots[seq]])
+            check_fail(check, IXB_OUT_OF_RANGE,
+                       "slots[%" PRId64
+                       "] names row %d a second time; give each sequence a row of its own",
+                       seq, slots[seq]);
+        taken[slots[seq]] = true;
+    }
+    free(taken);
 }
 
 static void check_inverse(struct check *check, const struct view *order,

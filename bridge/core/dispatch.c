@@ -9,6 +9,7 @@
 
 static _Thread_local const char *last_candidate;
 static atomic_bool fallback_was_logged[OPERATOR_COUNT];
+static _Atomic uint64_t calls_served[OPERATOR_COUNT * ROUTE_MAX_CANDIDATES]; /* by candidate */
 
 struct reasons {
     char text[1536];
@@ -93,6 +94,9 @@ ixb_status dispatch(const struct op_call *call) {
         }
         ixb_status status = candidate->kernel->run(call, candidate->reading);
         last_candidate = candidate->name;
+        if (status == IXB_OK)
+            atomic_fetch_add_explicit(&calls_served[candidate - candidates], 1,
+                                      memory_order_relaxed);
         return status;
     }
     return call_fail(call, IXB_UNSUPPORTED,
@@ -101,6 +105,10 @@ ixb_status dispatch(const struct op_call *call) {
                      element_name(call->type),
                      call->device.device_type == IXB_DEVICE_CPU ? "host" : "device",
                      reasons_for(route, route->count, call).text);
+}
+
+uint64_t dispatch_calls_served(const struct candidate *candidate) {
+    return atomic_load_explicit(&calls_served[candidate - candidates], memory_order_relaxed);
 }
 
 void dispatch_forget_last(void) {

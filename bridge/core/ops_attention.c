@@ -1,8 +1,7 @@
-/* The entry points around attention: rotary embedding, the KV cache's writer and its reader. */
+/* The entry points around attention: rotary embedding, the KV cache's writer and its readers. */
 #include "core/check_indices.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* The bytes of one key that the rank-5 layout keeps together. */
 enum {
@@ -111,28 +110,38 @@ ixb_status ixb_reshape_and_cache(const ixb_tensor *key, const ixb_tensor *value,
     return check_finish(&check, args->slots.shape[0] > 0);
 }
 
-static void check_attention_shapes(struct check *check, const struct paged_attention_args *args) {
-    const int64_t *query = args->query.shape;
+static void check_heads(struct check *check, const struct view *output, const struct view *query,
+                        const struct kv_cache *cache, const struct view *slopes) {
     for (int axis = 0; axis < 3; axis++)
-        check_extent(check, &args->output, axis, query[axis], "as query has");
-    check_extent(check, &args->query, 2, args->cache.head_size, "the head size of key_cache");
-    if (check->status == IXB_OK && query[1] % args->cache.kv_heads != 0)
+        check_extent(check, output, axis, query->shape[axis], "as query has");
+    check_extent(check, query, 2, cache->head_size, "the head size of key_cache");
+    if (check->status == IXB_OK && query->shape[1] % cache->kv_heads != 0)
         check_fail(check, IXB_INVALID_ARGUMENT,
                    "query has %" PRId64 " heads, but needs a multiple of the %" PRId64
                    " of key_cache",
-                   query[1], args->cache.kv_heads);
-    check_extent(check, &args->block_tables, 0, query[0], "one for each sequence of query");
-    check_extent(check, &args->context_lens, 0, query[0], "one for each sequence of query");
-    check_extent(check, &args->alibi_slopes, 0, query[1], "one for each head of query");
+                   query->shape[1], cache->kv_heads);
+    check_extent(check, slopes, 0, query->shape[1], "one for each head of query");
 }
 
-/* Callers that replay a graph pass the model's longest context, whatever their tables hold. */
-static int64_t longest_context(const struct paged_attention_args *args, int64_t stated) {
+static int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+/* Returns the longest context that the call can have. Callers that replay a graph state the model's
+ * longest, whatever their tables hold. */
+static int64_t check_contexts(struct check *check, const struct view *tables,
+                              const struct view *lengths, const struct kv_cache *cache,
+                              int64_t stated) {
+    if (stated < 0)
+        check_fail(check, IXB_INVALID_ARGUMENT,
+                   "max_context_len is %" PRId64 ", but must not be negative", stated);
     int64_t room = 0;
-    if (__builtin_mul_overflow(args->block_tables.shape[1], args->cache.block_size, &room) ||
-        room > INT32_MAX)
+    if (__builtin_mul_overflow(tables->shape[1], cache->block_size, &room) || room > INT32_MAX)
         room = INT32_MAX;
-    return stated < room ? stated : room;
+    check_index_range(check, lengths, 0, lesser(stated, room) + 1,
+                      stated <= room ? "max_context_len" : "what block_tables has room for");
+    check_block_tables(check, tables, lengths, cache);
+    return lesser(stated, room);
 }
 
 ixb_status ixb_paged_attention(const ixb_tensor *output, const ixb_tensor *query,
@@ -151,17 +160,50 @@ ixb_status ixb_paged_attention(const ixb_tensor *output, const ixb_tensor *query
     check_take(&check, &args->context_lens, "context_lens", context_lens, INT32 | RANK(1));
     check_take(&check, &args->alibi_slopes, "alibi_slopes", alibi_slopes,
                FP32 | RANK(1) | OPTIONAL);
-    check_attention_shapes(&check, args);
-    if (!isfinite(scale))
-        check_fail(&check, IXB_INVALID_ARGUMENT, "scale is %g, but must be finite", scale);
-    if (max_context_len < 0)
-        check_fail(&check, IXB_INVALID_ARGUMENT,
-                   "max_context_len is %" PRId64 ", but must not be negative", max_context_len);
+    int64_t sequences = args->query.shape[0];
+    check_heads(&check, &args->output, &args->query, &args->cache, &args->alibi_slopes);
+    check_extent(&check, &args->block_tables, 0, sequences, "one for each sequence of query");
+    check_extent(&check, &args->context_lens, 0, sequences, "one for each sequence of query");
+    check_finite(&check, "scale", scale);
     args->scale = scale;
-    args->max_context_len = longest_context(args, max_context_len);
-    check_index_range(&check, &args->context_lens, 0, args->max_context_len + 1,
-                      args->max_context_len == max_context_len ? "max_context_len"
-                                                               : "what block_tables has room for");
-    check_block_tables(&check, args);
-    return check_finish(&check, args->query.shape[0] > 0);
+    args->max_context_len = check_contexts(&check, &args->block_tables, &args->context_lens,
+                                           &args->cache, max_context_len);
+    return check_finish(&check, sequences > 0);
+}
+
+ixb_status ixb_prefill_attention(const ixb_tensor *output, const ixb_tensor *query,
+                                 const ixb_tensor *key_cache, const ixb_tensor *value_cache,
+                                 double scale, const ixb_tensor *block_tables,
+                                 const ixb_tensor *starts, const ixb_tensor *context_lens,
+                                 int64_t max_query_len, int64_t max_context_len,
+                                 const ixb_tensor *alibi_slopes, ixb_stream stream) {
+    struct check check;
+    check_begin(&check, OP_prefill_attention, stream);
+    struct prefill_attention_args *args = &check.call.prefill_attention;
+    check_take(&check, &args->query, "query", query, CALL_TYPE | RANK(3));
+    check_take(&check, &args->output, "output", output, CALL_TYPE | RANK(3) | WRITTEN);
+    take_cache(&check, &args->cache, key_cache, value_cache, 0);
+    int64_t tokens = args->query.shape[0];
+    check_take(&check, &args->block_tables, "block_tables", block_tables,
+               INT32 | RANK(2) | (tokens > 0 ? 0 : MAY_HAVE_NO_COLUMNS));
+    int64_t sequences = check_take_starts(&check, &args->starts, starts, tokens);
+    check_take(&check, &args->context_lens, "context_lens", context_lens, INT32 | RANK(1));
+    check_take(&check, &args->alibi_slopes, "alibi_slopes", alibi_slopes,
+               FP32 | RANK(1) | OPTIONAL);
+    check_heads(&check, &args->output, &args->query, &args->cache, &args->alibi_slopes);
+    check_extent(&check, &args->block_tables, 0, sequences, "one fewer than starts has");
+    check_extent(&check, &args->context_lens, 0, sequences, "one fewer than starts has");
+    check_finite(&check, "scale", scale);
+    if (lesser(max_query_len, max_context_len) < (tokens > 0))
+        check_fail(&check, IXB_INVALID_ARGUMENT,
+                   "max_query_len is %" PRId64 " and max_context_len is %" PRId64
+                   ", but each must be at least %d",
+                   max_query_len, max_context_len, tokens > 0);
+    args->scale = scale;
+    args->max_context_len = check_contexts(&check, &args->block_tables, &args->context_lens,
+                                           &args->cache, max_context_len);
+    args->max_query_len = lesser(max_query_len, lesser(tokens, args->max_context_len));
+    check_starts(&check, &args->starts, tokens);
+    check_query_lengths(&check, args, max_query_len);
+    return check_finish(&check, tokens > 0);
 }

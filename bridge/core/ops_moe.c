@@ -123,6 +123,18 @@ ixb_status ixb_moe_combine_result(const ixb_tensor *output, const ixb_tensor *in
     return check_finish(&check, rows > 0);
 }
 
+static void check_layer(struct check *check, const struct view *output, const struct view *hidden,
+                        const struct view *w13, const struct view *w2) {
+    int64_t width = hidden->shape[1];
+    check_same_rows(check, output, hidden);
+    check_extent(check, output, 1, width, "the width of hidden_states");
+    check_extent(check, w13, 2, width, "the width of hidden_states");
+    check_extent(check, w2, 1, width, "the width of hidden_states");
+    check_extent(check, w13, 1, 2 * w2->shape[2], "twice the last axis of w2");
+    check->in_place[0] = output;
+    check->in_place[1] = hidden;
+}
+
 ixb_status ixb_fused_moe_forward(const ixb_tensor *output, const ixb_tensor *hidden_states,
                                  const ixb_tensor *router_logits, const ixb_tensor *w13,
                                  const ixb_tensor *w2, int64_t topk, bool renormalize,
@@ -135,21 +147,57 @@ ixb_status ixb_fused_moe_forward(const ixb_tensor *output, const ixb_tensor *hid
     check_take(&check, &args->logits, "router_logits", router_logits, ANY_FLOAT | ROWS);
     check_take(&check, &args->w13, "w13", w13, CALL_TYPE | RANK(3));
     check_take(&check, &args->w2, "w2", w2, CALL_TYPE | RANK(3));
-    int64_t width = args->hidden.shape[1];
     int64_t experts = args->logits.shape[1];
-    check_same_rows(&check, &args->output, &args->hidden);
-    check_extent(&check, &args->output, 1, width, "the width of hidden_states");
+    check_layer(&check, &args->output, &args->hidden, &args->w13, &args->w2);
     check_same_rows(&check, &args->logits, &args->hidden);
     check_extent(&check, &args->w13, 0, experts, "the width of router_logits");
-    check_extent(&check, &args->w13, 2, width, "the width of hidden_states");
     check_extent(&check, &args->w2, 0, experts, "the width of router_logits");
-    check_extent(&check, &args->w2, 1, width, "the width of hidden_states");
-    check_extent(&check, &args->w13, 1, 2 * args->w2.shape[2], "twice the last axis of w2");
     check_topk(&check, "topk", topk, experts);
     int64_t rows = expanded_rows(&check, "hidden_states", args->hidden.shape[0], topk);
     args->topk = topk;
     args->renormalize = renormalize;
-    check.in_place[0] = &args->output;
-    check.in_place[1] = &args->hidden;
+    return check_finish(&check, rows > 0);
+}
+
+/* Returns whether an id may name no expert, which on a device cannot be ruled out. */
+static bool check_expert_ids(struct check *check, const struct view *ids, int64_t experts) {
+    if (check->status != IXB_OK || !ids->on_host)
+        return true;
+    const int32_t *id = ids->data;
+    bool skips = false;
+    for (int64_t i = 0; i < ids->shape[0] * ids->shape[1] && check->status == IXB_OK; i++) {
+        skips |= id[i] < 0;
+        if (id[i] < -1 || id[i] >= experts)
+            check_fail(check, IXB_OUT_OF_RANGE,
+                       "topk_ids[%" PRId64 "][%" PRId64 "] is %d, neither -1 nor from 0 to %" PRId64
+                       " (the experts of w13)",
+                       i / ids->shape[1], i % ids->shape[1], id[i], experts - 1);
+    }
+    return skips;
+}
+
+ixb_status ixb_fused_experts(const ixb_tensor *output, const ixb_tensor *hidden_states,
+                             const ixb_tensor *w13, const ixb_tensor *w2,
+                             const ixb_tensor *topk_weights, const ixb_tensor *topk_ids,
+                             ixb_stream stream) {
+    struct check check;
+    check_begin(&check, OP_fused_experts, stream);
+    struct fused_experts_args *args = &check.call.fused_experts;
+    check_take(&check, &args->hidden, "hidden_states", hidden_states, CALL_TYPE | ROWS);
+    check_take(&check, &args->output, "output", output, CALL_TYPE | ROWS | WRITTEN);
+    check_take(&check, &args->w13, "w13", w13, CALL_TYPE | RANK(3));
+    check_take(&check, &args->w2, "w2", w2, CALL_TYPE | RANK(3));
+    check_take(&check, &args->weights, "topk_weights", topk_weights, FP32 | ROWS);
+    check_take(&check, &args->ids, "topk_ids", topk_ids, INT32 | ROWS);
+    int64_t topk = args->weights.shape[1];
+    check_layer(&check, &args->output, &args->hidden, &args->w13, &args->w2);
+    check_not_empty(&check, &args->w13);
+    check_extent(&check, &args->w2, 0, args->w13.shape[0], "the experts of w13");
+    check_same_rows(&check, &args->weights, &args->hidden);
+    check_same_rows(&check, &args->ids, &args->hidden);
+    check_extent(&check, &args->ids, 1, topk, "the width of topk_weights");
+    check_contiguous(&check, &args->ids);
+    int64_t rows = expanded_rows(&check, "hidden_states", args->hidden.shape[0], topk);
+    args->may_skip = check_expert_ids(&check, &args->ids, args->w13.shape[0]);
     return check_finish(&check, rows > 0);
 }

@@ -42,5 +42,10 @@ bool record_groups(const char *record, const char *op, const char *other) {
         if (line_has_word(line, op) && line_has_word(line, other))
             return true;
     }
+    for (const char *line = record; (line = strstr(line, "\nfollows ")) != NULL;) {
+        line += strlen("\nfollows");
+        if (words_equal(line + 1, op) && line_has_word(line, other))
+            return true;
+    }
     return words_equal(op, other);
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    NAMES_SHOWN = 8
+    NAMES_SHOWN = 8,
+    FORMAT_1_OPERATORS = 13, /* the first so many of the table */
 };
 
 /* Collects a profile's new lines. */
@@ -133,6 +134,36 @@ static void describe_retry(char text[RETRY_TEXT_SIZE], const char *record, const
                                 : "the bridge's code has changed since the trial");
 }
 
+/* Whether the bridge that was tried had the operator, whose place in the table is `index`. */
+static bool knew_operator(const struct profile *stored, const char *record, const char *op,
+                          size_t index) {
+    if (!profile_find(stored, NULL, "sources"))
+        return index < FORMAT_1_OPERATORS;
+    for (struct built_candidate each = {0}; record_next_candidate(record, &each);)
+        if (strcmp(each.op, op) == 0 && profile_find(stored, NULL, "sources %s", each.name))
+            return true;
+    return false;
+}
+
+static void add_text(char text[RETRY_TEXT_SIZE], const char *separator, const char *words) {
+    size_t used = strlen(text);
+    snprintf(text + used, RETRY_TEXT_SIZE - used, "%s%s", used ? separator : "", words);
+}
+
+static void describe_new_operators(char text[RETRY_TEXT_SIZE], const struct profile *stored,
+                                   const char *record) {
+    size_t index = 0;
+    size_t count = 0;
+    struct built_candidate last = {0};
+    for (struct built_candidate each = {0}; record_next_candidate(record, &each); last = each)
+        if (strcmp(each.op, last.op) != 0 && !knew_operator(stored, record, each.op, index++))
+            add_text(text, count++ ? ", " : "; ", each.op);
+    if (count)
+        add_text(text, " ",
+                 count == 1 ? "is newer than the trial, and needs trying"
+                            : "are newer than the trial, and need trying");
+}
+
 static size_t count_candidates_in(const char *record) {
     struct built_candidate built = {0};
     size_t count = 0;
@@ -150,6 +181,7 @@ bool profile_review(struct profile *reviewed, const struct profile *stored, cons
     if (is_made) {
         copy_what_holds(&rewrite, stored, record, changes, needs_retry);
         describe_retry(retry, record, needs_retry, changes);
+        describe_new_operators(retry, stored, record);
         is_made = rewrite_close(&rewrite, reviewed);
     }
     free(needs_retry);

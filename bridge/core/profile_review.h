@@ -5,7 +5,7 @@
 #include "core/profile_binding.h"
 
 enum {
-    RETRY_TEXT_SIZE = 1024
+    RETRY_TEXT_SIZE = 1536
 };
 
 /* Makes `reviewed`, which must be released, from the lines of `stored` that still hold.
@@ -15,7 +15,8 @@ enum {
  * changed, so there a result stays unless `changes` touches it. Each that stays in spite of a
  * change is followed by a `retry` line.
  *
- * `retry` becomes a sentence about what needs trying again, or "". False if out of memory. */
+ * `retry` becomes a sentence about what needs trying, again or for the first time, or "". False if
+ * out of memory. */
 bool profile_review(struct profile *reviewed, const struct profile *stored, const char *record,
                     const struct host_changes *changes, char retry[RETRY_TEXT_SIZE]);
 

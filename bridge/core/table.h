@@ -21,7 +21,7 @@ enum provider_trait {
 
 struct operator_facts {
     const char *name;
-    int group; /* 0 for none */
+    int group, follows; /* groups' numbers; 0 for none */
     unsigned traits;
 };
 
@@ -42,6 +42,13 @@ static inline bool operator_has(enum operator_id op, enum operator_trait trait) 
 static inline bool operators_are_grouped(enum operator_id a, enum operator_id b) {
     return a == b ||
            (operator_table[a].group && operator_table[a].group == operator_table[b].group);
+}
+
+/* Whether the order of `op` depends on what a trial found of `other`. */
+static inline bool operator_waits_with(enum operator_id op, enum operator_id other) {
+    return operators_are_grouped(op, other) ||
+           (operator_table[op].follows &&
+            operator_table[op].follows == operator_table[other].group);
 }
 
 /* Its place in provider_table, or provider_count if there is none of that name. */

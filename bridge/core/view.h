@@ -60,6 +60,11 @@ static inline void *view_row(const struct view *view, int64_t row) {
     return (char *)view->data + row * view->stride[0] * element_size(view->type);
 }
 
+/* Where element `column` of a row lies. */
+static inline void *view_element(const struct view *view, int64_t row, int64_t column) {
+    return (char *)view_row(view, row) + column * element_size(view->type);
+}
+
 /* A contiguous matrix. */
 static inline struct view view_matrix(void *data, enum element_type type, bool on_host,
                                       int64_t rows, int64_t width) {

@@ -12,9 +12,12 @@ static void combine_token(const void *context, int64_t token, float *spare) {
     void *output = view_row(&args->output, token);
     float *sum = floats_target(output, input->type, spare);
     memset(sum, 0, (size_t)width * sizeof *sum);
+    const int32_t *ids = args->ids.data ? view_row(&args->ids, token) : NULL;
     /* fp32 rows need no widening, so they can all go in one pass. */
-    int64_t step = input->type == ELEMENT_F32 ? topk : 1;
+    int64_t step = input->type == ELEMENT_F32 && !ids ? topk : 1;
     for (int64_t k = 0; k < topk; k += step) {
+        if (ids && ids[k] < 0)
+            continue;
         const float *rows =
             floats_read(view_row(input, token * topk + k), input->type, width, spare + width);
         vector_sums->add_weighted(sum, weights + k,

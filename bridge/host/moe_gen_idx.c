@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* A counting sort. The sizes serve as each expert's next free row, and are then restored. */
+/* A counting sort. The sizes serve as each expert's next free row, and are then restored.
+ * Entries that name no expert go last. */
 static ixb_status sort_by_expert(const struct op_call *call, int reading) {
     (void)reading;
     const struct moe_gen_idx_args *args = &call->moe_gen_idx;
@@ -15,7 +16,8 @@ static ixb_status sort_by_expert(const struct op_call *call, int reading) {
 
     memset(sizes, 0, (size_t)experts * sizeof *sizes);
     for (int32_t source = 0; source < rows; source++)
-        sizes[ids[source]]++;
+        if (ids[source] >= 0)
+            sizes[ids[source]]++;
     int32_t start = 0;
     for (int64_t expert = 0; expert < experts; expert++) {
         int32_t size = sizes[expert];
@@ -23,7 +25,7 @@ static ixb_status sort_by_expert(const struct op_call *call, int reading) {
         start += size;
     }
     for (int32_t source = 0; source < rows; source++) {
-        int32_t destination = sizes[ids[source]]++;
+        int32_t destination = ids[source] >= 0 ? sizes[ids[source]]++ : start++;
         src_dst[source] = destination;
         dst_src[destination] = source;
     }

@@ -158,6 +158,62 @@ IXB_API IXB_MUST_USE ixb_status ixb_linear(const ixb_tensor *output, const ixb_t
                                            const ixb_tensor *weight, const ixb_tensor *bias,
                                            ixb_stream stream);
 
+/* The next three take S sequences, whose tokens lie one after another. starts int32 [S + 1] holds
+ * each one's first token, and then N. A sequence may have no tokens. */
+
+/* Causal attention of each sequence's new tokens, which are the last of its context. The caches
+ * already hold them, and context_lens int32 [S] counts them. output and query [N, heads, D];
+ * block_tables int32 [S, max_blocks]; alibi_slopes fp32 [heads], or NULL. No sequence has more than
+ * max_query_len tokens, or a context above max_context_len. */
+IXB_API IXB_MUST_USE ixb_status ixb_prefill_attention(
+    const ixb_tensor *output, const ixb_tensor *query, const ixb_tensor *key_cache,
+    const ixb_tensor *value_cache, double scale, const ixb_tensor *block_tables,
+    const ixb_tensor *starts, const ixb_tensor *context_lens, int64_t max_query_len,
+    int64_t max_context_len, const ixb_tensor *alibi_slopes, ixb_stream stream);
+
+/* The next two update a state in place. slots int32 [S] holds each sequence's own row of it; a
+ * negative one is padding, and gives zeros. Where has_state int32 [S] is 0, the sequence starts
+ * from zeros. One with no tokens leaves its row alone. */
+
+/* output [N, C] is SiLU of the depthwise convolution of input [N, C] with weight [C, W], plus bias
+ * [C] or NULL. state [rows, C, W - 1] holds the last inputs, oldest first. */
+IXB_API IXB_MUST_USE ixb_status ixb_causal_conv1d(const ixb_tensor *output, const ixb_tensor *input,
+                                                  const ixb_tensor *weight, const ixb_tensor *state,
+                                                  const ixb_tensor *starts, const ixb_tensor *slots,
+                                                  const ixb_tensor *has_state,
+                                                  const ixb_tensor *bias, ixb_stream stream);
+
+/* query and key [N, Hk, Dk], which `normalize` scales to length 1; output and value [N, Hv, Dv];
+ * g fp32 [N, Hv], the logarithm of each token's decay; beta [N, Hv]; state fp32 [rows, Hv, Dv, Dk],
+ * which is value-major. */
+IXB_API IXB_MUST_USE ixb_status
+ixb_gated_delta_rule(const ixb_tensor *output, const ixb_tensor *query, const ixb_tensor *key,
+                     const ixb_tensor *value, const ixb_tensor *g, const ixb_tensor *beta,
+                     const ixb_tensor *state, const ixb_tensor *starts, const ixb_tensor *slots,
+                     const ixb_tensor *has_state, double scale, bool normalize, ixb_stream stream);
+
+/* output = rms_norm(input, weight) * silu(gate), all [..., H] but weight [H]. output and input may
+ * be the same tensor. */
+IXB_API IXB_MUST_USE ixb_status ixb_gated_rms_norm(const ixb_tensor *output,
+                                                   const ixb_tensor *input, const ixb_tensor *gate,
+                                                   const ixb_tensor *weight, double eps,
+                                                   ixb_stream stream);
+
+/* ixb_rms_norm with 1 + weight, added in fp32. If residual [..., H] is not NULL, input is first
+ * added to it in place, and that sum is normalised. */
+IXB_API IXB_MUST_USE ixb_status ixb_gemma_rms_norm(const ixb_tensor *output,
+                                                   const ixb_tensor *input,
+                                                   const ixb_tensor *weight, double eps,
+                                                   const ixb_tensor *residual, ixb_stream stream);
+
+/* ixb_fused_moe_forward under the caller's routing: topk_weights fp32 [..., K], and topk_ids int32
+ * [..., K], which is contiguous. An id of -1 adds nothing. */
+IXB_API IXB_MUST_USE ixb_status ixb_fused_experts(const ixb_tensor *output,
+                                                  const ixb_tensor *hidden_states,
+                                                  const ixb_tensor *w13, const ixb_tensor *w2,
+                                                  const ixb_tensor *topk_weights,
+                                                  const ixb_tensor *topk_ids, ixb_stream stream);
+
 /* Why this thread's last failed call failed; valid until its next failure. Never NULL. */
 IXB_API const char *ixb_last_error(void);
 
@@ -193,12 +249,17 @@ IXB_API const char *ixb_case_candidate(const char *op, const char *name, size_t 
  * "install-path" (its place in the configuration folder). */
 IXB_API const char *ixb_profile_fact(const char *key);
 
-/* Makes this thread's calls of ixb_fused_moe_forward call `queued` after each stage, with the
- * stage's operator. On a device, the stage's work may still be running. NULL ends that. */
+/* Makes this thread's calls of a composed operator, such as ixb_fused_moe_forward, call `queued`
+ * after each stage, with the stage's operator. On a device, the stage's work may still be running.
+ * NULL ends that. */
 IXB_API void ixb_watch_stages(void (*queued)(void *context, const char *op), void *context);
 
 /* The candidate that ran this thread's last call, or NULL if none did. */
 IXB_API const char *ixb_last_candidate(void);
+
+/* How many calls a candidate has served in this process, stages of composed operators among them.
+ * A graph's calls count once, at its capture. 0 for an unknown name. */
+IXB_API uint64_t ixb_calls_served(const char *op, const char *candidate);
 
 /* Sends every later call of `op`, in all threads, to one provider or candidate, unproven or not.
  * A call that it does not take, or that the profile found it wrong for, then fails instead of

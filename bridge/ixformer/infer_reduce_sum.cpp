@@ -2,7 +2,12 @@
 
 namespace ixb {
 
-IXB_TORCH_KERNEL(ixformer_infer_reduce_sum, declines_fp32) {
+static const char *reduce_sum_limit(const op_call &call) {
+    return call.moe_combine_result.ids.data != nullptr ? "terms that are left out"
+                                                       : declines_fp32(call);
+}
+
+IXB_TORCH_KERNEL(ixformer_infer_reduce_sum, reduce_sum_limit) {
     const moe_combine_result_args &args = call.moe_combine_result;
     const at::Tensor terms =
         plain_input(call, args.input).view({args.weights.shape[0], args.weights.shape[1], -1});

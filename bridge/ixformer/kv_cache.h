@@ -11,6 +11,8 @@
 namespace ixb {
 
 inline const kv_cache &cache_of(const op_call &call) {
+    if (call.op == OP_prefill_attention)
+        return call.prefill_attention.cache;
     return call.op == OP_paged_attention ? call.paged_attention.cache
                                          : call.reshape_and_cache.cache;
 }

@@ -17,6 +17,8 @@ void run_token_index(const op_call &call, Function function, const Unused &...un
     const int64_t experts = args.expert_sizes.shape[0];
     // The vendor documents [tokens, top-k]; the order is the same for any top-k.
     at::Tensor ids = plain_input(call, args.expert_ids).unsqueeze(1);
+    if (args.may_skip) // it is not known to take an id that names no expert
+        ids = ids.clamp(0, experts - 1);
     Result src_dst(call, args.src_dst), dst_src(call, args.dst_src), sizes(call, args.expert_sizes);
     function(ids, src_dst.tensor, dst_src.tensor, sizes.tensor, unused...,
              /*start_expert_id=*/0, /*end_expert_id=*/experts, experts);

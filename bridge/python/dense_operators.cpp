@@ -40,7 +40,7 @@ PyObject *silu_and_mul(const Arguments &arguments) {
     return to_python(output);
 }
 
-static PyObject *same_object(const Argument &argument) {
+PyObject *same_object(const Argument &argument) {
     Py_INCREF(argument.value);
     return argument.value;
 }
@@ -74,6 +74,23 @@ PyObject *fused_add_rms_norm_into(const Arguments &arguments) {
     operands.run(ixb_fused_add_rms_norm, operands.update_from(output, input),
                  operands.update_from(residual_output, residual), operands.read(weight),
                  eps.real());
+    Py_RETURN_NONE;
+}
+
+PyObject *gated_rms_norm(const Arguments &arguments) {
+    const auto [output, input, gate, weight, eps] = arguments.first<5>();
+    Operands operands;
+    operands.run(ixb_gated_rms_norm, operands.update(output), operands.read(input),
+                 operands.read(gate), operands.read(weight), eps.real());
+    Py_RETURN_NONE;
+}
+
+PyObject *gemma_rms_norm(const Arguments &arguments) {
+    const auto [output, input, weight, eps, residual] = arguments.first<5>();
+    Operands operands;
+    operands.run(ixb_gemma_rms_norm, operands.update(output), operands.read(input),
+                 operands.read(weight), eps.real(),
+                 residual.is_none() ? nullptr : operands.update(residual));
     Py_RETURN_NONE;
 }
 

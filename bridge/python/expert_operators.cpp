@@ -118,4 +118,17 @@ PyObject *fused_moe_forward(const Arguments &arguments) {
     return to_python(output);
 }
 
+PyObject *fused_experts(const Arguments &arguments) {
+    const auto [hidden_states, w13, w2, topk_weights, topk_ids] = arguments.first<5>();
+    Operands operands;
+    const ixb_tensor *tokens = operands.read(hidden_states);
+    const at::Tensor output =
+        new_rows(hidden_states, hidden_states.size(-1), hidden_states.tensor().scalar_type());
+    operands.run(ixb_fused_experts, operands.result(output), tokens,
+                 operands.read(w13, form::matrices), operands.read(w2, form::matrices),
+                 operands.read_as(at::kFloat, topk_weights, form::rows),
+                 operands.read_as(at::kInt, topk_ids, form::dense));
+    return to_python(output);
+}
+
 } // namespace ixb::python

@@ -14,6 +14,22 @@ static PyObject *last_candidate(const Arguments & /*arguments*/) {
     return to_python(ixb_last_candidate());
 }
 
+static PyObject *calls_served(const Arguments &arguments) {
+    const char *op = arguments.all[0].text();
+    PyObject *counts = checked(PyDict_New());
+    const char *name = nullptr;
+    for (size_t index = 0; (name = ixb_candidate_name(op, index)) != nullptr; index++) {
+        PyObject *count = PyLong_FromUnsignedLongLong(ixb_calls_served(op, name));
+        const bool stored = count != nullptr && PyDict_SetItemString(counts, name, count) == 0;
+        Py_XDECREF(count);
+        if (!stored) {
+            Py_CLEAR(counts);
+            break;
+        }
+    }
+    return checked(counts);
+}
+
 static PyObject *choose_provider(const Arguments &arguments) {
     const auto [op, name] = arguments.first<2>();
     if (ixb_choose_provider(op.text(), name.is_none() ? nullptr : name.text()) != IXB_OK)
@@ -109,11 +125,49 @@ static const Function functions[] = {
      "hidden_states, router_logits, w13, w2, topk, num_experts, renormalize=True",
      "Returns a whole MoE layer's output for hidden_states [..., H].\n\n"
      "router_logits is [..., E]; w13 is [E, 2 * I, H], gate half first; w2 is [E, H, I]."},
+    {fused_experts, "fused_experts", "hidden_states, w13, w2, topk_weights, topk_ids",
+     "Returns a MoE layer's output for hidden_states [..., H], under the caller's routing.\n\n"
+     "topk_weights and topk_ids are [..., K]; an id of -1 adds nothing. w13 is [E, 2 * I, H],\n"
+     "gate half first; w2 is [E, H, I]."},
+    {prefill_attention, "prefill_attention",
+     "output, query, key_cache, value_cache, scale, block_tables, starts, context_lens, "
+     "max_query_len, max_context_len, alibi_slopes=None",
+     "Writes the causal attention of each sequence's new tokens to output.\n\n"
+     "output and query are [N, heads, D]. starts [S + 1] holds each sequence's first token,\n"
+     "and then N. The caches already hold the new tokens, and context_lens [S] counts them."},
+    {flash_attn_prefill,
+     "flash_attn_prefill",
+     "query, key_cache, value_cache, output, block_tables, cu_seq_q, cu_seq_k, max_query_len, "
+     "max_seq_len, scale, is_causal=True, window_left=-1, window_right=-1",
+     "prefill_attention, as the old module spelt it. Returns output.\n\n"
+     "cu_seq_q and cu_seq_k are the running sums, from 0, of the sequences' new tokens and of\n"
+     "their whole contexts. It is causal, and has no sliding window.",
+     {{"starts", "cu_seq_q"},
+      {"context_lens", "diff(cu_seq_k)"},
+      {"max_context_len", "max_seq_len"}}},
+    {causal_conv1d, "causal_conv1d", "input, weight, state, starts, slots, has_state, bias=None",
+     "Returns SiLU of the depthwise convolution of input [N, C] with weight [C, W].\n\n"
+     "starts [S + 1] holds each sequence's first token, and then N. slots [S] are their rows of\n"
+     "state [rows, C, W - 1], which is updated; a negative one gives zeros. Where has_state [S]\n"
+     "is 0, the sequence starts from zeros."},
+    {gated_delta_rule, "gated_delta_rule",
+     "output, query, key, value, g, beta, state, starts, slots, has_state, scale, normalize=True",
+     "Runs the gated delta rule over each sequence, and updates its row of state.\n\n"
+     "query and key are [N, Hk, Dk]; output and value [N, Hv, Dv]; g, the logarithm of the\n"
+     "decay, and beta [N, Hv]; state float32 [rows, Hv, Dv, Dk], which is value-major.\n"
+     "starts, slots and has_state are as in causal_conv1d."},
+    {gated_rms_norm, "gated_rms_norm", "output, input, gate, weight, eps=1e-06",
+     "Writes rms_norm(input, weight) * silu(gate) to output, which may be input."},
+    {gemma_rms_norm, "gemma_rms_norm", "output, input, weight, eps=1e-06, residual=None",
+     "Writes the RMS norm of input, times 1 + weight, to output, which may be input.\n\n"
+     "Given residual, it adds input to that in place, and normalises the sum."},
 
     {serving_candidate, "serving_candidate", "op, on_cuda, index",
      "The candidate that a call tries at this index, or None past the last."},
     {last_candidate, "last_candidate", "",
      "The candidate that ran this thread's last call, such as 'host/rms_norm', or None."},
+    {calls_served, "calls_served", "op",
+     "How many calls each compiled candidate of op has served."},
     {choose_provider, "choose_provider", "op, name",
      "Sends every later call of op, in all threads, to one provider or candidate.\n\n"
      "A call that it does not take then fails instead of falling back. None ends the choice."},

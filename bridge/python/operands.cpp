@@ -138,6 +138,13 @@ const ixb_tensor *Operands::read_flat(at::ScalarType type, const Argument &argum
     return &add_copy(argument.name, copy, flat).descriptor;
 }
 
+const ixb_tensor *Operands::read_flags(const Argument &argument) {
+    if (argument.tensor().scalar_type() != at::kBool)
+        return read_flat(at::kInt, argument);
+    return &add_copy(argument.name, argument.tensor().to(at::kInt).flatten(), form::dense)
+                .descriptor;
+}
+
 const ixb_tensor *Operands::deliver_to(const Argument &target, Operand &operand) {
     const at::Tensor &tensor = target.tensor();
     if (!tensor.is_contiguous() && repeats_elements(tensor))

@@ -33,6 +33,8 @@ class Operands {
     const ixb_tensor *read_as(at::ScalarType type, const Argument &argument, Form form);
     // The same, with all axes taken as one.
     const ixb_tensor *read_flat(at::ScalarType type, const Argument &argument);
+    // Booleans or integers, as int32.
+    const ixb_tensor *read_flags(const Argument &argument);
     const ixb_tensor *update(const Argument &argument, Form form = form::rows);
     // The call updates `source`'s values, and `target` gets the result.
     const ixb_tensor *update_from(const Argument &target, const Argument &source);
@@ -69,7 +71,7 @@ class Operands {
     bool is_long() const;
     void finish(ixb_status status);
 
-    std::array<Operand, 7> operands_;
+    std::array<Operand, 10> operands_;
     size_t count_ = 0;
     int64_t elements_ = 0;
     c10::DeviceIndex cuda_device_ = -1;

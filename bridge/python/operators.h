@@ -16,7 +16,11 @@ IXB_PYTHON_OPERATOR(silu_and_mul_into)
 IXB_PYTHON_OPERATOR(fused_add_rms_norm_into)
 IXB_PYTHON_OPERATOR(paged_attention_by_count)
 IXB_PYTHON_OPERATOR(topk_softmax_into)
+IXB_PYTHON_OPERATOR(flash_attn_prefill) // the old module's form of prefill_attention
 bool has_count_for_mapping(const Arguments &arguments);
+
+// A new reference to the argument.
+PyObject *same_object(const Argument &argument);
 
 // A new tensor on the device of `model`.
 at::Tensor new_tensor(const Argument &model, at::IntArrayRef sizes, at::ScalarType type);

@@ -20,6 +20,16 @@ FROM_BINDINGS = {
     "ixformer/infer_vllm_cache_ops.cpp",
     "ixformer/infer_vllm_attention_no_sinks.cpp",
     "ixformer/infer_token_index_no_mask.cpp",
+    "ixformer/infer_paged_prefill_no_sinks.cpp",
+}
+# The first two are mangled from xllm's declarations; InfiniCore passes the third to dlsym.
+SEQUENCE_FUNCTIONS = {
+    "_ZN8ixformer5infer42ixinfer_flash_attn_unpad_with_block_tablesERN2at6TensorES3_S3_S3_S3_S3_S3_"
+    "llbllddbRKSt8optionalIS2_ES7_RS5_",
+    "_ZN8ixformer5infer24ixinfer_flash_attn_unpadERN2at6TensorES3_S3_S3_S3_S3_"
+    "llbllddbRKSt8optionalIS2_ES7_RS5_",
+    "_ZN8ixformer5infer22chunk_gated_delta_ruleERN2at6TensorES3_S3_S3_S3_S3_S3_S3_S3_S3_S3_"
+    "dRKSt8optionalIS2_E",
 }
 
 
@@ -59,6 +69,7 @@ def test_ixformer_0_4_exports_what_the_adapters_import(imports):
 def test_every_known_name_of_ixformer_0_6_has_an_adapter(imports):
     ours = starting_with("ixformer::infer::", imports)
     known = {name for name in real_names("ixformer-0.6-computed.txt") if "__cxx11" not in name}
+    known |= SEQUENCE_FUNCTIONS
     assert known <= ours
     unlisted = {imports[name].partition("(")[0] for name in ours - known}
     expected = {f"{row[2]}::{row[3].partition('(')[0]}" for row in ROWS if row[0] in FROM_BINDINGS}

@@ -2,6 +2,7 @@
 #include "core/candidates.h"
 
 #define host_fused_moe_forward composed_fused_moe_forward
+#define host_fused_experts composed_fused_experts
 
 #define DECLARE(name) extern IXB_KERNEL(host_##name);
 IXB_OPERATORS(DECLARE)

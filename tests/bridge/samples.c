@@ -18,6 +18,14 @@
     }
 #define ROW (PER_TOKEN | READ)
 #define OUT (PER_TOKEN | WRITE)
+/* Four tokens, in three sequences of which the second is padding. */
+#define SEQUENCES                                                                                  \
+    {"starts", ELEMENT_I32, READ, {4}, {0, 2, 3, 4}},                                              \
+        {"slots", ELEMENT_I32, READ, {3}, {2, -1, 0}}, {                                           \
+        "has_state", ELEMENT_I32, READ, {3}, {                                                     \
+            1, 0, 0                                                                                \
+        }                                                                                          \
+    }
 
 static const struct sample_tensor table[OPERATOR_COUNT][SAMPLE_TENSORS] = {
     [OP_silu_and_mul] = {F("output", OUT, 3, 5), F("input", ROW, 3, 10)},
@@ -63,6 +71,29 @@ static const struct sample_tensor table[OPERATOR_COUNT][SAMPLE_TENSORS] = {
                               F("w2", READ, 4, 5, 3)},
     [OP_linear] = {F("output", OUT, 3, 7), F("input", ROW, 3, 5), F("weight", READ, 7, 5),
                    F("bias", MAY_BE_NULL, 7)},
+    [OP_prefill_attention] = {F("output", OUT, 4, 4, 8),
+                              F("query", ROW, 4, 4, 8),
+                              F("key_cache", READ, 4, 2, 3, 8),
+                              F("value_cache", READ, 4, 2, 3, 8),
+                              {"block_tables", ELEMENT_I32, READ, {2, 2}, {3, 0, 1, -9}},
+                              {"starts", ELEMENT_I32, READ, {3}, {0, 1, 4}},
+                              {"context_lens", ELEMENT_I32, READ, {2}, {5, 3}},
+                              F32("alibi_slopes", MAY_BE_NULL, 4)},
+    [OP_causal_conv1d] = {F("output", OUT, 4, 5), F("input", ROW, 4, 5), F("weight", READ, 5, 3),
+                          F("state", WRITE, 3, 5, 2), SEQUENCES, F("bias", MAY_BE_NULL, 5)},
+    [OP_gated_delta_rule] = {F("output", OUT, 4, 4, 3), F("query", ROW, 4, 2, 5),
+                             F("key", ROW, 4, 2, 5), F("value", ROW, 4, 4, 3), F32("g", ROW, 4, 4),
+                             F("beta", ROW, 4, 4), F32("state", WRITE, 3, 4, 3, 5), SEQUENCES},
+    [OP_gated_rms_norm] = {F("output", OUT, 3, 5), F("input", ROW, 3, 5), F("gate", ROW, 3, 5),
+                           F("weight", READ, 5)},
+    [OP_gemma_rms_norm] = {F("output", OUT, 3, 5), F("input", ROW, 3, 5), F("weight", READ, 5),
+                           F("residual", OUT | MAY_BE_NULL, 3, 5)},
+    [OP_fused_experts] = {F("output", OUT, 3, 5),
+                          F("hidden_states", ROW, 3, 5),
+                          F("w13", READ, 4, 6, 5),
+                          F("w2", READ, 4, 5, 3),
+                          F32("topk_weights", ROW, 3, 2),
+                          {"topk_ids", ELEMENT_I32, ROW, {3, 2}, {3, -1, 0, 0, -1, 1}}},
 };
 
 static void fill(char *memory, const struct sample_tensor *spec, enum element_type type, int seed) {
@@ -84,7 +115,10 @@ void sample_init(struct sample *sample, enum operator_id op, enum element_type t
     memset(sample, 0, sizeof *sample);
     sample->op = op;
     sample->specs = table[op];
-    sample->integer = op == OP_rotary_embedding ? 8 : op == OP_paged_attention ? 5 : 2;
+    sample->integer = op == OP_rotary_embedding                                ? 8
+                      : op == OP_paged_attention || op == OP_prefill_attention ? 5
+                                                                               : 2;
+    sample->max_query_len = 3;
     sample->real = 0.125;
     for (int i = 0; i < SAMPLE_TENSORS && table[op][i].name; i++, sample->count++) {
         const struct sample_tensor *spec = &table[op][i];
@@ -135,6 +169,20 @@ ixb_status sample_call(const struct sample *sample) {
         return ixb_moe_combine_result(t[0], t[1], t[2], NULL);
     case OP_fused_moe_forward:
         return ixb_fused_moe_forward(t[0], t[1], t[2], t[3], t[4], sample->integer, true, NULL);
+    case OP_prefill_attention:
+        return ixb_prefill_attention(t[0], t[1], t[2], t[3], sample->real, t[4], t[5], t[6],
+                                     sample->max_query_len, sample->integer, t[7], NULL);
+    case OP_causal_conv1d:
+        return ixb_causal_conv1d(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], NULL);
+    case OP_gated_delta_rule:
+        return ixb_gated_delta_rule(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9],
+                                    sample->real, true, NULL);
+    case OP_gated_rms_norm:
+        return ixb_gated_rms_norm(t[0], t[1], t[2], t[3], sample->real, NULL);
+    case OP_gemma_rms_norm:
+        return ixb_gemma_rms_norm(t[0], t[1], t[2], sample->real, t[3], NULL);
+    case OP_fused_experts:
+        return ixb_fused_experts(t[0], t[1], t[2], t[3], t[4], t[5], NULL);
     default:
         return ixb_linear(t[0], t[1], t[2], t[3], NULL);
     }

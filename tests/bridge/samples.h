@@ -5,7 +5,7 @@
 #include "core/call.h"
 
 enum {
-    SAMPLE_TENSORS = 7,
+    SAMPLE_TENSORS = 10,
     SAMPLE_BYTES = 4096,
 };
 
@@ -32,7 +32,8 @@ struct sample {
     ixb_tensor *passed[SAMPLE_TENSORS];
     int64_t shapes[SAMPLE_TENSORS][6];
     int64_t integer; /* head_size, max_context_len or topk */
-    double real;     /* eps or scale */
+    int64_t max_query_len;
+    double real; /* eps or scale */
     _Alignas(16) char memory[SAMPLE_TENSORS][SAMPLE_BYTES];
 };
 

@@ -3,6 +3,8 @@
 #include "support/unit.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static struct sample sample;
 
@@ -119,6 +121,9 @@ static void zero_tokens_are_a_valid_call(void **state) {
             }
         if (op == OP_group_gemm)
             memset(sample_find(&sample, "tokens_per_expert")->data, 0, 3 * sizeof(int32_t));
+        for (int i = 0; i < sample.count; i++)
+            if (strcmp(sample.specs[i].name, "starts") == 0)
+                memset(sample.memory[i], 0, SAMPLE_BYTES);
         assert_int_equal(sample_call(&sample), IXB_OK);
     }
 }
@@ -130,7 +135,7 @@ static bool is_free_extent(const char *name, int axis) {
            (strcmp(name, "block_tables") == 0 && axis == 1) ||
            (strcmp(name, "gating_output") == 0 && axis == 1) ||
            (strcmp(op, "rotary_embedding") == 0 && strcmp(name, "key") == 0 && axis == 1) ||
-           strcmp(name, "expert_sizes") == 0;
+           (strcmp(name, "state") == 0 && axis == 0) || strcmp(name, "expert_sizes") == 0;
 }
 
 static void every_extent_is_checked(void **state) {
@@ -192,6 +197,23 @@ static void indices_out_of_range_are_refused(void **state) {
         {OP_group_gemm, 1, "tokens_per_expert", -1},
         {OP_group_gemm, 5, "dst_src", -1},
         {OP_group_gemm, 5, "dst_src", 1},
+        {OP_prefill_attention, 1, "block_tables", 4},
+        {OP_prefill_attention, 0, "starts", 1},
+        {OP_prefill_attention, 1, "starts", 0}, /* more tokens than max_query_len */
+        {OP_prefill_attention, 1, "starts", INT32_MAX},
+        {OP_prefill_attention, 1, "starts", INT32_MIN},
+        {OP_prefill_attention, 2, "starts", 3},
+        {OP_prefill_attention, 0, "context_lens", 6},
+        {OP_prefill_attention, 1, "context_lens", 2}, /* fewer than its new tokens */
+        {OP_causal_conv1d, 1, "starts", 4},
+        {OP_causal_conv1d, 3, "starts", 5},
+        {OP_causal_conv1d, 0, "slots", 3},
+        {OP_causal_conv1d, 1, "slots", 2},
+        {OP_gated_delta_rule, 0, "starts", -1},
+        {OP_gated_delta_rule, 2, "slots", INT32_MAX},
+        {OP_gated_delta_rule, 2, "slots", 2},
+        {OP_fused_experts, 5, "topk_ids", 4},
+        {OP_fused_experts, 5, "topk_ids", -2},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         sample_init(&sample, faults[i].op, ELEMENT_F16);
@@ -222,6 +244,11 @@ static void bad_scalars_are_refused(void **state) {
         {OP_moe_expand_input, "2^31", INT64_MAX, 0},
         {OP_fused_moe_forward, "topk", 5, 0},
         {OP_fused_moe_forward, "topk", INT64_MIN, 0},
+        {OP_prefill_attention, "scale", 5, NAN},
+        {OP_prefill_attention, "max_context_len", 0, 1},
+        {OP_gated_delta_rule, "scale", 0, INFINITY},
+        {OP_gated_rms_norm, "eps", 0, -1},
+        {OP_gemma_rms_norm, "eps", 0, INFINITY},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         sample_init(&sample, faults[i].op, ELEMENT_F16);
@@ -238,6 +265,65 @@ static void a_generous_max_context_len_does_not_stretch_the_tables(void **state)
     assert_int_equal(sample_call(&sample), IXB_OK);
     ((int32_t *)sample_find(&sample, "context_lens")->data)[1] = 7;
     assert_refused(IXB_OUT_OF_RANGE, "block_tables has room for");
+}
+
+static void max_query_len_may_be_generous_but_not_zero(void **state) {
+    (void)state;
+    sample_init(&sample, OP_prefill_attention, ELEMENT_F16);
+    sample.max_query_len = sample.integer = INT64_MAX;
+    assert_int_equal(sample_call(&sample), IXB_OK);
+    sample.max_query_len = 0;
+    assert_refused(IXB_INVALID_ARGUMENT, "max_query_len is 0");
+}
+
+static void spaced_expert_ids_are_refused(void **state) {
+    (void)state;
+    sample_init(&sample, OP_fused_experts, ELEMENT_F16);
+    sample_find(&sample, "topk_ids")->strides = (int64_t[]){3, 1};
+    assert_refused(IXB_INVALID_ARGUMENT, "topk_ids has gaps");
+}
+
+/* Under ASan, in tensors of just their own size: a call is refused, or stays inside them. */
+static void no_index_leads_outside_a_tensor(void **state) {
+    (void)state;
+    static const int32_t wild[] = {INT32_MIN, -2, -1, 0, 1, 2, 3, 4, 5, INT32_MAX};
+    unsigned seed = 1;
+    int served = 0;
+    for (int round = 0; round < 200 * OPERATOR_COUNT; round++) {
+        sample_init(&sample, (enum operator_id)(round % OPERATOR_COUNT), ELEMENT_F16);
+        for (int i = 0; i < sample.count; i++) {
+            ixb_tensor *tensor = &sample.tensors[i];
+            size_t count = 1;
+            for (int axis = 0; axis < tensor->ndim; axis++)
+                count *= (size_t)tensor->shape[axis];
+            size_t bytes = count * tensor->dtype.bits / 8;
+            tensor->data = memcpy(malloc(bytes), tensor->data, bytes);
+            if (sample.specs[i].type == ELEMENT_I32 && rand_r(&seed) % 2)
+                ((int32_t *)tensor->data)[(size_t)rand_r(&seed) % count] = wild[rand_r(&seed) % 10];
+        }
+        ixb_status status = sample_call(&sample);
+        assert_true(status == IXB_OK || status == IXB_OUT_OF_RANGE);
+        served += status == IXB_OK;
+        for (int i = 0; i < sample.count; i++)
+            free(sample.tensors[i].data);
+    }
+    assert_in_range(served, 100 * OPERATOR_COUNT, 190 * OPERATOR_COUNT);
+}
+
+static void note_stage(void *context, const char *op) {
+    size_t used = strlen(context);
+    snprintf((char *)context + used, 256 - used, "%s ", op);
+}
+
+static void a_layer_reports_each_basic_stage_once(void **state) {
+    (void)state;
+    char stages[256] = "";
+    ixb_watch_stages(note_stage, stages);
+    sample_init(&sample, OP_fused_moe_forward, ELEMENT_F16);
+    assert_int_equal(sample_call(&sample), IXB_OK);
+    ixb_watch_stages(NULL, NULL);
+    assert_string_equal(stages, "topk_softmax moe_gen_idx moe_expand_input group_gemm silu_and_mul "
+                                "group_gemm moe_combine_result ");
 }
 
 static void device_memory_is_never_read(void **state) {
@@ -278,6 +364,10 @@ int main(void) {
         cmocka_unit_test(indices_out_of_range_are_refused),
         cmocka_unit_test(bad_scalars_are_refused),
         cmocka_unit_test(a_generous_max_context_len_does_not_stretch_the_tables),
+        cmocka_unit_test(max_query_len_may_be_generous_but_not_zero),
+        cmocka_unit_test(spaced_expert_ids_are_refused),
+        cmocka_unit_test(no_index_leads_outside_a_tensor),
+        cmocka_unit_test(a_layer_reports_each_basic_stage_once),
         cmocka_unit_test(device_memory_is_never_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

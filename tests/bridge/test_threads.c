@@ -46,6 +46,10 @@ static void threads_get_the_results_of_a_lone_caller(void **state) {
     }
     for (int i = 0; i < THREADS; i++)
         pthread_join(workers[i].thread, NULL);
+    /* No call is lost, and none that failed is counted. Each layer has two products. */
+    assert_int_equal(ixb_calls_served("rms_norm", "host/rms_norm"), THREADS * ROUNDS);
+    assert_int_equal(ixb_calls_served("group_gemm", "host/group_gemm"), 5 * THREADS * ROUNDS);
+    assert_int_equal(ixb_calls_served("rms_norm", "host/linear") + ixb_calls_served(NULL, NULL), 0);
     for (int op = 0; op < OPERATOR_COUNT; op++) {
         static struct sample alone;
         sample_init(&alone, (enum operator_id)op, ELEMENT_BF16);

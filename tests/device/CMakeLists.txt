@@ -49,4 +49,5 @@ endforeach()
 ixbridge_unit_test(device_banks SOURCES test_banks.cpp LIBRARIES device_under_test)
 target_compile_features(device_banks PRIVATE cxx_std_14)
 target_compile_options(device_banks PRIVATE -Wno-unknown-pragmas)
-target_sources(device_runtime PRIVATE "${bridge}/composed/fused_moe_forward.c")
+target_sources(device_runtime PRIVATE "${bridge}/composed/fused_experts.c"
+               "${bridge}/composed/fused_moe_forward.c" "${bridge}/composed/stages.c")

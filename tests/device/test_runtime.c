@@ -97,8 +97,11 @@ static void a_full_card_makes_the_pool_give_back(void **state) {
 }
 
 extern IXB_KERNEL(composed_fused_moe_forward);
+extern IXB_KERNEL(composed_fused_experts);
 
 ixb_status dispatch(const struct op_call *call) {
+    if (call->op == OP_fused_experts)
+        return composed_fused_experts.run(call, 0);
     return device_kernel(call->op)->run(call, 0);
 }
 

@@ -1,6 +1,7 @@
 """The main job on a host that has nothing but a compiler, CMake and libelf."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -40,23 +41,27 @@ def copy_package(name, folder):
 
 def test_host_serves_everything_and_each_loser_says_what_to_do(bare):
     assert bare.report["schema"] == 1
-    assert bare.providers.pop("fused_moe_forward") == "composed"
-    basic = [entry for op, entry in bare.report["ops"].items() if op != "fused_moe_forward"]
-    assert [entry["provider"] for entry in basic] == ["host"] * 12
-    for entry in basic:
+    ops = bare.report["ops"]
+    assert {ops.pop(op)["provider"] for op in ("fused_moe_forward", "fused_experts")} == {
+        "composed"
+    }
+    assert [entry["provider"] for entry in ops.values()] == ["host"] * 17
+    table = (host.SOURCE / "bridge/candidates.txt").read_text()
+    for op, entry in ops.items():
+        listed = re.findall(r"^  (\w+)/", table.split(f"\n{op}:")[1].split("\n\n")[0], re.M)
         reasons = {loser["provider"]: loser["reason"] for loser in entry["rejected"]}
-        assert list(reasons) == ["ixformer", "device", "aten"]
-        assert "CoreX_ROOT" in reasons["device"]
+        assert [*reasons, "host"] == list(dict.fromkeys(listed))
+        assert "device" not in reasons or "CoreX_ROOT" in reasons["device"]
         assert "Python3_EXECUTABLE" in reasons["aten"]
         assert all(reason in bare.output for reason in reasons.values())
     assert "Tests are off" in bare.output
 
 
-def test_the_bridge_verifies_at_v2_and_runs_the_example(bare):
+def test_the_bridge_verifies_at_v3_and_runs_the_example(bare):
     manifest = bare.folder / "generated/ixbridge.exports"
     checker = bare.folder / "bin/bridgecheck"
     done = host.run(checker, "verify", "--json", "--load", "--manifest", manifest, bare.library)
-    assert [file["tier"] for file in json.loads(done.stdout)["files"]] == ["v2"]
+    assert [file["tier"] for file in json.loads(done.stdout)["files"]] == ["v3"]
     assert "24 of 24 values right" in host.run(bare.folder / "bin/moe_layer").stdout
 
 

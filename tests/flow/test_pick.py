@@ -12,6 +12,8 @@ UNPROVEN = ["rotary_embedding", "reshape_and_cache", "paged_attention"]
 MOE = ["topk_softmax", "moe_gen_idx", "moe_expand_input", "group_gemm", "moe_combine_result"]
 BASIC = EXT_PICKS + UNPROVEN + MOE
 CACHE = ["reshape_and_cache", "paged_attention"]
+PREFILL, DELTA = "prefill_attention", "gated_delta_rule"
+WITH_DELTA_RULE = ("r3", "global")
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +55,11 @@ def test_corex3_serves_four_operators(configure):
 
 
 @pytest.mark.parametrize("revision", standins.REVISIONS)
-def test_corex4_serves_all_twelve_and_compiles_only_what_it_has(configure, revision):
+def test_corex4_serves_and_compiles_only_what_it_has(configure, revision):
     build = configure(standins.corex4(revision), "-DIXBRIDGE_REQUIRE_DEVICE=ON")
-    assert on_vendor(build) == set(BASIC)
-    entries = [build.report["ops"][op] for op in BASIC]
+    served = {*BASIC, PREFILL, *[DELTA] * (revision in WITH_DELTA_RULE)}
+    assert on_vendor(build) == served
+    entries = [build.report["ops"][op] for op in served]
     assert all(entry["symbol"].startswith("ixformer::infer::") for entry in entries)
 
     commands = json.loads((build.folder / "compile_commands.json").read_text())
@@ -75,14 +78,15 @@ def test_corex4_serves_all_twelve_and_compiles_only_what_it_has(configure, revis
         ({"remove": ["ixformer_linear"]}, ["linear"]),
         ({"remove": ["ixformer_linear_ex"]}, []),
         ({"change": ["moe_expand_input"]}, ["moe_expand_input"]),
-        ({"remove": ["paged_attention"]}, CACHE),
-        ({"change": ["reshape_and_cache"]}, CACHE),
+        ({"remove": ["paged_attention"]}, [*CACHE, PREFILL]),
+        ({"change": ["reshape_and_cache"]}, [*CACHE, PREFILL]),
+        ({"remove": [PREFILL]}, [PREFILL]),
     ],
     ids=str,
 )
 def test_one_lost_symbol_moves_its_operator_alone(configure, variation, moved):
     build = configure(standins.corex4("r3", **variation))
-    assert on_vendor(build) == set(BASIC) - set(moved)
+    assert on_vendor(build) == {*BASIC, PREFILL, DELTA} - set(moved)
     for op in variation.get("change", []):
         assert ", int)" in reason(build, op), "the reason shows the signature on offer"
 
@@ -124,6 +128,20 @@ def test_aten_does_not_count_as_a_device(configure):
     assert done.returncode != 0
     assert "group_gemm (aten)" in " ".join(done.stderr.split())
     assert "rms_norm" not in done.stderr
+
+
+def test_a_device_is_required_for_the_new_operators_only_by_their_tier(configure):
+    def errors(tier):
+        arguments = standins.corex4("r3", compiler=False), f"-DIXBRIDGE_REQUIRE_DEVICE={tier}"
+        return " ".join(
+            configure(*arguments, runner=bridges.run_configure, check=False).stderr.split()
+        )
+
+    assert errors("ON") == ""
+    assert "serves: causal_conv1d (aten), gated_rms_norm (aten), gemma_rms_norm (aten)." in errors(
+        "v3"
+    )
+    assert "the tiers are: v1, v2, v3" in errors("v4")
 
 
 def test_a_torch_without_cuda_is_warned_of_and_is_no_device(configure):

@@ -30,8 +30,10 @@ Each call reads the environment, so these need no other build. `behaviour()` spe
         For the KV cache: refuses_head_80 (throws at that head size) or refuses_after_writing (the
         same, but it has spoiled its output by then). For attention, from 2,048 positions on:
         refuses_long_context, or long_context (a small batch all reads its first sequence's cache).
+        The delta rule's other_layout is a key-major state.
     IXFORMER_STANDIN_CAPTURING=1
-        A graph is being captured: 4.x attention needs its graph flag, and the group GEMM refuses.
+        A graph is being captured: 4.x attention needs its graph flag, and the group GEMM and
+        the delta rule refuse.
     IXFORMER_STANDIN_LOG=FILE
         Each call adds a line with the function's name. An overload adds :r2, :global or :4.3.8.
 """
@@ -56,8 +58,8 @@ CACHE_OPERATORS = ("reshape_and_cache", "paged_attention")
 TWO_SCALARS = ("fused_add_rms_norm", "moe_gen_idx", "moe_expand_input", "group_gemm")
 GENERAL_FAULTS = ("swapped_tensors", "wrong_return", "overrun", "crash", "hang", "slow")
 PARTIAL_FAULTS = {
-    "other_layout": CACHE_OPERATORS,
-    "swapped_scalars": TWO_SCALARS + CACHE_OPERATORS,
+    "other_layout": (*CACHE_OPERATORS, "gated_delta_rule"),
+    "swapped_scalars": (*TWO_SCALARS, *CACHE_OPERATORS, "prefill_attention"),
     "other_stream": ("silu_and_mul", "rms_norm", "paged_attention"),
     "long_context": ("paged_attention",),
     "refuses_long_context": ("paged_attention",),

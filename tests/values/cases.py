@@ -54,6 +54,25 @@ def fused_add_rms_norm(dtype):
         yield Case([x, residual, weight, eps], dict(enumerate(wanted)), (0, 1))
 
 
+def gated_rms_norm(dtype):
+    for shape, eps in NORMS:
+        x, gate = noise(dtype, *shape, scale=1 if eps > 0.1 else 100), noise(dtype, *shape, scale=3)
+        rest = [gate, noise(dtype, shape[-1]), eps]
+        wanted = {0: formulas.gated_rms_norm(x, *rest)}
+        yield Case([noise(dtype, *shape), x, *rest], wanted, (0, 1, 2))
+        yield Case([x, x, *rest], wanted, (0, 2), same={1: 0})
+
+
+def gemma_rms_norm(dtype):
+    for shape, eps in NORMS:
+        x, residual, weight = noise(dtype, *shape), noise(dtype, *shape), noise(dtype, shape[-1])
+        alone, _ = formulas.gemma_rms_norm(x, weight, eps, None)
+        yield Case([noise(dtype, *shape), x, weight, eps, None], {0: alone}, (0, 1))
+        wanted = dict(zip((0, 4), formulas.gemma_rms_norm(x, weight, eps, residual)))
+        yield Case([noise(dtype, *shape), x, weight, eps, residual], wanted, (0, 1, 4))
+        yield Case([x, x, weight, eps, residual], wanted, (0, 4), same={1: 0})
+
+
 def rotary_embedding(dtype):
     sizes = [((1,), 1, 1, 2, 2), ((5,), 6, 2, 64, 64), ((2, 3), 3, 1, 10, 6), ((7,), 4, 4, 80, 32)]
     for (leading, heads, kv_heads, size, width), is_neox in itertools.product(sizes, (True, False)):
@@ -126,6 +145,78 @@ def paged_attention(dtype):
             yield Case(arguments, {0: wanted}, (0, 1), slack=2)
 
 
+def starts_of(tokens):
+    return int32([0, *itertools.accumulate(tokens)])
+
+
+def prefill_attention(dtype):
+    sizes = [
+        ([1], [1], 1, 1, 1, 8),
+        ([2], [1100], 16, 2, 1, 64),
+        ([3, 0, 10, 1, 0], [7, 0, 10, 23, 4], 5, 6, 2, 24),
+        ([0, 16, 1, 20], [0, 16, 33, 70], 16, 4, 2, 64),
+        ([67, 2], [150, 2], 32, 3, 1, 136),
+    ]
+    for (tokens, lengths, block, heads, kv_heads, size), rank in _in_each_layout(sizes):
+        tables, keys, values = _paged_context(dtype, lengths, block, kv_heads, size)
+        query = noise(dtype, sum(tokens), heads, size)
+        caches = formulas.cache_layout(keys, values, rank)
+        context = [1.7 / math.sqrt(size), tables, starts_of(tokens), int32(lengths)]
+        # Callers may state longer maxima than there are.
+        options = [max(tokens), max(lengths), None], [4096, 2**20, torch.rand(heads) / 4]
+        for rest in options if rank == 4 else options[1:]:
+            wanted = formulas.prefill_attention(query, keys, values, *context, rest[-1])
+            arguments = [torch.ones_like(query), query, *caches, *context, *rest]
+            yield Case(arguments, {0: wanted}, (0, 1), slack=2)
+
+
+# Each sequence's tokens, slot and has_state. Among them: a decode step with padding, a sequence
+# without tokens that names another's slot, and a batch that is all padding.
+BATCHES = [
+    ([1], [0], [0]),
+    ([1, 1, 1, 1], [4, -1, 0, 2], [1, 1, 0, 1]),
+    ([2, 0, 5, 3, 1, 0], [3, 3, 0, -7, 1, 2], [1, 0, 0, 0, 1, 0]),
+    ([2, 1], [-1, -1], [1, 0]),
+    ([3, 70], [1, 4], [0, 1]),
+]
+
+
+def _state_and_sequences(dtype, batch, *shape):
+    """A row that must not be read holds NaN."""
+    state = noise(dtype, 5, *shape)
+    for tokens, slot, has_state in zip(*batch):
+        if tokens and slot >= 0 and not has_state:
+            state[slot] = math.nan
+    return [state, starts_of(batch[0]), int32(batch[1]), int32(batch[2])]
+
+
+def causal_conv1d(dtype):
+    for batch, (channels, taps) in zip(BATCHES, [(1, 2), (520, 4), (67, 4), (8, 3), (64, 5)]):
+        x, weight = noise(dtype, sum(batch[0]), channels), noise(dtype, channels, taps)
+        sequences = _state_and_sequences(dtype, batch, channels, taps - 1)
+        for bias in (None, noise(dtype, channels)):
+            wanted = formulas.causal_conv1d(x, weight, *sequences, bias)
+            arguments = [torch.ones_like(x), x, weight, *sequences, bias]
+            yield Case(arguments, dict(zip((0, 3), wanted)), (0, 1, 2, 3))
+
+
+def gated_delta_rule(dtype):
+    sizes = [(1, 1, 1, 1), (2, 6, 20, 13), (1, 2, 128, 128), (1, 1, 128, 128), (2, 2, 32, 64)]
+    for batch, (key_heads, heads, key_size, size) in zip(BATCHES, sizes):
+        tokens = sum(batch[0])
+        value, beta = noise(dtype, tokens, heads, size), torch.rand(tokens, heads).to(dtype)
+        g = -torch.rand(tokens, heads) / 4
+        g[tokens // 2, 0] = -math.inf  # It forgets everything.
+        sequences = _state_and_sequences(torch.float32, batch, heads, size, key_size)
+        for normalize in (True, False):
+            length = 3 if normalize else 0.7 / math.sqrt(key_size)
+            query, key = noise(dtype, 2, tokens, key_heads, key_size, scale=length)
+            key[-30:] = key[-1].clone()  # Equal keys are the hard case of a chunked method.
+            rest = [query, key, value, g, beta, *sequences, 0.6, normalize]
+            wanted = dict(zip((0, 6), formulas.gated_delta_rule(*rest)))
+            yield Case([torch.ones_like(value), *rest], wanted, tuple(range(7)), slack=2)
+
+
 def distinct_logits(dtype, tokens, experts):
     """Every value is exact in each type, so that no tie arises from rounding."""
     steps = torch.arange(experts) // 128, torch.arange(experts) % 128
@@ -193,6 +284,23 @@ def fused_moe_forward(dtype):
         wanted = {0: formulas.fused_moe_forward(hidden, logits, *rest)}
         yield Case([torch.ones_like(hidden), hidden, logits, *rest], wanted, (0, 1, 2), slack=4)
         yield Case([hidden, hidden, logits.float(), *rest], wanted, (0,), {1: 0}, slack=4)
+
+
+def fused_experts(dtype):
+    sizes = [(1, 1, 1, 3, 1), (7, 5, 3, 67, 19), (2, 40, 8, 64, 32), (41, 4, 2, 64, 32)]
+    for tokens, experts, topk, width, inner in sizes:
+        hidden = noise(dtype, tokens, width)
+        w13 = noise(dtype, experts, 2 * inner, width, scale=width**-0.5)
+        w2 = noise(dtype, experts, width, inner, scale=inner**-0.5)
+        for skipped in (slice(0), slice(0, None, 3), slice(None)):
+            weights = torch.rand(tokens, topk)
+            ids = torch.randint(experts, (tokens, topk), dtype=torch.int32)
+            ids.view(-1)[skipped] = -1
+            weights[ids < 0] = math.nan
+            rest = [w13, w2, weights, ids]
+            wanted = {0: formulas.fused_experts(hidden, *rest)}
+            yield Case([torch.ones_like(hidden), hidden, *rest], wanted, (0, 1, 4), slack=4)
+            yield Case([hidden, hidden, *rest], wanted, (0,), {1: 0}, slack=4)
 
 
 def linear(dtype):

@@ -19,6 +19,15 @@ def fused_add_rms_norm(x, residual, weight, eps):
     return rms_norm(total, weight, eps), total
 
 
+def gated_rms_norm(x, gate, weight, eps):
+    return rms_norm(x, weight, eps) * F.silu(gate.double())
+
+
+def gemma_rms_norm(x, weight, eps, residual):
+    total = x.double() if residual is None else x.double() + residual.double()
+    return rms_norm(total, 1 + weight.double(), eps), total
+
+
 def rotary_embedding(positions, x, head_size, cos_sin_cache, is_neox):
     """Each pair is a complex number, and is multiplied by cos + i sin."""
     width = cos_sin_cache.shape[1]
@@ -65,6 +74,61 @@ def paged_attention(query, keys, values, scale, block_tables, context_lens, alib
     return output
 
 
+def prefill_attention(query, keys, values, scale, block_tables, starts, context_lens, alibi_slopes):
+    """`keys` and `values` are [blocks, B, kv_heads, D]."""
+    output = torch.zeros_like(query, dtype=torch.float64)
+    share = query.shape[1] // keys.shape[2]
+    for seq, length in enumerate(context_lens.tolist()):
+        first, end = starts[seq : seq + 2].tolist()
+        blocks = block_tables[seq, : -(-length // keys.shape[1])].long()
+        k, v = (
+            cache[blocks].flatten(0, 1)[:length].double().repeat_interleave(share, dim=1)
+            for cache in (keys, values)
+        )
+        ahead = torch.arange(length) - torch.arange(length - (end - first), length)[:, None]
+        scores = scale * torch.einsum("ihd,jhd->hij", query[first:end].double(), k)
+        if alibi_slopes is not None:
+            scores += alibi_slopes.double()[:, None, None] * ahead
+        weights = scores.masked_fill(ahead > 0, -torch.inf).softmax(-1)
+        output[first:end] = torch.einsum("hij,jhd->ihd", weights, v)
+    return output
+
+
+def _with_states(state, starts, slots, has_state):
+    """The tokens of each sequence that has any and is no padding, and its row of `state`."""
+    for first, end, slot, has in zip(*(x.tolist() for x in (starts, starts[1:], slots, has_state))):
+        if slot >= 0 and end > first:
+            yield slice(first, end), state[slot] if has else state[slot].zero_()
+
+
+def causal_conv1d(x, weight, state, starts, slots, has_state, bias):
+    """The output, and the new state."""
+    output, state = torch.zeros_like(x, dtype=torch.float64), state.double()
+    for tokens, earlier in _with_states(state, starts, slots, has_state):
+        inputs = torch.cat([earlier, x[tokens].double().T], dim=1)
+        shift = None if bias is None else bias.double()
+        sums = F.conv1d(inputs[None], weight.double()[:, None], shift, groups=len(weight))
+        output[tokens] = F.silu(sums[0].T)
+        earlier.copy_(inputs[:, -earlier.shape[1] :])
+    return output, state
+
+
+def gated_delta_rule(q, k, v, g, beta, state, starts, slots, has_state, scale, normalize):
+    """The output, and the new state."""
+    q, k, v, g, beta, state = (x.double() for x in (q, k, v, g, beta, state))
+    if normalize:
+        q, k = (x / torch.sqrt(x.square().sum(-1, keepdim=True) + 1e-6) for x in (q, k))
+    q, k = (x.repeat_interleave(v.shape[1] // x.shape[1], dim=1) for x in (q, k))
+    output = torch.zeros_like(v)
+    for tokens, memory in _with_states(state, starts, slots, has_state):
+        for i in range(tokens.start, tokens.stop):
+            memory *= g[i].exp()[:, None, None]
+            change = beta[i][:, None] * (v[i] - (memory * k[i][:, None]).sum(-1))
+            memory += change[:, :, None] * k[i][:, None]
+            output[i] = scale * (memory * q[i][:, None]).sum(-1)
+    return output, state
+
+
 def topk_softmax(logits, topk, renormalize):
     ids = logits.double().sort(dim=-1, descending=True, stable=True).indices[..., :topk]
     weights = logits.double().softmax(-1).gather(-1, ids)
@@ -91,12 +155,16 @@ def moe_combine_result(x, weights):
     return torch.einsum("nkh,nk->nh", x.double().reshape(*weights.shape, -1), weights.double())
 
 
-def fused_moe_forward(hidden, logits, w13, w2, topk, renormalize):
+def fused_experts(hidden, w13, w2, weights, ids):
     """Every expert on every token, weighted by a routing matrix that is mostly zero."""
-    weights, ids = topk_softmax(logits, topk, renormalize)
-    routing = torch.zeros_like(logits, dtype=torch.float64).scatter(-1, ids.long(), weights)
+    chosen = ids[..., None] == torch.arange(len(w13))
+    routing = torch.where(chosen, weights.double()[..., None], 0.0).sum(-2)
     activated = silu_and_mul(torch.einsum("nh,eih->nei", hidden.double(), w13.double()))
     return torch.einsum("nei,ehi,ne->nh", activated, w2.double(), routing)
+
+
+def fused_moe_forward(hidden, logits, w13, w2, topk, renormalize):
+    return fused_experts(hidden, w13, w2, *topk_softmax(logits, topk, renormalize))
 
 
 def linear(x, weight, bias):

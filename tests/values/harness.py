@@ -57,6 +57,8 @@ def served(op, candidate, *arguments):
 def _row_axes(op, case, index):
     if op == "rotary_embedding":
         return case.arguments[index].dim() - case.arguments[0].dim()
+    if op in ("prefill_attention", "causal_conv1d", "gated_delta_rule"):
+        return case.arguments[index].dim() - 1
     return 2 if op in ("reshape_and_cache", "paged_attention") else 1
 
 
@@ -74,8 +76,9 @@ def _place(tensor, row_axes, gap):
     return view.copy_(tensor), buffer
 
 
-def assert_close(got, wanted, slack, label):
-    tolerance = slack * TOLERANCES.get(got.dtype, 0)
+def assert_close(got, wanted, slack, label, like=None):
+    """`like` is a tensor whose type sets the tolerance, if that is not the result's own."""
+    tolerance = slack * TOLERANCES.get((got if like is None else like).dtype, 0)
     torch.testing.assert_close(
         got.cpu().double(),
         wanted.double(),
@@ -84,6 +87,12 @@ def assert_close(got, wanted, slack, label):
         equal_nan=True,
         msg=lambda detail: f"{label}: {detail}",
     )
+
+
+def coarsest_input(op, arguments):
+    """The vendor is given keys that were rounded after their norm, which its fp32 state shows."""
+    by_vendor = (BRIDGE.text("last_candidate") or "").startswith("ixformer/")
+    return arguments[0] if op == "gated_delta_rule" and by_vendor else None
 
 
 def run_case(op, candidate, case, gap):
@@ -96,12 +105,13 @@ def run_case(op, candidate, case, gap):
             spacing = (_row_axes(op, case, index), gap) if index in case.rows else (1, 0)
             arguments[index], buffers[index] = _place(value, *spacing)
     took = served(op, candidate, *arguments)
+    like = coarsest_input(op, arguments)
 
     shapes = [(tuple(x.shape), x.dtype) if torch.is_tensor(x) else x for x in arguments]
     for index, buffer in buffers.items():
         label = f"argument {index} of {op}{shapes}, gap {gap}"
         if took and index in case.wanted:
-            assert_close(arguments[index], case.wanted[index], case.slack, label)
+            assert_close(arguments[index], case.wanted[index], case.slack, label, like)
         else:
             assert_close(arguments[index], case.arguments[index], 0, f"{label} changed")
         arguments[index].fill_(GUARD_VALUE)

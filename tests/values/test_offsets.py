@@ -6,6 +6,7 @@ from values import cases, formulas, harness
 
 FAR = 2**31 + 64
 HALF = torch.float16
+WITH_STATE = ("causal_conv1d", "gated_delta_rule")
 
 
 def far_apart(tensor):
@@ -15,29 +16,35 @@ def far_apart(tensor):
     return buffer.as_strided(tensor.shape, (pitch, *tensor.stride()[1:])).copy_(tensor)
 
 
-def has_rows_to_spread(case):
+def has_rows_to_spread(op, case):
     """Several rows, and one leading axis."""
     ranks = {case.arguments[index].dim() for index in case.rows}
-    return len(ranks) == 1 and all(len(case.arguments[index]) > 2 for index in case.rows)
+    return (len(ranks) == 1 or op in WITH_STATE) and all(
+        len(case.arguments[index]) > 2 for index in case.rows
+    )
 
 
 @harness.every_candidate(*(op for op in harness.BRIDGE.operators() if op != "moe_gen_idx"))
 def test_rows_far_apart(op, candidate):
     torch.manual_seed(4)
-    for case in filter(has_rows_to_spread, getattr(cases, op)(HALF)):
+    dtype = torch.bfloat16 if op == "gated_delta_rule" else HALF  # the vendor's takes no other
+    for case in (each for each in getattr(cases, op)(dtype) if has_rows_to_spread(op, each)):
         arguments = [
             x.to(harness.DEVICE, copy=True) if torch.is_tensor(x) else x for x in case.arguments
         ]
         for index in case.rows:
             arguments[index] = far_apart(arguments[index])
         if not case.same and harness.served(op, candidate, *arguments):
+            like = harness.coarsest_input(op, arguments)
             for index, wanted in case.wanted.items():
-                harness.assert_close(arguments[index], wanted, case.slack, f"argument {index}")
+                harness.assert_close(
+                    arguments[index], wanted, case.slack, f"argument {index}", like
+                )
             return
     assert candidate.endswith("linear_ex"), "only the one-row functions may decline all of these"
 
 
-@harness.every_candidate("reshape_and_cache", "paged_attention")
+@harness.every_candidate("reshape_and_cache", "paged_attention", "prefill_attention")
 def test_last_block_of_a_huge_cache(op, candidate):
     torch.manual_seed(5)
     block, heads, size = 16, 2, 64
@@ -61,7 +68,8 @@ def test_last_block_of_a_huge_cache(op, candidate):
                 cache[-1:] = x
             output = torch.zeros_like(query, device=harness.DEVICE)
             table = cases.int32([[blocks - 1]])
-            arguments = [output, query, *caches, 0.1, table, lengths, block, None]
+            sizes = [lengths] if op == "paged_attention" else [cases.starts_of([1]), lengths, 1]
+            arguments = [output, query, *caches, 0.1, table, *sizes, block, None]
             checks = [(output, wanted, 2)]
         moved = [x.to(harness.DEVICE) if torch.is_tensor(x) else x for x in arguments]
         if harness.served(op, candidate, *moved):

@@ -69,6 +69,20 @@ static void read_input(struct arena *arena, struct facts *facts) {
             facts->memories[rank] = facts->table.providers.items[rank]->memory;
 }
 
+static const char *read_card_tier(struct arena *arena, struct facts *facts) {
+    const char *name = lines_value(&facts->records, "card-tier");
+    struct strings names = {0};
+    for (size_t i = 0; name && i < facts->table.tiers.count; i++) {
+        strings_add(arena, &names, facts->table.tiers.items[i]->name);
+        if (string_equal(name, names.items[i]))
+            facts->card_tier = facts->table.tiers.items[i];
+    }
+    if (!name || facts->card_tier)
+        return NULL;
+    return arena_printf(arena, "The tier %s is required on the card, but the tiers are: %s.", name,
+                        strings_join(arena, &names, ", "));
+}
+
 const char *facts_read(struct arena *arena, const char *path, struct facts *facts) {
     const char *error = NULL;
     const char *text = textfile_read(arena, path, FACTS_MAX_BYTES, &error);
@@ -84,7 +98,7 @@ const char *facts_read(struct arena *arena, const char *path, struct facts *fact
     if (facts->table.error)
         return arena_printf(arena, "%s, %s.", path, facts->table.error);
     read_input(arena, facts);
-    return NULL;
+    return read_card_tier(arena, facts);
 }
 
 const char *facts_check_answers(struct arena *arena, const struct facts *facts) {

@@ -8,6 +8,7 @@
 // * memory PROVIDER cpu|cuda        in place of the table's
 //   no-card REASON                  every call will be in host memory
 // * unreachable PROVIDER REASON     it declines every call on a card
+//   card-tier TIER                  the last tier whose operators OFF_CARD lists
 //   record TEXT                     the build record's first lines
 //   PROVIDER-settings TEXT          what its code depends on, besides its sources
 //   profile PATH, * profile-folder PATH, layout std|hnd, configuration-folder PATH
@@ -26,8 +27,9 @@ struct facts {
     struct records records;
     struct table table;
     struct plan_input input;
-    const char **memories;    // by provider's rank
-    const char **unreachable; // likewise; NULL for most
+    const struct table_tier *card_tier; // or NULL
+    const char **memories;              // by provider's rank
+    const char **unreachable;           // likewise; NULL for most
 };
 
 // Reads the table too. Returns an error, or NULL.

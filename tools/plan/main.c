@@ -87,11 +87,12 @@ static const char *why_not_on_card(struct arena *arena, const struct facts *fact
 }
 
 static const char *operators_off_card(struct arena *arena, const struct outcome *outcome) {
+    const struct table_tier *last = outcome->facts->card_tier;
     struct strings faults = {0};
-    for (size_t i = 0; i < outcome->plan.decisions.count; i++) {
+    for (size_t i = 0; last && i < outcome->plan.decisions.count; i++) {
         const struct plan_decision *decision = &outcome->plan.decisions.items[i];
         const char *why = why_not_on_card(arena, outcome->facts, decision);
-        if (why)
+        if (why && decision->op->tier->rank <= last->rank)
             strings_add(arena, &faults, arena_printf(arena, "%s (%s)", decision->op->name, why));
     }
     return strings_join(arena, &faults, ", ");

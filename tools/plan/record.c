@@ -50,6 +50,14 @@ static void add_candidate_lines(struct text *record, const struct facts *facts,
                     digest);
 }
 
+static void add_group_line(struct text *record, const char *start,
+                           const struct table_group *group) {
+    text_add(record, start);
+    for (size_t i = 0; i < group->members.count; i++)
+        text_printf(record, " %s", group->members.items[i]->name);
+    text_add(record, "\n");
+}
+
 // What core/profile_record.h reads: the compiled candidates in the table's order with the fallback
 // last, and the operator's group.
 static void add_profile_bindings(struct text *record, const struct facts *facts,
@@ -60,12 +68,10 @@ static void add_profile_bindings(struct text *record, const struct facts *facts,
             if (op->candidates.items[i]->provider->fallback == is_fallback &&
                 table_has_candidate(&decision->compiled, op->candidates.items[i]))
                 add_candidate_lines(record, facts, op->candidates.items[i]);
-    if (!op->group || op->group->members.items[0] != op)
-        return;
-    text_add(record, "group");
-    for (size_t i = 0; i < op->group->members.count; i++)
-        text_printf(record, " %s", op->group->members.items[i]->name);
-    text_add(record, "\n");
+    if (op->follows)
+        add_group_line(record, arena_printf(record->arena, "follows %s", op->name), op->follows);
+    if (op->group && op->group->members.items[0] == op)
+        add_group_line(record, "group", op->group);
 }
 
 const char *record_of(struct arena *arena, const struct facts *facts, const struct plan *plan,

@@ -13,7 +13,8 @@ option(IXBRIDGE_TESTS "Build the tests, if cmocka is found" ${IXB_TOP_LEVEL})
 option(IXBRIDGE_WERROR "Treat compiler warnings as errors" OFF)
 option(IXBRIDGE_REQUIRE_COREX "Fail unless a CoreX SDK is found" OFF)
 option(IXBRIDGE_REQUIRE_PYTHON "Fail unless the Python module is built" OFF)
-option(IXBRIDGE_REQUIRE_DEVICE "Fail unless ixformer or device serves every basic operator" OFF)
+option(IXBRIDGE_REQUIRE_DEVICE
+       "Fail unless ixformer or device serves every basic operator of a tier; ON means v2" OFF)
 
 set(IXBRIDGE_ARCH "" CACHE STRING "Device architectures, such as ivcore10")
 set(IXBRIDGE_DEVICE_COMPILER "" CACHE STRING "A compiler for the device kernels, not CoreX's")

@@ -5,12 +5,12 @@ import ctypes
 import ixbridge
 import pytest
 import torch
-from python.inside.samples import HEAD_SIZE, OPERATORS, sample
+from python.inside.samples import BASIC, HEAD_SIZE, sample
 from python.inside.test_arguments import sliced
 from python.inside.test_operators import check
 from support import capi
 
-BASIC = [op for op in OPERATORS if op != "fused_moe_forward"]
+NOT_ALWAYS = ("causal_conv1d", "gated_delta_rule", "gated_rms_norm", "gemma_rms_norm")
 CACHE_PAIR = ["reshape_and_cache", "paged_attention"]
 TAKE_FP32 = {
     *("silu_and_mul", "rms_norm", "fused_add_rms_norm", "rotary_embedding"),
@@ -26,18 +26,37 @@ def vendor_serves(op, dtype=torch.float16, layout="hnd", **changes):
     return ixbridge.last_candidate().startswith("ixformer/")
 
 
-@pytest.mark.parametrize("op", BASIC)
+@pytest.mark.parametrize("op", [op for op in BASIC if op not in NOT_ALWAYS])
 def test_types(op):
     assert vendor_serves(op, torch.float16)
     assert vendor_serves(op, torch.bfloat16)
     assert vendor_serves(op, torch.float32) == (op in TAKE_FP32)
 
 
-@pytest.mark.parametrize("op", CACHE_PAIR)
+@pytest.mark.parametrize("op", [*CACHE_PAIR, "prefill_attention"])
 def test_writer_and_reader_decline_the_same_caches(op):
     assert not vendor_serves(op, layout="std")
     assert not vendor_serves(op, key_cache=sliced)
     assert not vendor_serves(op, value_cache=sliced)
+
+
+def test_prefill_takes_blocks_of_16_only():
+    def doubled(cache):
+        return torch.cat([cache, cache], dim=2)
+
+    assert not vendor_serves("prefill_attention", key_cache=doubled, value_cache=doubled)
+
+
+def test_the_delta_rule_takes_a_prefill_in_bf16_with_heads_of_128():
+    def halved(tensor):
+        return tensor[..., :64].contiguous()
+
+    op = "gated_delta_rule"
+    assert vendor_serves(op, torch.bfloat16, query=sliced, state=sliced)
+    assert not vendor_serves(op, torch.float16)
+    assert not vendor_serves(op, torch.bfloat16, query=halved, key=halved, state=halved)
+    check(op, torch.bfloat16, sample(op, torch.bfloat16, lead=(3,)))
+    assert not ixbridge.last_candidate().startswith("ixformer/")
 
 
 def test_rows_are_copied_but_weights_are_not():
@@ -88,3 +107,14 @@ def test_the_group_gemm_declines_a_capture(captured):
     output = given["inputs"].new_empty(len(given["inputs"]), given.pop("output_n"))
     captured("group_gemm", output, *given.values())
     assert ixbridge.last_candidate() == "device/group_gemm"
+
+
+@pytest.mark.parametrize("op", ["prefill_attention", "gated_delta_rule"])
+@pytest.mark.parametrize("provider", ["ixformer", "aten"])
+def test_what_reads_starts_on_the_host_declines_a_capture(captured, op, provider):
+    ixbridge.choose_provider(op, provider)
+    try:
+        with pytest.raises(capi.CallError, match="graph capture"):
+            captured(op, *sample(op, torch.bfloat16).values())
+    finally:
+        ixbridge.choose_provider(op, None)

@@ -6,6 +6,7 @@ import torch
 
 HIDDEN, INNER, EXPERTS, TOPK = 32, 12, 5, 2
 HEADS, KV_HEADS, HEAD_SIZE = 4, 2, 64
+DELTA_SIZE, TAPS = 128, 4
 BLOCKS, BLOCK_SIZE = 13, 16
 
 TYPES = (torch.float32, torch.float16, torch.bfloat16)
@@ -24,8 +25,15 @@ WRITTEN = {
     "moe_combine_result": (),
     "fused_moe_forward": (),
     "linear": (),
+    "prefill_attention": ("output",),
+    "causal_conv1d": ("state",),
+    "gated_delta_rule": ("output", "state"),
+    "gated_rms_norm": ("output",),
+    "gemma_rms_norm": ("output", "residual"),
+    "fused_experts": (),
 }
 OPERATORS = tuple(WRITTEN)
+BASIC = [op for op in OPERATORS if op not in ("fused_moe_forward", "fused_experts")]
 
 
 def cache_shapes(layout, dtype):
@@ -60,6 +68,23 @@ def sample(op, dtype=torch.float32, lead=(6,), layout="hnd"):
     caches = dict(key_cache=normal(*key_shape), value_cache=normal(*value_shape))
     experts = indices(EXPERTS - 1, TOPK)  # the last expert gets no token
     dst_src = experts.flatten().sort(stable=True).indices.int()
+    starts = torch.tensor([0, tokens // 2, tokens - tokens // 4, tokens], dtype=torch.int32)
+    sequences = dict(
+        starts=starts, slots=torch.tensor([2, -1, 0]).int(), has_state=torch.tensor([1, 1, 0]).int()
+    )
+    if op == "gated_delta_rule":  # Its state is too large to make for every operator.
+        return dict(
+            output=rows(2, DELTA_SIZE),
+            query=rows(1, DELTA_SIZE),
+            key=rows(1, DELTA_SIZE),
+            value=rows(2, DELTA_SIZE),
+            g=-torch.rand(*lead, 2),
+            beta=rows(2).float().sigmoid().to(dtype),
+            state=torch.randn(3, 2, DELTA_SIZE, DELTA_SIZE) / 8,
+            **sequences,
+            scale=0.3,
+            normalize=True,
+        )
     return {
         "silu_and_mul": dict(input=rows(2 * INNER)),
         "rms_norm": dict(output=rows(HIDDEN), input=rows(HIDDEN), weight=normal(HIDDEN), eps=0.25),
@@ -119,6 +144,46 @@ def sample(op, dtype=torch.float32, lead=(6,), layout="hnd"):
         ),
         "linear": dict(
             input=rows(HIDDEN), weight=normal(INNER, HIDDEN, scale=0.2), bias=normal(INNER)
+        ),
+        "prefill_attention": dict(
+            output=rows(HEADS, HEAD_SIZE),
+            query=rows(HEADS, HEAD_SIZE),
+            **caches,
+            scale=0.3,
+            block_tables=torch.randint(BLOCKS, (3, 3), dtype=torch.int32),
+            starts=starts,
+            context_lens=torch.tensor([40, 17, 9], dtype=torch.int32),
+            max_query_len=8,
+            max_context_len=44,
+            alibi_slopes=torch.rand(HEADS),
+        ),
+        "causal_conv1d": dict(
+            input=rows(HIDDEN),
+            weight=normal(HIDDEN, TAPS),
+            state=normal(3, HIDDEN, TAPS - 1),
+            **sequences,
+            bias=normal(HIDDEN),
+        ),
+        "gated_rms_norm": dict(
+            output=rows(HIDDEN),
+            input=rows(HIDDEN),
+            gate=rows(HIDDEN),
+            weight=normal(HIDDEN),
+            eps=0.25,
+        ),
+        "gemma_rms_norm": dict(
+            output=rows(HIDDEN),
+            input=rows(HIDDEN),
+            weight=normal(HIDDEN),
+            eps=0.25,
+            residual=rows(HIDDEN),
+        ),
+        "fused_experts": dict(
+            hidden_states=rows(HIDDEN),
+            w13=normal(EXPERTS, 2 * INNER, HIDDEN, scale=0.2),
+            w2=normal(EXPERTS, HIDDEN, INNER, scale=0.2),
+            topk_weights=torch.rand(*lead, TOPK),
+            topk_ids=experts - 1,
         ),
     }[op]
 

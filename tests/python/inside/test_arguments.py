@@ -10,7 +10,7 @@ from python.inside.samples import OPERATORS, WRITTEN, outcome, sample, tensor_na
 
 EVERY_ARGUMENT = [(op, name) for op in OPERATORS for name in sample(op)]
 EVERY_TENSOR = [(op, name) for op in OPERATORS for name in tensor_names(sample(op))]
-NOT_CACHES = [pair for pair in EVERY_TENSOR if pair[1] not in ("key_cache", "value_cache")]
+NOT_CACHES = [pair for pair in EVERY_TENSOR if pair[1] not in ("key_cache", "value_cache", "state")]
 
 
 def call(op, arguments):
@@ -53,6 +53,12 @@ def test_the_other_integer_type_is_converted(op):
     for name in tensor_names(arguments):
         arguments[name] = arguments[name].to(other.get(arguments[name].dtype, torch.float32))
     torch.testing.assert_close(call(op, arguments), call(op, sample(op)))
+
+
+@pytest.mark.parametrize("op", ["causal_conv1d", "gated_delta_rule"])
+def test_has_state_may_be_bool(op):
+    flags = spread(sample(op)["has_state"].bool())
+    torch.testing.assert_close(call(op, {**sample(op), "has_state": flags}), call(op, sample(op)))
 
 
 def test_an_index_does_not_wrap_into_range():
@@ -130,6 +136,14 @@ def test_odd_tensors_are_refused_by_name(op, name):
         ("moe_combine_result", "weight", torch.ones(6, 0)),
         ("fused_moe_forward", "num_experts", 4),
         ("fused_moe_forward", "topk", 6),
+        ("prefill_attention", "starts", torch.tensor([3, 2, 1, 0])),
+        ("prefill_attention", "context_lens", torch.tensor([2, 17, 9])),
+        ("prefill_attention", "max_query_len", 2),
+        ("causal_conv1d", "slots", torch.tensor([2, 2, 0])),
+        ("causal_conv1d", "state", transposed(sample("causal_conv1d")["state"])),
+        ("gated_delta_rule", "slots", torch.tensor([3, 1, 0])),
+        ("gated_delta_rule", "state", sample("gated_delta_rule")["state"].transpose(2, 3)),
+        ("fused_experts", "topk_ids", torch.full((6, 2), -2)),
     ],
 )
 def test_wrong_values_are_refused_by_name(op, name, value):
@@ -155,7 +169,7 @@ def test_optional_tensors_may_be_none():
 def test_parameters_and_inference_tensors_pass_without_gradients(op):
     arguments = sample(op)
     for name in tensor_names(arguments):
-        if arguments[name].is_floating_point() and "cache" not in name:
+        if arguments[name].is_floating_point() and (op, name) in NOT_CACHES:
             arguments[name] = torch.nn.Parameter(spread(arguments[name]))
     results = call(op, arguments)
     assert all(result.grad_fn is None for result in results)

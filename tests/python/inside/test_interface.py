@@ -33,6 +33,14 @@ SIGNATURES = {
     "moe_combine_result": "(input, weight)",
     "fused_moe_forward": "(hidden_states, router_logits, w13, w2, topk, num_experts,"
     " renormalize=True)",
+    "prefill_attention": "(output, query, key_cache, value_cache, scale, block_tables, starts,"
+    " context_lens, max_query_len, max_context_len, alibi_slopes=None)",
+    "causal_conv1d": "(input, weight, state, starts, slots, has_state, bias=None)",
+    "gated_delta_rule": "(output, query, key, value, g, beta, state, starts, slots,"
+    " has_state, scale, normalize=True)",
+    "gated_rms_norm": "(output, input, gate, weight, eps=1e-06)",
+    "gemma_rms_norm": "(output, input, weight, eps=1e-06, residual=None)",
+    "fused_experts": "(hidden_states, w13, w2, topk_weights, topk_ids)",
 }
 
 
@@ -117,6 +125,21 @@ def test_the_candidate_that_ran_is_a_listed_one(op):
     listed = ixbridge.candidates(op, "cpu")
     assert ixbridge.last_candidate() in listed
     assert ixbridge.providers(torch.device("cpu"))[op] == listed[0].partition("/")[0]
+
+
+def test_usage_counts_what_was_served():
+    ixbridge.usage(reset=True)
+    assert ixbridge.usage() == {}
+    for provider in ("host", "aten", "host", None):
+        ixbridge.choose_provider("gemma_rms_norm", provider)
+        if provider:
+            ixbridge.gemma_rms_norm(**sample("gemma_rms_norm"))
+    with pytest.raises(ValueError, match="eps"):
+        ixbridge.gemma_rms_norm(**{**sample("gemma_rms_norm"), "eps": -1.0})
+    assert ixbridge.usage(reset=True) == {"gemma_rms_norm": {"host": 2, "aten": 1}}
+    ixbridge.fused_moe_forward(**sample("fused_moe_forward"))
+    totals = {op: sum(calls.values()) for op, calls in ixbridge.usage().items()}
+    assert {totals[op] for op in ("fused_moe_forward", "topk_softmax", "fused_experts")} == {1}
 
 
 def test_unknown_names_are_refused():

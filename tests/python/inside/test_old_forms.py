@@ -1,5 +1,6 @@
 """The calls that builds of the old bridge took, against the PyTorch formulas."""
 
+import importlib
 import subprocess
 import sys
 import warnings
@@ -10,7 +11,7 @@ import numpy
 import pytest
 import torch
 from python.inside.samples import sample
-from python.inside.test_operators import TOLERANCES, paged_attention
+from python.inside.test_operators import TOLERANCES, check, paged_attention
 from values import formulas
 
 HALF = torch.float16
@@ -138,3 +139,39 @@ if __name__ == "__main__":
     (warning,) = caught
     assert "dst_to_src=dst_src" in str(warning.message)
     assert warning.filename == __file__
+
+
+def old_prefill_arguments():
+    new = sample("prefill_attention", torch.float16)
+    sums = torch.nn.functional.pad(new["context_lens"].cumsum(0), (1, 0)).int()
+    tensors = [
+        new[name] for name in ("query", "key_cache", "value_cache", "output", "block_tables")
+    ]
+    return [*tensors, new["starts"], sums, 8, 44, new["scale"], True, -1, -1]
+
+
+def test_flash_attn_prefill():
+    old = old_prefill_arguments()
+    assert importlib.import_module("ix_moe_bridge").flash_attn_prefill(*old) is old[3]
+    new = {**sample("prefill_attention", torch.float16), "alibi_slopes": None}
+    check("prefill_attention", torch.float16, new)
+    assert torch.equal(old[3], new["output"])
+
+
+@pytest.mark.parametrize(
+    ("index", "value", "words"),
+    [
+        (5, torch.tensor([0, 3, 5, 7]), "cu_seq_q runs from 0 to 7"),
+        (6, torch.tensor([40, 17, 9]), "cu_seq_k must have"),
+        (6, torch.tensor([0, 40, 17, 9]), r"diff\(cu_seq_k\)\[1\] is -23"),
+        (8, 39, "max_seq_len"),
+        (10, False, "is_causal"),
+        (11, 15, "window_left"),
+        (12, 0, "window_right"),
+    ],
+)
+def test_flash_attn_prefill_refuses_by_the_old_names(index, value, words):
+    old = old_prefill_arguments()
+    old[index] = value
+    with pytest.raises(ValueError, match=words):
+        ixbridge.flash_attn_prefill(*old)

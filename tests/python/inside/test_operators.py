@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import ixbridge
 import pytest
 import torch
-from python.inside.samples import BLOCK_SIZE, LAYOUTS, OPERATORS, TYPES, outcome, sample
+from python.inside.samples import BASIC, BLOCK_SIZE, LAYOUTS, OPERATORS, TYPES, outcome, sample
 from values import formulas
 
 TOLERANCES = {torch.float32: 1e-5, torch.float16: 2**-8, torch.bfloat16: 2**-5}
@@ -59,6 +59,34 @@ def fused_moe_forward(a):
     return [output.view(a.hidden_states.shape)]
 
 
+def prefill_attention(a):
+    paging = a.block_tables, a.starts, a.context_lens
+    output = formulas.prefill_attention(
+        rows(a.query, 2), *by_token(a), a.scale, *paging, a.alibi_slopes
+    )
+    return [output.view(a.query.shape)]
+
+
+def causal_conv1d(a):
+    output, state = formulas.causal_conv1d(rows(a.input), *list(vars(a).values())[1:])
+    return output.view(a.input.shape), state
+
+
+def gated_delta_rule(a):
+    tokens = *(rows(x, 2) for x in (a.query, a.key, a.value)), rows(a.g), rows(a.beta)
+    output, state = formulas.gated_delta_rule(*tokens, *list(vars(a).values())[6:])
+    return output.view(a.value.shape), state.float()
+
+
+def fused_experts(a):
+    routing = rows(a.topk_weights), rows(a.topk_ids)
+    return [
+        formulas.fused_experts(rows(a.hidden_states), a.w13, a.w2, *routing).view(
+            a.hidden_states.shape
+        )
+    ]
+
+
 # A result in fp64 stands for one of the call's type.
 EXPECTED = {
     "silu_and_mul": lambda a: [formulas.silu_and_mul(a.input)],
@@ -79,19 +107,24 @@ EXPECTED = {
     "moe_combine_result": moe_combine_result,
     "fused_moe_forward": fused_moe_forward,
     "linear": lambda a: [formulas.linear(a.input, a.weight, a.bias)],
+    "prefill_attention": prefill_attention,
+    "causal_conv1d": causal_conv1d,
+    "gated_delta_rule": gated_delta_rule,
+    "gated_rms_norm": lambda a: [formulas.gated_rms_norm(a.input, a.gate, a.weight, a.eps)],
+    "gemma_rms_norm": lambda a: formulas.gemma_rms_norm(a.input, a.weight, a.eps, a.residual),
+    "fused_experts": fused_experts,
 }
 
 
 @contextlib.contextmanager
 def served_by(provider):
-    """Sends the twelve basic operators to a provider. None leaves the build's own choice."""
-    basic = [op for op in OPERATORS if op != "fused_moe_forward"]
+    """Sends the basic operators to a provider. None leaves the build's own choice."""
     try:
-        for op in basic:
+        for op in BASIC:
             ixbridge.choose_provider(op, provider)
         yield
     finally:
-        for op in basic:
+        for op in BASIC:
             ixbridge.choose_provider(op, None)
 
 
@@ -102,7 +135,7 @@ def check(op, dtype, arguments):
         dtype if each.dtype == torch.float64 else each.dtype for each in expected
     ]
     for result, wanted in zip(results, expected):
-        tolerance = TOLERANCES.get(result.dtype, 0)
+        tolerance = TOLERANCES.get(dtype if op == "gated_delta_rule" else result.dtype, 0)
         torch.testing.assert_close(result.double(), wanted.double(), rtol=tolerance, atol=tolerance)
 
 

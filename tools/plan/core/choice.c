@@ -1,5 +1,7 @@
 #include "plan/core/choice.h"
 
+#include "plan/core/offer.h"
+
 static const char *variable_of(struct arena *arena, const struct plan_input *input,
                                const struct table_operator *op) {
     return arena_printf(arena, "%s%s", input->setting_prefix, string_upper(arena, op->name));
@@ -90,6 +92,19 @@ static const char *spread_to_group(struct arena *arena, const struct plan_decisi
     return NULL;
 }
 
+// A follower takes its group's forced provider where it can, unless it is forced itself.
+static void follow_group(struct arena *arena, const struct plan_input *input,
+                         const struct plan *plan, struct plan_decision *decision) {
+    const struct table_group *group = decision->op->follows;
+    if (!group || decision->forced.variable)
+        return;
+    const struct plan_choice *choice =
+        &plan->decisions.items[group->members.items[0]->index].forced;
+    if (choice->variable &&
+        offer_of(arena, input, decision->op, choice->provider).state != OFFER_UNUSABLE)
+        decision->forced = (struct plan_choice){choice->variable, choice->provider, NULL, NULL};
+}
+
 const char *choices_resolve(struct arena *arena, const struct plan_input *input,
                             struct plan *plan) {
     const char *error = NULL;
@@ -97,5 +112,7 @@ const char *choices_resolve(struct arena *arena, const struct plan_input *input,
         error = apply_setting(arena, input, input->settings.items[i], plan);
     for (size_t i = 0; !error && i < plan->decisions.count; i++)
         error = spread_to_group(arena, &plan->decisions.items[i], plan);
+    for (size_t i = 0; !error && i < plan->decisions.count; i++)
+        follow_group(arena, input, plan, &plan->decisions.items[i]);
     return error;
 }

@@ -59,7 +59,7 @@ static struct offer offer_alone(struct arena *arena, const struct plan_input *in
 struct offer offer_of(struct arena *arena, const struct plan_input *input,
                       const struct table_operator *op, const struct table_provider *provider) {
     struct offer offer = offer_alone(arena, input, op, provider);
-    const struct table_group *group = op->group;
+    const struct table_group *group = op->group ? op->group : op->follows;
     for (size_t i = 0; group && offer.state == OFFER_READY && i < group->members.count; i++) {
         const struct table_operator *member = group->members.items[i];
         struct arena scratch = {0};

@@ -7,7 +7,7 @@
 // A `group` line, which may name operators that come later.
 struct group_line {
     size_t line;
-    struct strings names;
+    struct strings names, followers;
     const char *label;
 };
 
@@ -69,7 +69,7 @@ static const char *parse_tier(struct parser *parser, const struct strings *words
     if (parser->op)
         return "tiers are declared before the first operator";
     struct table_tier *tier = ARENA_NEW(parser->arena, struct table_tier, 1);
-    *tier = (struct table_tier){words->items[1], words->items[2]};
+    *tier = (struct table_tier){words->items[1], words->items[2], parser->table.tiers.count};
     LIST_PUSH(parser->arena, &parser->table.tiers, tier);
     if (map_add(parser->arena, &parser->tiers, tier->name, tier) != tier)
         return COMPLAINT(parser, "the tier %s is declared twice", tier->name);
@@ -89,10 +89,16 @@ static const char *parse_export(struct parser *parser, const struct strings *wor
 
 static const char *parse_group(struct parser *parser, const char *line) {
     struct strings halves = strings_split(parser->arena, line, "|");
-    struct group_line group = {parser->line, strings_words(parser->arena, halves.items[0], " "),
-                               halves.count > 1 ? string_trim(parser->arena, halves.items[1]) : ""};
+    struct strings words = strings_words(parser->arena, halves.items[0], " ");
+    struct group_line group = {
+        parser->line, .label = halves.count > 1 ? string_trim(parser->arena, halves.items[1]) : ""};
+    for (size_t i = 0; i < words.count; i++) {
+        bool follows = *words.items[i] == '+';
+        strings_add(parser->arena, follows ? &group.followers : &group.names,
+                    words.items[i] + follows);
+    }
     if (group.names.count < 2 || halves.count > 2)
-        return "expected `group OPERATOR OPERATOR... [| what to call them]`";
+        return "expected `group OPERATOR OPERATOR... [+FOLLOWER...] [| what to call them]`";
     LIST_PUSH(parser->arena, &parser->groups, group);
     return NULL;
 }
@@ -237,12 +243,25 @@ static const char *resolve_group(struct parser *parser, const struct group_line 
     return NULL;
 }
 
+// Once all groups are whole.
+static const char *resolve_followers(struct parser *parser, const struct group_line *line) {
+    parser->line = line->line;
+    for (size_t i = 0; i < line->followers.count; i++) {
+        struct table_operator *op = find_operator(parser, line->followers.items[i]);
+        if (!op || op->group || op->follows)
+            return COMPLAINT(parser, "+%s must be listed in the table, and named by no other group",
+                             line->followers.items[i]);
+        op->follows = find_operator(parser, line->names.items[0])->group;
+    }
+    return NULL;
+}
+
 // Without `provider` lines, each source stands alone; in a group, its folder is its provider.
 static const char *imply_providers(struct parser *parser) {
     for (size_t i = 0; i < parser->table.candidates.count; i++) {
         struct table_candidate *candidate =
             (struct table_candidate *)parser->table.candidates.items[i];
-        if (!candidate->op->group) {
+        if (!candidate->op->group && !candidate->op->follows) {
             candidate->provider = add_provider(parser, candidate->source);
             continue;
         }
@@ -262,6 +281,8 @@ struct table table_parse(struct arena *arena, const char *text) {
     const char *error = parse_lines(&parser, text);
     for (size_t i = 0; !error && i < parser.groups.count; i++)
         error = resolve_group(&parser, &parser.groups.items[i], i + 1);
+    for (size_t i = 0; !error && i < parser.groups.count; i++)
+        error = resolve_followers(&parser, &parser.groups.items[i]);
     if (!error && parser.table.providers.count == 0)
         error = imply_providers(&parser);
     if (error)

@@ -56,12 +56,15 @@ struct table_operator {
     const char *name;
     const struct table_tier *tier; // NULL if the table declares none
     struct strings traits;
-    const struct table_group *group;    // or NULL
+    const struct table_group *group; // or NULL
+    const struct table_group
+        *follows; // or NULL: it waits with this group, which does not wait for it
     struct table_candidates candidates; // best first
 };
 
 struct table_tier {
     const char *name, *node;
+    size_t rank; // it includes those of lower rank
 };
 
 // An exported function that is no operator.

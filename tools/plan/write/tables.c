@@ -35,8 +35,8 @@ void write_operator_table(struct text *out, const struct table *table) {
     text_add(out, "const struct operator_facts operator_table[OPERATOR_COUNT] = {\n");
     for (size_t i = 0; i < table->operators.count; i++) {
         const struct table_operator *op = table->operators.items[i];
-        text_printf(out, "    [OP_%s] = {\"%s\", %zu, 0", op->name, op->name,
-                    op->group ? op->group->number : 0);
+        text_printf(out, "    [OP_%s] = {\"%s\", %zu, %zu, 0", op->name, op->name,
+                    op->group ? op->group->number : 0, op->follows ? op->follows->number : 0);
         for (size_t j = 0; j < op->traits.count; j++)
             text_printf(out, " | OPERATOR_%s", op->traits.items[j]);
         text_add(out, "},\n");

@@ -19,7 +19,7 @@ struct order order_of(const struct trial *trial, enum operator_id op, int case_i
         LIST_OF(struct ranked_result);
     } group = {0};
     for (enum operator_id member = 0; member < OPERATOR_COUNT; member++)
-        for (size_t i = 0; operators_are_grouped(op, member) && i < trial->candidates[member].count;
+        for (size_t i = 0; operator_waits_with(op, member) && i < trial->candidates[member].count;
              i++) {
             const struct trial_candidate *candidate = trial->candidates[member].items[i];
             if (candidate->copy || !has_case(candidate->cases, case_index))

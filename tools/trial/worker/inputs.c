@@ -4,6 +4,10 @@
 
 #include "worker/problem.h"
 
+enum {
+    SEED_STEP = 13 // stored profiles depend on it, so it does not follow the number of operators
+};
+
 // With an awkward width, rows 3 and 13 start at no multiple of 16 bytes; rows 8 and 56 always do.
 static const struct variation variations[] = {
     {"plain", 0, 0, false, false, false},
@@ -31,7 +35,7 @@ static struct shape awkward_shape(struct shape shape) {
 static struct input make_input(struct arena *arena, const struct job *job, struct shape shape,
                                size_t number, const char *origin, size_t index) {
     const struct variation *variation = &variations[index];
-    uint64_t first_shape = (job->seed * OPERATOR_COUNT + job->op) * MAX_SHAPES;
+    uint64_t first_shape = (job->seed * SEED_STEP + job->op) * MAX_SHAPES;
     return (struct input){
         .shape = variation->awkward ? awkward_shape(shape) : shape,
         .given_head_size = shape.head_size,

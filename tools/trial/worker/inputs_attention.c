@@ -106,23 +106,25 @@ static int64_t context_length(struct problem *problem, int64_t sequence) {
     return 1 + random_below(&problem->random, problem->shape.context);
 }
 
-static void make_paged_attention(struct problem *problem) {
+// The output, the query, the caches and their tables. Returns context_lens, to be filled.
+static struct operand *add_contexts(struct problem *problem, int64_t sequences) {
     const struct shape *shape = &problem->shape;
     const int64_t *rows = AXES(shape->tokens, shape->heads, shape->head_size);
     int64_t width = (shape->context + shape->block_size - 1) / shape->block_size;
-    int64_t blocks = shape->tokens * width + 1;
+    int64_t blocks = sequences * width + 1;
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
     problem_add_random(problem, "query", USE_READ, PLACE_ROWS, 2, rows);
-    add_cache(problem, USE_READ, blocks, (double)(shape->tokens * shape->context));
+    add_cache(problem, USE_READ, blocks, (double)(sequences * shape->context));
     struct operand *tables = problem_add(problem, "block_tables", USE_READ, ELEMENT_I32, PLACE_ROWS,
-                                         AXES(shape->tokens, width));
+                                         AXES(sequences, width));
     const int64_t *order = random_order(&problem->arena, &problem->random, blocks);
-    for (int64_t i = 0; i < shape->tokens * width; i++)
+    for (int64_t i = 0; i < sequences * width; i++)
         operand_set(tables, i, (double)order[i]);
-    struct operand *lengths = problem_add(problem, "context_lens", USE_READ, ELEMENT_I32,
-                                          PLACE_DENSE, AXES(shape->tokens));
-    for (int64_t i = 0; i < shape->tokens; i++)
-        operand_set(lengths, i, (double)context_length(problem, i));
+    return problem_add_indices(problem, "context_lens", USE_READ, sequences);
+}
+
+static void add_attention_options(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
     if (problem->variation->other_options)
         operand_fill(problem_add(problem, "alibi_slopes", USE_READ, ELEMENT_F32, PLACE_WEIGHTS,
                                  AXES(shape->heads)),
@@ -132,6 +134,13 @@ static void make_paged_attention(struct problem *problem) {
     problem->real = (problem->variation->other_options ? 0.7 : 1) / sqrt((double)shape->head_size);
     problem->integer = shape->context;
     problem->slack = 2;
+}
+
+static void make_paged_attention(struct problem *problem) {
+    struct operand *lengths = add_contexts(problem, problem->shape.tokens);
+    for (int64_t i = 0; i < problem->shape.tokens; i++)
+        operand_set(lengths, i, (double)context_length(problem, i));
+    add_attention_options(problem);
 }
 
 static ixb_status call_paged_attention(const struct problem *problem, const ixb_tensor *const *t,
@@ -159,5 +168,42 @@ const struct operator_trial trial_paged_attention = {
     .make = make_paged_attention,
     .call = call_paged_attention,
     .edges = paged_attention_edges,
+    .largest = longest_attention,
+};
+
+// The plain input has as few sequences as the context allows. The others have three more.
+static void make_prefill_attention(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    bool is_ragged = problem->variation->awkward || problem->variation->other_options;
+    int64_t sequences = (shape->tokens - 1) / shape->context + (is_ragged ? 4 : 1);
+    struct operand *lengths = add_contexts(problem, sequences);
+    const struct operand *starts = problem_add_starts(problem, sequences);
+    for (int64_t i = 0; i < sequences; i++) {
+        double tokens =
+            operand_get(starts, starts->before, i + 1) - operand_get(starts, starts->before, i);
+        // The last has no earlier tokens, unless it is alone.
+        double length = i > 0 && i + 1 == sequences ? 0 : (double)context_length(problem, i);
+        operand_set(lengths, i, fmax(tokens, length));
+    }
+    add_attention_options(problem);
+}
+
+static ixb_status call_prefill_attention(const struct problem *problem, const ixb_tensor *const *t,
+                                         ixb_stream stream) {
+    return api.prefill_attention(t[0], t[1], t[2], t[3], problem->real, t[4], t[6], t[5],
+                                 problem->shape.tokens, problem->integer, t[7], stream);
+}
+
+static const struct edge prefill_attention_edges[] = {
+    // Several tiles of queries, and of keys.
+    {.sizes = "tokens=70,context=150,heads=4,kv_heads=1,head_size=256"},
+    {.sizes = "tokens=5,context=2100,heads=2,kv_heads=1,head_size=64"},
+    {0},
+};
+
+const struct operator_trial trial_prefill_attention = {
+    .make = make_prefill_attention,
+    .call = call_prefill_attention,
+    .edges = prefill_attention_edges,
     .largest = longest_attention,
 };

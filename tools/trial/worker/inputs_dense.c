@@ -76,6 +76,50 @@ const struct operator_trial trial_fused_add_rms_norm = {
     .edges = norm_edges,
 };
 
+static void make_gated_rms_norm(struct problem *problem) {
+    make_rms_norm(problem);
+    problem_add_random(problem, "gate", USE_READ, PLACE_ROWS, 4,
+                       AXES(problem->shape.tokens, problem->shape.hidden));
+}
+
+static ixb_status call_gated_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
+                                      ixb_stream stream) {
+    return api.gated_rms_norm(t[0], t[1], t[3], t[2], problem->real, stream);
+}
+
+static const struct edge gated_rms_norm_edges[] = {
+    {.sizes = "tokens=3,hidden=8200"},
+    // A row for each head of a delta net.
+    {.sizes = "tokens=70,hidden=128"},
+    {0},
+};
+
+const struct operator_trial trial_gated_rms_norm = {
+    .make = make_gated_rms_norm,
+    .call = call_gated_rms_norm,
+    .edges = gated_rms_norm_edges,
+};
+
+static void make_gemma_rms_norm(struct problem *problem) {
+    make_rms_norm(problem);
+    if (problem->variation->awkward == problem->variation->other_options)
+        problem_add_random(problem, "residual", USE_UPDATE, PLACE_ROWS, 0.75,
+                           AXES(problem->shape.tokens, problem->shape.hidden));
+    else
+        problem_leave_out(problem);
+}
+
+static ixb_status call_gemma_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
+                                      ixb_stream stream) {
+    return api.gemma_rms_norm(t[0], t[1], t[2], problem->real, t[3], stream);
+}
+
+const struct operator_trial trial_gemma_rms_norm = {
+    .make = make_gemma_rms_norm,
+    .call = call_gemma_rms_norm,
+    .edges = norm_edges,
+};
+
 static void make_linear(struct problem *problem) {
     // One input has a single row, which the vendor has a function of its own for.
     bool one_row = problem->variation->gap && !problem->variation->other_options &&

@@ -32,11 +32,6 @@ static int64_t expanded_rows(const struct problem *problem) {
     return problem->shape.tokens * problem->shape.topk;
 }
 
-static struct operand *add_indices(struct problem *problem, const char *name, enum use use,
-                                   int64_t count) {
-    return problem_add(problem, name, use, ELEMENT_I32, PLACE_DENSE, AXES(count));
-}
-
 // Only the experts that get a row are read.
 static void add_expert_weights(struct problem *problem, const char *name, int64_t width,
                                int64_t depth) {
@@ -73,10 +68,10 @@ const struct operator_trial trial_topk_softmax = {
 
 static void make_moe_gen_idx(struct problem *problem) {
     int64_t rows = expanded_rows(problem);
-    add_indices(problem, "src_dst", USE_WRITE, rows);
-    add_indices(problem, "dst_src", USE_WRITE, rows);
-    add_indices(problem, "expert_sizes", USE_WRITE, problem->shape.experts);
-    struct operand *ids = add_indices(problem, "expert_ids", USE_READ, rows);
+    problem_add_indices(problem, "src_dst", USE_WRITE, rows);
+    problem_add_indices(problem, "dst_src", USE_WRITE, rows);
+    problem_add_indices(problem, "expert_sizes", USE_WRITE, problem->shape.experts);
+    struct operand *ids = problem_add_indices(problem, "expert_ids", USE_READ, rows);
     for (int64_t i = 0; i < rows; i++)
         operand_set(ids, i, (double)random_expert(problem));
     problem->slack = 0;
@@ -112,8 +107,8 @@ static void make_moe_expand_input(struct problem *problem) {
     if (problem->variation->other_options)
         problem_leave_out(problem);
     else
-        src_dst = add_indices(problem, "src_dst", USE_READ, rows);
-    struct operand *dst_src = add_indices(problem, "dst_src", USE_READ, rows);
+        src_dst = problem_add_indices(problem, "src_dst", USE_READ, rows);
+    struct operand *dst_src = problem_add_indices(problem, "dst_src", USE_READ, rows);
     const int64_t *order = random_order(&problem->arena, &problem->random, rows);
     for (int64_t i = 0; i < rows; i++) {
         operand_set(dst_src, i, (double)order[i]);
@@ -159,7 +154,8 @@ static void make_group_gemm(struct problem *problem) {
                 AXES(rows, shape->intermediate));
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, AXES(rows, shape->hidden));
     add_expert_weights(problem, "weights", shape->intermediate, shape->hidden);
-    struct operand *counts = add_indices(problem, "tokens_per_expert", USE_READ, shape->experts);
+    struct operand *counts =
+        problem_add_indices(problem, "tokens_per_expert", USE_READ, shape->experts);
     counts->stays_on_host = problem->variation->awkward || problem->option == COUNTS_ON_HOST;
     int64_t *tally = ARENA_NEW(&problem->arena, int64_t, (size_t)shape->experts);
     for (int64_t i = 0; i < rows; i++)
@@ -172,7 +168,7 @@ static void make_group_gemm(struct problem *problem) {
     }
     if (problem->option == OWN_GEMM && !counts->stays_on_host)
         problem->add_ignored_index = make_idle_count_negative;
-    struct operand *dst_src = add_indices(problem, "dst_src", USE_READ, rows);
+    struct operand *dst_src = problem_add_indices(problem, "dst_src", USE_READ, rows);
     const int64_t *order = random_order(&problem->arena, &problem->random, rows);
     for (int64_t i = 0; i < rows; i++)
         operand_set(dst_src, i, (double)order[i]);
@@ -256,5 +252,44 @@ const struct operator_trial trial_fused_moe_forward = {
     .make = make_fused_moe_forward,
     .call = call_fused_moe_forward,
     .edges = fused_moe_forward_edges,
+    .needs_experts = true,
+};
+
+static void make_fused_experts(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    const int64_t *rows = AXES(shape->tokens, shape->hidden);
+    const int64_t *choices = AXES(shape->tokens, shape->topk);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
+    problem_add_random(problem, "hidden_states", USE_READ, PLACE_ROWS, 1, rows);
+    add_expert_weights(problem, "w13", 2 * shape->intermediate, shape->hidden);
+    add_expert_weights(problem, "w2", shape->hidden, shape->intermediate);
+    operand_fill(problem_add(problem, "topk_weights", USE_READ, ELEMENT_F32, PLACE_ROWS, choices),
+                 &problem->random, 0.1, 1);
+    struct operand *ids =
+        problem_add(problem, "topk_ids", USE_READ, ELEMENT_I32, PLACE_DENSE, choices);
+    for (int64_t i = 0; i < expanded_rows(problem); i++) {
+        bool is_skipped = problem->variation->other_options && i % 3 == 1;
+        operand_set(ids, i, (double)(is_skipped ? -1 : random_expert(problem)));
+    }
+    problem->slack = 2;
+}
+
+static ixb_status call_fused_experts(const struct problem *problem, const ixb_tensor *const *t,
+                                     ixb_stream stream) {
+    (void)problem;
+    return api.fused_experts(t[0], t[1], t[2], t[3], t[4], t[5], stream);
+}
+
+static const struct edge fused_experts_edges[] = {
+    {.sizes = "tokens=4,hidden=64,intermediate=32,experts=256,topk=8"},
+    // A prefill, whose routing takes several blocks to sort.
+    {.sizes = "tokens=260,hidden=32,intermediate=16,experts=16,topk=8"},
+    {0},
+};
+
+const struct operator_trial trial_fused_experts = {
+    .make = make_fused_experts,
+    .call = call_fused_experts,
+    .edges = fused_experts_edges,
     .needs_experts = true,
 };

@@ -55,6 +55,21 @@ struct operand *problem_add_random(struct problem *problem, const char *name, en
     return operand;
 }
 
+struct operand *problem_add_indices(struct problem *problem, const char *name, enum use use,
+                                    int64_t count) {
+    return problem_add(problem, name, use, ELEMENT_I32, PLACE_DENSE, AXES(count));
+}
+
+struct operand *problem_add_starts(struct problem *problem, int64_t sequences) {
+    struct operand *starts = problem_add_indices(problem, "starts", USE_READ, sequences + 1);
+    int64_t empty = problem->variation->other_options && sequences > 1;
+    for (int64_t i = 0; i <= sequences; i++) {
+        int64_t start = problem->shape.tokens * (i > 1 ? i - empty : i) / (sequences - empty);
+        operand_set(starts, i, (double)start);
+    }
+    return starts;
+}
+
 void problem_leave_out(struct problem *problem) {
     problem->count++;
 }

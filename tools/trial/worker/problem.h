@@ -7,7 +7,7 @@
 #include "worker/operand.h"
 
 enum {
-    MAX_OPERANDS = 8
+    MAX_OPERANDS = 10
 };
 
 enum placing {
@@ -25,7 +25,7 @@ struct problem {
     const struct variation *variation;
     int option; // of the edge
     uint64_t random;
-    struct operand operands[MAX_OPERANDS]; // in the order of the call's parameters
+    struct operand operands[MAX_OPERANDS];
     int count;
     double real; // the call's scalars, where it has them
     int64_t integer;
@@ -63,6 +63,11 @@ struct operand *problem_add(struct problem *problem, const char *name, enum use 
 // A tensor of the call's type, filled with values from -limit to limit.
 struct operand *problem_add_random(struct problem *problem, const char *name, enum use use,
                                    enum placing placing, double limit, const int64_t *shape);
+struct operand *problem_add_indices(struct problem *problem, const char *name, enum use use,
+                                    int64_t count);
+// Splits the tokens into `sequences`, and adds their `starts`. With the other options, the second
+// of several has no tokens.
+struct operand *problem_add_starts(struct problem *problem, int64_t sequences);
 void problem_leave_out(struct problem *problem);
 
 #endif

@@ -5,6 +5,8 @@ They record no gradients. Under torch.compile, call them as torch.ops.ixbridge.<
 
 from __future__ import annotations
 
+import collections
+import threading
 from typing import TYPE_CHECKING
 
 # First, since torch loads its libraries in the order that they need.
@@ -15,7 +17,8 @@ from ._native import *  # noqa: F403
 
 # A type checker cannot read a computed list, and without one it takes all of _native.
 if not TYPE_CHECKING:
-    __all__ = ["candidates", "choose_provider", "ix_linear", "last_candidate", "providers"]
+    __all__ = ["candidates", "ix_linear", "providers", "usage"]
+    __all__ += ["choose_provider", "flash_attn_prefill", "last_candidate"]  # noqa: F405
     __all__ += _torch_ops.OPERATORS
 __version__ = _native.version()
 
@@ -52,6 +55,26 @@ def providers(device: str | torch.device | None = None) -> dict[str, str | None]
     """
     serving = {op: candidates(op, device) for op in _torch_ops.OPERATORS}
     return {op: names[0].partition("/")[0] if names else None for op, names in serving.items()}
+
+
+_usage_lock = threading.Lock()
+_calls_at_reset: dict[str, int] = {}
+
+
+def usage(reset: bool = False) -> dict[str, dict[str, int]]:
+    """How many calls each provider has served in this process, as {operator: {provider: calls}}.
+
+    The stages of a composed operator count too. With `reset`, later answers count from now.
+    """
+    counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    with _usage_lock:
+        for op in _torch_ops.OPERATORS:
+            for name, calls in _native.calls_served(op).items():
+                if new_calls := calls - _calls_at_reset.get(name, 0):
+                    counts[op][name.partition("/")[0]] += new_calls
+                if reset:
+                    _calls_at_reset[name] = calls
+    return {op: dict(by_provider) for op, by_provider in counts.items()}
 
 
 _torch_ops.register()

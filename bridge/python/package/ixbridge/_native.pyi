@@ -94,6 +94,71 @@ def fused_moe_forward(
     num_experts: int,
     renormalize: bool = True,
 ) -> Tensor: ...
+def fused_experts(
+    hidden_states: Tensor, w13: Tensor, w2: Tensor, topk_weights: Tensor, topk_ids: Tensor
+) -> Tensor: ...
+def prefill_attention(
+    output: Tensor,
+    query: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    scale: float,
+    block_tables: Tensor,
+    starts: Tensor,
+    context_lens: Tensor,
+    max_query_len: int,
+    max_context_len: int,
+    alibi_slopes: Tensor | None = None,
+) -> None: ...
+def flash_attn_prefill(
+    query: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    output: Tensor,
+    block_tables: Tensor,
+    cu_seq_q: Tensor,
+    cu_seq_k: Tensor,
+    max_query_len: int,
+    max_seq_len: int,
+    scale: float,
+    is_causal: bool = True,
+    window_left: int = -1,
+    window_right: int = -1,
+) -> Tensor: ...
+def causal_conv1d(
+    input: Tensor,
+    weight: Tensor,
+    state: Tensor,
+    starts: Tensor,
+    slots: Tensor,
+    has_state: Tensor,
+    bias: Tensor | None = None,
+) -> Tensor: ...
+def gated_delta_rule(
+    output: Tensor,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    g: Tensor,
+    beta: Tensor,
+    state: Tensor,
+    starts: Tensor,
+    slots: Tensor,
+    has_state: Tensor,
+    scale: float,
+    normalize: bool = True,
+) -> None: ...
+def gated_rms_norm(
+    output: Tensor, input: Tensor, gate: Tensor, weight: Tensor, eps: float = 1e-06
+) -> None: ...
+def gemma_rms_norm(
+    output: Tensor,
+    input: Tensor,
+    weight: Tensor,
+    eps: float = 1e-06,
+    residual: Tensor | None = None,
+) -> None: ...
+def calls_served(op: str) -> dict[str, int]: ...
 def serving_candidate(op: str, on_cuda: bool, index: int) -> str | None: ...
 def last_candidate() -> str | None: ...
 def choose_provider(op: str, name: str | None) -> None: ...

@@ -52,8 +52,8 @@ def _moe_combine_result(input: Tensor, weight: Tensor) -> Tensor:
     return _rows_like(weight, input.shape[-1], input.dtype)
 
 
-def _fused_moe_forward(hidden_states: Tensor, *_rest: object) -> Tensor:
-    return hidden_states.new_empty(hidden_states.shape)
+def _like_first(first: Tensor, *_rest: object) -> Tensor:
+    return first.new_empty(first.shape)
 
 
 # Each operator's schema and shape function. max_context_len is symbolic, so that a compiled
@@ -106,9 +106,40 @@ OPERATORS: dict[str, tuple[str, Callable[..., object]]] = {
     "fused_moe_forward": (
         "(Tensor hidden_states, Tensor router_logits, Tensor w13, Tensor w2, int topk,"
         " SymInt num_experts, bool renormalize=True) -> Tensor",
-        _fused_moe_forward,
+        _like_first,
     ),
     "linear": ("(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor", _linear),
+    "prefill_attention": (
+        "(Tensor(a!) output, Tensor query, Tensor key_cache, Tensor value_cache, float scale,"
+        " Tensor block_tables, Tensor starts, Tensor context_lens, SymInt max_query_len,"
+        " SymInt max_context_len, Tensor? alibi_slopes=None) -> ()",
+        _no_result,
+    ),
+    "causal_conv1d": (
+        "(Tensor input, Tensor weight, Tensor(a!) state, Tensor starts, Tensor slots,"
+        " Tensor has_state, Tensor? bias=None) -> Tensor",
+        _like_first,
+    ),
+    "gated_delta_rule": (
+        "(Tensor(a!) output, Tensor query, Tensor key, Tensor value, Tensor g, Tensor beta,"
+        " Tensor(b!) state, Tensor starts, Tensor slots, Tensor has_state, float scale,"
+        " bool normalize=True) -> ()",
+        _no_result,
+    ),
+    "gated_rms_norm": (
+        "(Tensor(a!) output, Tensor input, Tensor gate, Tensor weight, float eps=1e-06) -> ()",
+        _no_result,
+    ),
+    "gemma_rms_norm": (
+        "(Tensor(a!) output, Tensor input, Tensor weight, float eps=1e-06,"
+        " Tensor(b!)? residual=None) -> ()",
+        _no_result,
+    ),
+    "fused_experts": (
+        "(Tensor hidden_states, Tensor w13, Tensor w2, Tensor topk_weights, Tensor topk_ids)"
+        " -> Tensor",
+        _like_first,
+    ),
 }
 
 _library: Any = None

@@ -1,0 +1,1 @@
+target_sources(ixbridge PRIVATE ${IXB_SOURCES} stages.c)

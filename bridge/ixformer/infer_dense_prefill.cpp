@@ -1,0 +1,44 @@
+// This form has no block tables, so the contexts are first gathered into [positions, kv_heads, D].
+#include "ixformer/prefill.h"
+
+namespace ixb {
+
+// For each position and KV head, its row in a cache that is seen as [rows, D].
+static at::Tensor context_rows(const op_call &call, const std::vector<HostSequence> &sequences) {
+    const kv_cache &cache = call.prefill_attention.cache;
+    const at::Tensor tables = as_tensor(call, call.prefill_attention.block_tables).cpu();
+    std::vector<int64_t> rows;
+    for (const HostSequence &each : sequences) {
+        const int32_t *table = tables.select(0, each.index).data_ptr<int32_t>();
+        for (int64_t position = 0; position < each.context; position++) {
+            const int64_t block = table[position / cache.block_size];
+            if (block < 0 || block >= cache.blocks)
+                throw BadIndex("block_tables names a block that key_cache lacks");
+            for (int64_t head = 0; head < cache.kv_heads; head++)
+                rows.push_back((block * cache.kv_heads + head) * cache.block_size +
+                               position % cache.block_size);
+        }
+    }
+    return uploaded(call, std::move(rows));
+}
+
+IXB_TORCH_KERNEL(ixformer_infer_dense_prefill, prefill_limit) {
+    const prefill_attention_args &args = call.prefill_attention;
+    Prefill in(call);
+    const at::Tensor rows = context_rows(call, in.sequences);
+    const auto gathered = [&](const view &cache) {
+        return as_tensor(call, cache)
+            .flatten(0, 2)
+            .index_select(0, rows)
+            .view({-1, args.cache.kv_heads, args.cache.head_size});
+    };
+    at::Tensor keys = gathered(args.cache.keys), values = gathered(args.cache.values);
+    const StdOptional no_sinks;
+    ixformer::infer::ixinfer_flash_attn_unpad(
+        in.query, keys, values, in.output.tensor, in.query_sums, in.context_sums, in.longest_query,
+        in.longest_context, neutral::causal, neutral::window, neutral::window, args.scale,
+        neutral::softcap, neutral::sqrt_alibi, in.slopes, no_sinks, in.no_lse);
+    in.output.deliver();
+}
+
+} // namespace ixb

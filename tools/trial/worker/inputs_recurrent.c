@@ -1,0 +1,108 @@
+// Inputs for the operators that keep a state for each sequence.
+#include "worker/problem.h"
+
+enum {
+    LARGEST_DECODE = 32, // more tokens than this are a prefill
+    RAGGED_SEQUENCES = 5,
+    PADDING_SEQUENCE = 3,
+};
+
+static int64_t sequence_count(const struct problem *problem) {
+    if (problem->variation->awkward || problem->variation->other_options)
+        return RAGGED_SEQUENCES;
+    return problem->shape.tokens > LARGEST_DECODE ? 1 : problem->shape.tokens;
+}
+
+// The state, then starts, slots and has_state. One row of the state is nobody's, and slot 0 is
+// used.
+static void add_sequences(struct problem *problem, enum element_type type,
+                          const int64_t *state_shape) {
+    int64_t count = state_shape[0] - 1;
+    operand_fill(problem_add(problem, "state", USE_UPDATE, type, PLACE_WEIGHTS, state_shape),
+                 &problem->random, -1, 1);
+    problem_add_starts(problem, count);
+    struct operand *slots = problem_add_indices(problem, "slots", USE_READ, count);
+    struct operand *has_state = problem_add_indices(problem, "has_state", USE_READ, count);
+    for (int64_t i = 0; i < count; i++) {
+        bool is_padding = problem->variation->other_options && i == PADDING_SEQUENCE;
+        operand_set(slots, i, (double)(is_padding ? -1 : count - 1 - i));
+        operand_set(has_state, i, i % 3 != 2);
+    }
+}
+
+// An edge's option is its number of taps.
+static void make_causal_conv1d(struct problem *problem) {
+    int64_t channels = problem->shape.hidden;
+    int64_t taps = problem->option ? problem->option : 4;
+    const int64_t *rows = AXES(problem->shape.tokens, channels);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
+    problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 2, rows);
+    problem_add_random(problem, "weight", USE_READ, PLACE_WEIGHTS, 1, AXES(channels, taps));
+    add_sequences(problem, problem->type, AXES(sequence_count(problem) + 1, channels, taps - 1));
+    if (problem->variation->other_options)
+        problem_add_random(problem, "bias", USE_READ, PLACE_WEIGHTS, 1, AXES(channels));
+    else
+        problem_leave_out(problem);
+}
+
+static ixb_status call_causal_conv1d(const struct problem *problem, const ixb_tensor *const *t,
+                                     ixb_stream stream) {
+    (void)problem;
+    return api.causal_conv1d(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], stream);
+}
+
+static const struct edge causal_conv1d_edges[] = {
+    {.sizes = "tokens=2,hidden=2048"},
+    {.sizes = "tokens=40,hidden=72", .option = 2},
+    {0},
+};
+
+const struct operator_trial trial_causal_conv1d = {
+    .make = make_causal_conv1d,
+    .call = call_causal_conv1d,
+    .edges = causal_conv1d_edges,
+};
+
+// An edge's option is the size of a value head, where it differs from a key head's. The state is
+// not symmetric, so a key-major one shows even where it is square.
+static void make_gated_delta_rule(struct problem *problem) {
+    const struct shape *shape = &problem->shape;
+    int64_t value_size = problem->option ? problem->option : shape->head_size;
+    const int64_t *keys = AXES(shape->tokens, shape->kv_heads, shape->head_size);
+    const int64_t *values = AXES(shape->tokens, shape->heads, value_size);
+    const int64_t *gates = AXES(shape->tokens, shape->heads);
+    problem->flag = !problem->variation->other_options;
+    problem->real = (problem->flag ? 1 : 0.7) / sqrt((double)shape->head_size);
+    // Keys that are not normalised are shorter than 1, or the state would grow without bound.
+    double limit = problem->flag ? 1 : 1.5 / sqrt((double)shape->head_size);
+    problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, values);
+    problem_add_random(problem, "query", USE_READ, PLACE_ROWS, 1, keys);
+    problem_add_random(problem, "key", USE_READ, PLACE_ROWS, limit, keys);
+    problem_add_random(problem, "value", USE_READ, PLACE_ROWS, 4, values);
+    operand_fill(problem_add(problem, "g", USE_READ, ELEMENT_F32, PLACE_ROWS, gates),
+                 &problem->random, -0.2, 0);
+    operand_fill(problem_add(problem, "beta", USE_READ, problem->type, PLACE_ROWS, gates),
+                 &problem->random, 0.1, 1);
+    add_sequences(problem, ELEMENT_F32,
+                  AXES(sequence_count(problem) + 1, shape->heads, value_size, shape->head_size));
+    problem->slack = 2;
+}
+
+static ixb_status call_gated_delta_rule(const struct problem *problem, const ixb_tensor *const *t,
+                                        ixb_stream stream) {
+    return api.gated_delta_rule(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9],
+                                problem->real, problem->flag, stream);
+}
+
+static const struct edge gated_delta_rule_edges[] = {
+    // Several chunks.
+    {.sizes = "tokens=150,heads=2,kv_heads=1,head_size=128"},
+    {.sizes = "tokens=7,heads=2,kv_heads=2,head_size=32", .option = 40},
+    {0},
+};
+
+const struct operator_trial trial_gated_delta_rule = {
+    .make = make_gated_delta_rule,
+    .call = call_gated_delta_rule,
+    .edges = gated_delta_rule_edges,
+};
