@@ -10,6 +10,7 @@
 
 #include "device/cache.cuh"
 #include "device/collective.cuh"
+#include "device/softmax.cuh"
 
 namespace ixb {
 
@@ -50,15 +51,6 @@ struct alignas(PACK_BYTES) AttentionShared {
     int block[TILE_POSITIONS]; // -1 where there is no position to attend to
     int slot[TILE_POSITIONS];
 };
-
-DEVICE_INLINE float normalised(float weighted, float sum) {
-    return sum == 0.0f ? 0.0f : weighted / sum;
-}
-
-// What to subtract before exp. Where every score is minus infinity, that would give NaN.
-DEVICE_INLINE float softmax_base(float max) {
-    return max == -INFINITY ? 0.0f : max;
-}
 
 template <class P, bool HND> struct AttentionBlock {
     using T = typename P::Element;

@@ -36,6 +36,12 @@ inline Cache cache_of(const op_call *call, const kv_cache &cache) {
             (int)cache.values.stride[2], call->layout == KV_HND};
 }
 
+// Whether a reader can move packs: along a head in HND, and along a block's positions in STD.
+inline bool has_whole_packs(const op_call *call, const Cache &cache) {
+    return whole_packs(call, cache.is_hnd ? cache.head_size : cache.block_size, cache.keys,
+                       cache.values);
+}
+
 } // namespace ixb
 
 #endif

@@ -27,9 +27,7 @@ __global__ void __launch_bounds__(CELL_THREADS) cells_kernel(CellJob<Cell> job) 
 // Neighbouring threads take neighbouring columns; short rows share a block.
 template <class Cell>
 cudaError_t for_each_cell(const op_call *call, int64_t rows, int64_t columns, Cell cell) {
-    int across = 1;
-    while (across < columns && across < CELL_THREADS)
-        across *= 2;
+    const int across = power_of_two_from((int)least<int64_t>(columns, CELL_THREADS));
     const int down = CELL_THREADS / across;
     return launch(call, cells_kernel<Cell>, dim3(grid_axis(columns, across), grid_axis(rows, down)),
                   dim3(across, down), CellJob<Cell>{cell, rows, (int)columns});

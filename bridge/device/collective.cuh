@@ -25,18 +25,20 @@ template <class T> DEVICE_INLINE T partner_value(T value, int distance) {
     return __shfl_xor_sync(every_lane, value, distance);
 }
 
-// Over each run of `lanes` threads, a power of two.
+// Both go over each run of `lanes` threads, a power of two.
 DEVICE_INLINE float team_sum(float value, int lanes = TEAM) {
 #pragma unroll
-    for (int distance = lanes / 2; distance > 0; distance /= 2)
-        value += partner_value(value, distance);
+    for (int distance = TEAM / 2; distance > 0; distance /= 2)
+        if (distance < lanes)
+            value += partner_value(value, distance);
     return value;
 }
 
-DEVICE_INLINE float team_max(float value) {
+DEVICE_INLINE float team_max(float value, int lanes = TEAM) {
 #pragma unroll
     for (int distance = TEAM / 2; distance > 0; distance /= 2)
-        value = fmaxf(value, partner_value(value, distance));
+        if (distance < lanes)
+            value = fmaxf(value, partner_value(value, distance));
     return value;
 }
 

@@ -97,6 +97,47 @@ CANDIDATE_LIMITS(linear_library, linear) {
     return args->input.shape[0] > 1 ? "several rows" : limits_linear(args);
 }
 
+LIMITS(prefill_attention) {
+    if (args->cache.head_size > DEVICE_MAX_HEAD_SIZE)
+        return "a head size above 256";
+    int64_t row = larger(view_row_size(&args->query), view_row_size(&args->cache.keys));
+    int64_t batch = larger(args->query.shape[0] * args->query.shape[1], args->starts.shape[0]);
+    return extent_limit(larger(larger(row, batch), args->max_context_len));
+}
+
+static const char *state_limit(const struct sequences *sequences, const struct view *tokens,
+                               const struct view *state) {
+    int64_t batch = larger(tokens->shape[0], sequences->starts.shape[0]);
+    return extent_limit(larger(batch, view_row_size(state)));
+}
+
+LIMITS(causal_conv1d) {
+    return state_limit(&args->sequences, &args->input, &args->state);
+}
+
+LIMITS(gated_delta_rule) {
+    if (args->key.shape[2] > DEVICE_MAX_HEAD_SIZE)
+        return "a key's head size above 256";
+    return state_limit(&args->sequences, &args->value, &args->state);
+}
+
+LIMITS(gated_rms_norm) {
+    return extent_limit(args->input.shape[1]);
+}
+
+LIMITS(gemma_rms_norm) {
+    return extent_limit(args->input.shape[1]);
+}
+
+LIMITS(fused_experts) {
+    const int64_t *shape = args->w13.shape;
+    int64_t topk = args->ids.shape[1], entries = args->ids.shape[0] * topk;
+    if (HAS_LIBRARY && device_library_pays(entries, shape[0], shape[1], shape[2]))
+        return "a few large experts, which suit a GEMM library";
+    const char *reason = expert_limit(&args->w13, larger(entries, larger(shape[1], shape[2])));
+    return reason ? reason : extent_limit(topk * args->w2.shape[2]);
+}
+
 static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_DEVICE_ARCH
                                         ", so configure again with this card's IXBRIDGE_ARCH";
 

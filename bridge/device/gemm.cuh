@@ -38,20 +38,22 @@ struct Gemm {
     }
 };
 
-inline Gemm gemm_of(const view &output, const view &input, const view &weights) {
+// `weights` is [n, k], or [experts, n, k].
+inline Gemm gemm_of(Rows output, Rows input, const view &weights, int64_t rows) {
     Gemm gemm = {};
-    gemm.output = rows_of(output);
-    gemm.input = rows_of(input);
+    gemm.output = output;
+    gemm.input = input;
     gemm.weights = rows_of(weights);
-    gemm.rows = (int)output.shape[0];
+    gemm.rows = (int)rows;
     gemm.n = (int)weights.shape[weights.rank - 2];
-    gemm.k = (int)input.shape[1];
+    gemm.k = (int)weights.shape[weights.rank - 1];
     gemm.repeats = 1;
     return gemm;
 }
 
 inline Gemm gemm_of(const linear_args &args) {
-    Gemm gemm = gemm_of(args.output, args.input, args.weight);
+    Gemm gemm =
+        gemm_of(rows_of(args.output), rows_of(args.input), args.weight, args.input.shape[0]);
     gemm.bias = rows_of(args.bias);
     return gemm;
 }

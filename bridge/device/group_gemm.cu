@@ -133,7 +133,8 @@ static cudaError_t queue_with_device_counts(const op_call *call, const Gemm &all
 int device_queue_group_gemm(const op_call *call) {
     using namespace ixb;
     const group_gemm_args &args = call->group_gemm;
-    Gemm all = gemm_of(args.output, args.input, args.weights);
+    Gemm all =
+        gemm_of(rows_of(args.output), rows_of(args.input), args.weights, args.input.shape[0]);
     all.counts = (const int *)args.counts.data;
     all.experts = (int)args.counts.shape[0];
     all.places = (const int *)args.dst_src.data;

@@ -35,6 +35,14 @@ template <class T> __host__ DEVICE_INLINE T divide_up(T count, int size) {
     return (count + size - 1) / size;
 }
 
+// The least power of two that is at least `count`.
+inline int power_of_two_from(int count) {
+    int power = 1;
+    while (power < count)
+        power *= 2;
+    return power;
+}
+
 inline unsigned grid_axis(int64_t work, int per_block = 1) {
     return (unsigned)clamped<int64_t>(divide_up(work, per_block), 1, MAX_GRID_AXIS);
 }

@@ -145,6 +145,15 @@ template <int N> DEVICE_INLINE Floats<N> shared_floats(const float *first) {
     return unpacked(reinterpret_cast<const Pack<float, N> *>(first));
 }
 
+// N floats, to an index that is a multiple of N.
+template <int N> DEVICE_INLINE void store_floats(float *first, const float *values) {
+    Pack<float, N> pack = {};
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        pack.set(i, values[i]);
+    pack.copy_to(reinterpret_cast<Pack<float, N> *>(first));
+}
+
 template <int N> DEVICE_INLINE float dot(const Floats<N> &a, const Floats<N> &b) {
     float sum = a.at[0] * b.at[0];
 #pragma unroll
@@ -164,13 +173,18 @@ constexpr int RUN = 8;
 template <class P> struct Run {
     P packs[RUN / P::WIDTH];
 
+    // The pack that starts at the run's element `i`.
+    DEVICE_INLINE void load(int i, const typename P::Element *from) {
+        reinterpret_cast<const P *>(from)->copy_to(&packs[i / P::WIDTH]);
+    }
+
     // Elements `first` and on of `row`, with zeros from `end` on.
     static DEVICE_INLINE Run of(const typename P::Element *row, int first, int end) {
         Run run = {};
 #pragma unroll
         for (int i = 0; i < RUN; i += P::WIDTH)
             if (first + i < end)
-                reinterpret_cast<const P *>(row + first + i)->copy_to(&run.packs[i / P::WIDTH]);
+                run.load(i, row + first + i);
         return run;
     }
 

@@ -82,11 +82,9 @@ int device_queue_paged_attention(const op_call *call) {
     using namespace ixb;
     AttentionJob job = attention_job(call);
     split_contexts(call, job);
-    const Cache &cache = job.cache;
-    const bool wide = whole_packs(call, cache.is_hnd ? cache.head_size : cache.block_size,
-                                  cache.keys, cache.values);
-    const cudaError_t error = with_pack(
-        call, wide, [&](auto pack) { return queue_attention<decltype(pack)>(call, job); });
+    const cudaError_t error = with_pack(call, has_whole_packs(call, job.cache), [&](auto pack) {
+        return queue_attention<decltype(pack)>(call, job);
+    });
     if (job.part_results)
         scratch_release(call, job.part_results);
     return error;

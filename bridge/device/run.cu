@@ -8,8 +8,12 @@ ixb_status device_run(const op_call *call, device_queue *queue, const char *wron
         return IXB_OK;
     const bool no_code =
         error == cudaErrorInvalidDeviceFunction || error == cudaErrorNoKernelImageForDevice;
-    return call_fail(call,
-                     error == cudaErrorMemoryAllocation ? IXB_OUT_OF_MEMORY : IXB_PROVIDER_FAILED,
+    const bool no_memory = error == cudaErrorMemoryAllocation;
+    const char *advice = no_code ? wrong_card_advice : "";
+    if (no_memory)
+        advice = "; pass fewer tokens at a time. A graph capture gets scratch memory only from a "
+                 "torch with CUDA";
+    return call_fail(call, no_memory ? IXB_OUT_OF_MEMORY : IXB_PROVIDER_FAILED,
                      "device %d: %s (CUDA error %d)%s", ixb::device_of(call),
-                     cudaGetErrorString(error), (int)error, no_code ? wrong_card_advice : "");
+                     cudaGetErrorString(error), (int)error, advice);
 }

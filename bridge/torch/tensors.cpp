@@ -47,8 +47,13 @@ at::Tensor host_counts(const op_call &call) {
             throw BadIndex("tokens_per_expert holds a negative count");
         total += count[expert];
     }
-    if (total != args.input.shape[0])
+    const int64_t rest = args.input.shape[0] - total;
+    if (rest == 0)
+        return counts;
+    if (rest < 0 || !args.may_skip)
         throw BadIndex("tokens_per_expert does not sum to the number of input rows");
+    counts = counts.clone(); // which may be the caller's
+    counts.data_ptr<int32_t>()[args.counts.shape[0] - 1] += static_cast<int32_t>(rest);
     return counts;
 }
 

@@ -19,7 +19,7 @@ inline at::Tensor as_fp32(const op_call &call, const view &source) {
 }
 
 // The rows of each expert, in host memory. Counts on a device cost a synchronisation, and are
-// checked here for the first time.
+// checked here for the first time. They sum to the rows: the last expert takes the skipped ones.
 at::Tensor host_counts(const op_call &call);
 
 } // namespace ixb

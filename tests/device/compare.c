@@ -1,5 +1,6 @@
 #include "compare.h"
 
+#include "core/dispatch.h"
 #include "device/picked.h"
 
 #include <math.h>
@@ -8,14 +9,19 @@
 #include <string.h>
 
 #define DECLARE(op) extern const struct op_kernel host_##op, device_##op;
-FIRST_CANDIDATES(DECLARE)
+HOST_AND_DEVICE(DECLARE)
+extern const struct op_kernel composed_fused_moe_forward, composed_fused_experts,
+    device_fused_experts;
 
 #define PAIR(op) [OP_##op] = {#op, &host_##op, &device_##op},
 static const struct {
     const char *name;
     const struct op_kernel *host, *device;
-} operators[OPERATOR_COUNT] = {[OP_fused_moe_forward] = {.name = "fused_moe_forward"},
-                               FIRST_CANDIDATES(PAIR)};
+} operators[OPERATOR_COUNT] = {
+    [OP_fused_moe_forward] = {"fused_moe_forward", &composed_fused_moe_forward,
+                              &composed_fused_moe_forward},
+    [OP_fused_experts] = {"fused_experts", &composed_fused_experts, &device_fused_experts},
+    HOST_AND_DEVICE(PAIR)};
 
 /* Between them: each warp width in each order, and each route that a GEMM can take. */
 static const struct way {
@@ -25,8 +31,8 @@ static const struct way {
 } ways[] = {
     {"warps of 64", 64, false, false, false},
     {"warps of 32, backwards", 32, true, false, false},
-    {"warps of 64, backwards, from a graph", 64, true, true, false},
     {"warps of 32, with no GEMM library", 32, false, false, true},
+    {"warps of 64, backwards, from a graph", 64, true, true, false},
 };
 
 static cudaStream_t stream;
@@ -38,6 +44,13 @@ const char *ixb_operator_name(size_t index) {
 
 const struct op_kernel *device_kernel(enum operator_id op) {
     return operators[op].device;
+}
+
+/* For the stages of composed operators. */
+ixb_status dispatch(const struct op_call *call) {
+    const struct op_kernel *device = operators[call->op].device;
+    bool stays = call->device.device_type != IXB_DEVICE_CPU && !device->declines(call);
+    return (stays ? device : operators[call->op].host)->run(call, 0);
 }
 
 int64_t wild_index(int which, enum element_type type, int64_t table_size) {
@@ -192,6 +205,10 @@ void expect_from_device(const struct op_call *call) {
 
 void expect_from_device_in_one_way(const struct op_call *call) {
     expect_in_ways(call, 1);
+}
+
+void expect_from_device_without_a_graph(const struct op_call *call) {
+    expect_in_ways(call, COUNT_OF(ways) - 1);
 }
 
 void expect_same_as_host(const struct op_call *call) {

@@ -36,7 +36,8 @@ void run_reference(const struct op_call *call);
 /* Takes the tensors as they are for the expected result. Runs the device's kernel from the noted
  * state in each of several ways, compares every element of every tensor, and frees them all. */
 void expect_from_device(const struct op_call *call);
-void expect_from_device_in_one_way(const struct op_call *call); /* for a large call */
+void expect_from_device_in_one_way(const struct op_call *call);      /* for a large call */
+void expect_from_device_without_a_graph(const struct op_call *call); /* if it needs scratch */
 
 void expect_same_as_host(const struct op_call *call);
 

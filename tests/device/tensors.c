@@ -58,6 +58,14 @@ void row_fill(const struct view *tensor, int64_t row, double value) {
         element_set(view_row(tensor, row), tensor->type, at, value);
 }
 
+void tensor_scale(const struct view *tensor, double factor) {
+    for (int64_t row = 0; row < tensor->shape[0]; row++) {
+        void *data = view_row(tensor, row);
+        for (int64_t at = 0; at < view_row_size(tensor); at++)
+            element_set(data, tensor->type, at, factor * element_get(data, tensor->type, at));
+    }
+}
+
 static void add_span(void *data, int64_t count, enum element_type type) {
     assert(span_count < MAX_SPANS);
     spans[span_count++] = (struct span){data, count, type, false};
@@ -143,6 +151,29 @@ struct view distinct_indices(enum element_type type, int64_t count, int64_t limi
         element_set(view.data, type, at, (double)value);
     }
     return view;
+}
+
+struct view index_matrix(int64_t rows, int64_t width, int64_t limit) {
+    return view_matrix(random_indices(ELEMENT_I32, rows * width, limit).data, ELEMENT_I32, false,
+                       rows, width);
+}
+
+struct view starts_of(const int32_t *lengths, int count) {
+    struct view view = random_indices(ELEMENT_I32, count + 1, 1);
+    int32_t *starts = view.data;
+    for (int at = 0; at < count; at++)
+        starts[at + 1] = starts[at] + lengths[at];
+    return view;
+}
+
+void scramble_starts(const struct view *starts) {
+    int32_t *values = starts->data;
+    const int64_t tokens = values[starts->shape[0] - 1];
+    for (int64_t at = 0; at < starts->shape[0]; at++) {
+        const int64_t choices[] = {INT32_MIN, INT32_MAX, tokens + 1, random_below(tokens),
+                                   random_below(tokens)};
+        values[at] = (int32_t)choices[random_below(sizeof choices / sizeof *choices)];
+    }
 }
 
 void tensors_free(void) {

@@ -40,9 +40,17 @@ struct view random_indices(enum element_type type, int64_t count, int64_t limit)
 /* `count` different values from 0 to below `limit`. */
 struct view distinct_indices(enum element_type type, int64_t count, int64_t limit);
 
+/* int32 and contiguous, with values from 0 to below `limit`. */
+struct view index_matrix(int64_t rows, int64_t width, int64_t limit);
+/* Where each of `count` sequences starts, and then where the last ends. */
+struct view starts_of(const int32_t *lengths, int count);
+/* Puts any values there: in and out of range, and in no order. */
+void scramble_starts(const struct view *starts);
+
 double element_get(const void *data, enum element_type type, int64_t index);
 void element_set(void *data, enum element_type type, int64_t index, double value);
 void row_fill(const struct view *tensor, int64_t row, double value);
+void tensor_scale(const struct view *tensor, double factor);
 
 /* Frees every tensor made so far. */
 void tensors_free(void);

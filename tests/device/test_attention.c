@@ -1,32 +1,7 @@
 /* The KV cache's writer and its reader. */
-#include "compare.h"
+#include "caches.h"
 
 #include <math.h>
-
-struct shape {
-    int64_t kv_heads, heads_per_kv, head_size, block_size;
-};
-
-/* `blocks` below 0 leaves that many unmapped. */
-static struct kv_cache cache_of(const struct op_call *call, enum spacing spacing,
-                                struct shape shape, int64_t blocks) {
-    int64_t count = blocks < 0 ? -blocks : blocks, x = 16 / element_size(call->type);
-    int64_t heads = shape.kv_heads, size = shape.head_size, slots = shape.block_size;
-    const int64_t hnd[] = {count, heads, slots, size}, std_values[] = {count, heads, size, slots};
-    const int64_t std_keys[] = {count, heads, size / x, slots, x};
-    bool is_std = call->layout == KV_STD;
-    const int64_t *keys = is_std ? std_keys : hnd, *values = is_std ? std_values : hnd;
-    struct kv_cache cache = {
-        .blocks = count, .kv_heads = heads, .block_size = slots, .head_size = size};
-    if (blocks < 0) {
-        cache.keys = tensor_unmapped(call->type, 4 + is_std, keys);
-        cache.values = tensor_unmapped(call->type, 4, values);
-    } else {
-        cache.keys = tensor_of_shape(call->type, spacing, 4 + is_std, keys);
-        cache.values = tensor_of_shape(call->type, spacing, 4, values);
-    }
-    return cache;
-}
 
 static struct op_call write_call(enum element_type type, enum kv_layout layout,
                                  enum spacing spacing, struct shape shape, int64_t blocks) {
@@ -55,21 +30,13 @@ static struct op_call read_call(enum element_type type, enum kv_layout layout, e
     args->output = TENSOR(type, spacing, sequences, heads, shape.head_size);
     args->query = TENSOR(type, spacing, sequences, heads, shape.head_size);
     args->cache = cache_of(&call, spacing, shape, blocks);
-    args->block_tables = random_indices(ELEMENT_I32, sequences * table_width, args->cache.blocks);
-    args->block_tables.rank = 2;
-    args->block_tables.shape[0] = sequences;
-    args->block_tables.shape[1] = args->block_tables.stride[0] = table_width;
+    args->block_tables = index_matrix(sequences, table_width, args->cache.blocks);
     args->context_lens = random_indices(ELEMENT_I32, sequences, longest + 1);
     for (int at = 0; at < 2 && at < sequences; at++)
         ((int32_t *)args->context_lens.data)[at] = at ? 0 : (int32_t)longest;
     args->scale = 8 / sqrt((double)shape.head_size); /* sharp, so that each position counts */
     args->max_context_len = longest;
     return call;
-}
-
-static void in_both_layouts(void (*check)(enum kv_layout layout)) {
-    check(KV_STD);
-    check(KV_HND);
 }
 
 static void check_forms(enum element_type type, enum spacing spacing) {
@@ -88,11 +55,6 @@ static void check_forms(enum element_type type, enum spacing spacing) {
 static void every_form_matches(void **state) {
     (void)state;
     in_every_form(check_forms);
-}
-
-static void transpose(struct kv_cache *cache) {
-    cache->keys.stride[1] = cache->values.stride[1] = cache->head_size;
-    cache->keys.stride[2] = cache->values.stride[2] = cache->kv_heads * cache->head_size;
 }
 
 static void check_transposed(enum element_type type, enum spacing spacing) {
@@ -154,13 +116,7 @@ static void long_contexts_are_split(void **state) {
 static void check_stale_slots(enum kv_layout layout) {
     struct op_call call =
         read_call(ELEMENT_F16, layout, DENSE, (struct shape){1, 1, 8, 16}, 1, 1, 3);
-    const struct kv_cache *cache = &call.paged_attention.cache;
-    for (int at = 0; at < 8 * 16; at++) {
-        if (at / 8 >= 3)
-            element_set(cache->keys.data, ELEMENT_F16, at, NAN);
-        if ((layout == KV_STD ? at % 16 : at / 8) >= 3)
-            element_set(cache->values.data, ELEMENT_F16, at, NAN);
-    }
+    fill_stale_slots(&call.paged_attention.cache, layout, 3);
     run_reference(&call);
     assert_false(isnan(element_get(call.paged_attention.output.data, ELEMENT_F16, 0)));
     expect_from_device(&call);

@@ -103,8 +103,8 @@ def test_a_rejected_kernel_goes_to_the_next_provider_with_the_error(tmp_path):
     arguments = [*toolkits.arguments(root), f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"]
     build = bridges.configure(tmp_path / "build", *arguments, "-DCMAKE_BUILD_TYPE=None")
     on_host = {op for op, provider in build.providers.items() if provider == "host"}
-    assert on_host == {"rms_norm", "fused_add_rms_norm"}
-    assert re.search(r"bridge/device/norm.cuh:.*error.*rsqrtf", toolkits.why_not(build, "rms_norm"))
+    assert on_host == {op for op in build.providers if "rms_norm" in op} | {"gated_delta_rule"}
+    assert re.search(r"bridge/device/norm.cu:.*error.*rsqrtf", toolkits.why_not(build, "rms_norm"))
     assert "rsqrtf" in build.output
 
     counter.take_runs()

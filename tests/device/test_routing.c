@@ -71,7 +71,8 @@ static struct op_call sort_call(int entries, int experts, int experts_in_use) {
     struct op_call call = call_on_card(OP_moe_gen_idx, ELEMENT_F32);
     call.moe_gen_idx = (struct moe_gen_idx_args){
         TENSOR(ELEMENT_I32, DENSE, entries), TENSOR(ELEMENT_I32, ODD, entries),
-        random_indices(ELEMENT_I32, entries, experts_in_use), TENSOR(ELEMENT_I32, DENSE, experts)};
+        random_indices(ELEMENT_I32, entries, experts_in_use), TENSOR(ELEMENT_I32, DENSE, experts),
+        false};
     return call;
 }
 
@@ -132,10 +133,10 @@ static void check_expand_and_combine(enum element_type type, enum spacing spacin
         expect_same_as_host(&call);
 
         call = call_on_card(OP_moe_combine_result, type);
-        call.moe_combine_result =
-            (struct moe_combine_result_args){TENSOR(type, spacing, sizes[0], sizes[2]),
-                                             TENSOR(type, spacing, sizes[0] * sizes[1], sizes[2]),
-                                             TENSOR(ELEMENT_F32, spacing, sizes[0], sizes[1])};
+        call.moe_combine_result = (struct moe_combine_result_args){
+            TENSOR(type, spacing, sizes[0], sizes[2]),
+            TENSOR(type, spacing, sizes[0] * sizes[1], sizes[2]),
+            .weights = TENSOR(ELEMENT_F32, spacing, sizes[0], sizes[1])};
         expect_same_as_host(&call);
     }
 }
@@ -143,6 +144,24 @@ static void check_expand_and_combine(enum element_type type, enum spacing spacin
 static void expand_and_combine_match(void **state) {
     (void)state;
     in_every_form(check_expand_and_combine);
+}
+
+static void combine_leaves_out_terms_with_wild_ids(void **state) {
+    (void)state;
+    struct op_call call = call_on_card(OP_moe_combine_result, ELEMENT_F16);
+    struct moe_combine_result_args *args = &call.moe_combine_result;
+    *args = (struct moe_combine_result_args){
+        TENSOR(call.type, DENSE, 2, 16), TENSOR(call.type, DENSE, 6, 16),
+        TENSOR(ELEMENT_F32, DENSE, 2, 3), index_matrix(2, 3, 5), 5};
+    int32_t *ids = args->ids.data;
+    for (int at = 0; at < WILD_COUNT; at++) {
+        ids[at] = -1;
+        row_fill(&args->input, at, NAN);
+    }
+    run_reference(&call);
+    for (int at = 0; at < WILD_COUNT; at++)
+        ids[at] = (int32_t)wild_index(at, ELEMENT_I32, args->experts);
+    expect_from_device(&call);
 }
 
 static void expand_zeroes_a_row_with_a_wild_source(void **state) {
@@ -166,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_long_sort_is_shared_among_blocks),
         cmocka_unit_test(sort_puts_wild_ids_last),
         cmocka_unit_test(expand_and_combine_match),
+        cmocka_unit_test(combine_leaves_out_terms_with_wild_ids),
         cmocka_unit_test(expand_zeroes_a_row_with_a_wild_source),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);

@@ -1,4 +1,4 @@
-/* The operators that work row by row: SiLU, both norms and rotary embedding. */
+/* The operators that work row by row: SiLU, the norms and rotary embedding. */
 #include "compare.h"
 
 #include <math.h>
@@ -65,9 +65,37 @@ static void check_norms(enum element_type type, enum spacing spacing) {
     }
 }
 
+static void check_gated_and_gemma_norms(enum element_type type, enum spacing spacing) {
+    const int rows_width[][2] = {{1, 1}, {3, 7}, {19, 128}, {2, 1032}};
+    for (int at = 0; at < COUNT_OF(rows_width); at++) {
+        int rows = rows_width[at][0], width = rows_width[at][1];
+        struct op_call call = call_on_card(OP_gated_rms_norm, type);
+        struct view input = TENSOR(type, DENSE, rows, width);
+        call.gated_rms_norm = (struct gated_rms_norm_args){
+            at % 2 ? input : TENSOR(type, DENSE, rows, width), input,
+            TENSOR(type, spacing, rows, width), TENSOR(type, DENSE, width), 0.01};
+        expect_same_as_host(&call);
+
+        call = call_on_card(OP_gemma_rms_norm, type);
+        input = TENSOR(type, spacing, rows, width);
+        call.gemma_rms_norm =
+            (struct gemma_rms_norm_args){at % 2 ? TENSOR(type, DENSE, rows, width) : input, input,
+                                         TENSOR(type, spacing, width), .eps = 0.01};
+        if ((at + type) % 2)
+            call.gemma_rms_norm.residual = TENSOR(type, spacing, rows, width);
+        expect_same_as_host(&call);
+    }
+}
+
 static void norms_match(void **state) {
     (void)state;
     in_every_form(check_norms);
+    in_every_form(check_gated_and_gemma_norms);
+    /* Short rows share a block, so it takes more of them to pass the grid. */
+    struct op_call call = call_on_card(OP_rms_norm, ELEMENT_F16);
+    struct view rows = TENSOR(call.type, DENSE, 1100, 128);
+    call.rms_norm = (struct rms_norm_args){rows, rows, TENSOR(call.type, DENSE, 128), 0.01};
+    expect_same_as_host(&call);
 }
 
 static struct op_call rotary_call(enum element_type type, enum spacing spacing, int64_t head_size,

@@ -2,7 +2,6 @@
 #define _POSIX_C_SOURCE 200809L
 #include "compare.h"
 
-#include "core/dispatch.h"
 #include "core/scratch.h"
 
 #include <pthread.h>
@@ -26,6 +25,15 @@ static void calls_past_a_limit_are_declined(void **state) {
     call = call_on_card(OP_paged_attention, ELEMENT_F32);
     call.paged_attention.cache.head_size = 264;
     expect_declined(&call, "head size");
+    call = call_on_card(OP_prefill_attention, ELEMENT_F32);
+    call.prefill_attention.cache.head_size = 264;
+    expect_declined(&call, "head size");
+    call = call_on_card(OP_gated_delta_rule, ELEMENT_F32);
+    call.gated_delta_rule.key.shape[2] = 257;
+    expect_declined(&call, "head size");
+    call = call_on_card(OP_fused_experts, ELEMENT_F32);
+    call.fused_experts.w13.shape[0] = 1025;
+    expect_declined(&call, "1,024 experts");
     call = call_on_card(OP_linear, ELEMENT_F32);
     call.linear.input.shape[1] = 1 << 30;
     expect_declined(&call, "2^30");
@@ -96,37 +104,6 @@ static void a_full_card_makes_the_pool_give_back(void **state) {
     emulation_settings.memory = roomy;
 }
 
-extern IXB_KERNEL(composed_fused_moe_forward);
-extern IXB_KERNEL(composed_fused_experts);
-
-ixb_status dispatch(const struct op_call *call) {
-    if (call->op == OP_fused_experts)
-        return composed_fused_experts.run(call, 0);
-    return device_kernel(call->op)->run(call, 0);
-}
-
-static void a_layer_in_a_graph_says_why_it_has_no_scratch(void **state) {
-    (void)state;
-    struct op_call call = call_on_card(OP_fused_moe_forward, ELEMENT_F32);
-    call.fused_moe_forward = (struct fused_moe_forward_args){
-        .output = TENSOR(call.type, DENSE, 1, 4),
-        .hidden = TENSOR(call.type, DENSE, 1, 4),
-        .logits = TENSOR(call.type, DENSE, 1, 2),
-        .w13 = TENSOR(call.type, DENSE, 2, 6, 4),
-        .w2 = TENSOR(call.type, DENSE, 2, 4, 3),
-        .topk = 1,
-    };
-    assert_int_equal(composed_fused_moe_forward.run(&call, 0), IXB_OK);
-
-    cudaGraph_t graph;
-    assert_int_equal(cudaStreamBeginCapture(call.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    assert_int_equal(composed_fused_moe_forward.run(&call, 0), IXB_OUT_OF_MEMORY);
-    assert_non_null(strstr(ixb_last_error(), "graph capture"));
-    assert_int_equal(cudaStreamEndCapture(call.stream, &graph), cudaSuccess);
-    cudaGraphDestroy(graph);
-    tensors_free();
-}
-
 /* Returns its argument if nobody else ever wrote to its block. */
 static void *borrow_often(void *mark) {
     struct op_call call = call_on_card(OP_linear, ELEMENT_F32);
@@ -160,7 +137,6 @@ int main(void) {
         cmocka_unit_test(failures_name_the_device_and_the_cause),
         cmocka_unit_test(scratch_is_lent_again_only_when_that_is_safe),
         cmocka_unit_test(a_full_card_makes_the_pool_give_back),
-        cmocka_unit_test(a_layer_in_a_graph_says_why_it_has_no_scratch),
         cmocka_unit_test(threads_never_share_a_block),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);

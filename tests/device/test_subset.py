@@ -76,9 +76,11 @@ def test_packs_move_whole(optimised):
     assert len(wide) > 30
     for name, body in wide.items():
         assert re.search(r"load <4 x \w+>, ptr %", body), name
-        # These two read a query or a bias, and write their sums, one element at a time.
-        assert "store <4 x" in body or re.search("(gemm|attention)_kernel", name), name
-        assert "load i16" not in body or re.search("(gemm|attention)_kernel", name), name
+        # Products write their sums, and read a bias or a decode query, one element at a time.
+        is_product = re.search("(gemm|attention)_kernel", name)
+        assert "store <4 x" in body or is_product, name
+        # Taps, a convolution's state, and a head's beta and values do not lie in packs either.
+        assert "load i16" not in body or is_product or re.search("Conv|delta", name), name
 
 
 @pytest.mark.parametrize("path", sorted((BRIDGE / "device").glob("*.cu*")), ids=lambda p: p.name)

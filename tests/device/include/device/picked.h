@@ -1,11 +1,21 @@
-/* The unit tests compile every operator. */
+/* The unit tests compile every candidate. */
 #define IXB_DEVICE_ARCH "the emulation"
-#define FIRST_CANDIDATES(X)                                                                        \
+#define HOST_AND_DEVICE(X)                                                                         \
     X(silu_and_mul)                                                                                \
     X(rms_norm)                                                                                    \
     X(fused_add_rms_norm)                                                                          \
     X(rotary_embedding)                                                                            \
     X(reshape_and_cache)                                                                           \
     X(paged_attention)                                                                             \
-    X(topk_softmax) X(moe_gen_idx) X(moe_expand_input) X(group_gemm) X(moe_combine_result) X(linear)
-#define IXB_DEVICE_PICKED(X) FIRST_CANDIDATES(X) X(linear_library)
+    X(topk_softmax)                                                                                \
+    X(moe_gen_idx)                                                                                 \
+    X(moe_expand_input)                                                                            \
+    X(group_gemm)                                                                                  \
+    X(moe_combine_result)                                                                          \
+    X(linear)                                                                                      \
+    X(prefill_attention)                                                                           \
+    X(causal_conv1d)                                                                               \
+    X(gated_delta_rule)                                                                            \
+    X(gated_rms_norm)                                                                              \
+    X(gemma_rms_norm)
+#define IXB_DEVICE_PICKED(X) HOST_AND_DEVICE(X) X(linear_library) X(fused_experts)
