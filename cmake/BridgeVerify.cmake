@@ -1,9 +1,10 @@
 # bridge_verify(<target> [MANIFEST <file>] [TIER <name>] [PYTHON <interpreter>] [LOAD] [IMPORT]
-#               [ARCH <name>...] [PROVIDED <glob>...] [PRELOAD <file>...]
+#               [HOST <program>] [ARCH <name>...] [PROVIDED <glob>...] [PRELOAD <file>...]
 #               [LIBRARY_DIRECTORIES <dir>...] [SYSROOT <dir>] [OPTIONS <bridgecheck argument>...]
 #               [INSTALL_DESTINATION <dir> [COMPONENT <name>]])
 #
-# Runs `bridgecheck verify` on a shared library, module or program.
+# Runs `bridgecheck verify` on a shared library, module or program. HOST is the path, name or
+# target of the program that opens it as a plug-in.
 #
 # Without INSTALL_DESTINATION, it runs after each link; call it in the target's directory. A file
 # that fails is renamed to <file>.rejected, so every later build fails too and nothing can be
@@ -26,11 +27,16 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/verify/rules.cmake")
 
 function(bridge_verify target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LOAD;IMPORT"
-                        "MANIFEST;TIER;PYTHON;SYSROOT;INSTALL_DESTINATION;COMPONENT"
+                        "MANIFEST;TIER;PYTHON;HOST;SYSROOT;INSTALL_DESTINATION;COMPONENT"
                         "ARCH;PROVIDED;PRELOAD;LIBRARY_DIRECTORIES;OPTIONS")
   _ixbridge_verify_check_call(${ARGV})
   if(DEFINED arg_MANIFEST AND NOT arg_MANIFEST MATCHES "^\\$<")
     get_filename_component(arg_MANIFEST "${arg_MANIFEST}" ABSOLUTE)
+  endif()
+  if(TARGET "${arg_HOST}")
+    add_dependencies(${target} ${arg_HOST})
+    set(arg_HOST "$<TARGET_FILE:${arg_HOST}>")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${arg_HOST}")
   endif()
   if(CMAKE_CROSSCOMPILING)
     set(arg_LOAD FALSE)
@@ -48,8 +54,8 @@ function(bridge_verify target)
   string(CONCAT request "set(checker [==[${checker}]==])\n"
                         "set(readelf [==[${CMAKE_READELF}]==])\n"
                         "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n")
-  foreach(name MANIFEST TIER PYTHON SYSROOT LOAD IMPORT ARCH PROVIDED PRELOAD LIBRARY_DIRECTORIES
-               OPTIONS)
+  foreach(name MANIFEST TIER PYTHON HOST SYSROOT LOAD IMPORT ARCH PROVIDED PRELOAD
+               LIBRARY_DIRECTORIES OPTIONS)
     string(APPEND request "set(${name} [==[${arg_${name}}]==])\n")
   endforeach()
 
@@ -77,7 +83,7 @@ function(_ixbridge_verify_check_call)
     message(FATAL_ERROR "bridge_verify: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
   # An unset variable here would quietly check less than was meant.
-  foreach(keyword MANIFEST INSTALL_DESTINATION)
+  foreach(keyword MANIFEST HOST INSTALL_DESTINATION)
     if(keyword IN_LIST ARGV AND "${arg_${keyword}}" STREQUAL "")
       message(FATAL_ERROR "bridge_verify: ${keyword} needs a value.")
     endif()

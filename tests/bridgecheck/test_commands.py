@@ -121,14 +121,24 @@ def test_diff_of_two_trees(lab):
     elf_writer.write(lab / "new/libix.so.2", exports=["kept", "came", "_Z3topb", *new])
     elf_writer.write(lab / "new/libkernels.so", exports=["moves"])
     answer = lab.ask("diff", "old", "new")
+    changes["soname"] = ("libix.so.1", "libix.so.2")
     assert {c["cause"]: (c["old"]["name"], c["new"]["name"]) for c in answer["changed"]} == changes
     assert [answer[key][0]["name"] for key in ("removed", "added")] == ["went", "came"]
     assert (answer["moved"][0]["new"]["library"], answer["unchanged"]) == ("new/libkernels.so", 2)
     assert lab.run("diff", "old", "new").stdout.endswith(
-        "1 removed, 4 changed, 1 moved, 1 added, 2 unchanged\n"
+        "1 removed, 5 changed, 1 moved, 1 added, 2 unchanged; 7 breaking\n"
     )
     assert records(lab.run("diff", "--lines", "-e", "CAME", "old", "new")) == [
-        ["added", "", "", "new/libix.so.2", "came", ""]
+        [
+            "changed",
+            "old/libix.so.1",
+            "libix.so.1",
+            "new/libix.so.2",
+            "libix.so.2",
+            "soname",
+            "breaking",
+        ],
+        ["added", "", "", "new/libix.so.2", "came", "", ""],
     ]
     assert lab.ask("diff", "old", "old/libix.so.1")["ok"]
 
@@ -215,3 +225,17 @@ def test_a_wrong_call_is_answered_in_every_form(lab, words, complaint):
 def test_an_answer_that_cannot_be_written_is_no_pass(lab):
     done = run("sh", "-c", '"$@" > /dev/full', "sh", BRIDGECHECK, "verify", lab.pair(), check=False)
     assert done.returncode == 2
+
+
+def test_deps_as_a_tree_spells_out_each_library_once(lab):
+    for name, needed in {"a": "bc", "b": "cd", "c": "a"}.items():
+        names = [f"lib{letter}.so" for letter in needed]
+        elf_writer.write(lab / f"lib{name}.so", needed=names, rpath="$ORIGIN")
+    lines = lab.run("deps", "--tree", "liba.so").stdout.splitlines()[1:6]
+    assert [line.partition(" =>")[0] for line in lines] == [
+        "  libb.so",
+        "    libc.so (loaded already)",
+        "    libd.so",
+        "  libc.so",
+        "    liba.so (loaded already)",
+    ]

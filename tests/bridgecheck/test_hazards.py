@@ -100,3 +100,13 @@ def test_an_executable_stack_in_a_dependency(lab):
 def test_nodlopen(lab):
     lab.build("user.so", NOTHING, "-Wl,-z,nodlopen")
     lab.judge().only("load-failed/nodlopen")
+
+
+@pytest.mark.parametrize(
+    ("name", "work", "is_stub"),
+    [("libcuda.so.1", "34", True), ("libcuda.so.1", "getpid()", False), ("libx.so.1", "34", False)],
+)
+def test_a_cuda_stub_is_known_in_any_folder(lab, name, work, is_stub):
+    calls = "".join(f"int cuCall{n}(void) {{ return {work}; }}" for n in range(20))
+    lab.build("user.so", TAKES, lab.build(name, "int getpid(void);" + GIVES + calls), BESIDE)
+    assert lab.judge().kinds("warning") == ["stub-library/runpath"] * is_stub

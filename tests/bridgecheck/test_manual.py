@@ -67,7 +67,7 @@ def test_the_man_pages_format_cleanly(page):
     ("typed", "offered"),
     [
         ("sy", ["symbols"]),
-        ("verify --ma", ["--manifest"]),
+        ("verify --ma", ["--manifest", "--max-version"]),
         ("deps --pr", ["--preload", "--provided"]),
         ("verify -m exports --tier v", ["v1", "v2"]),
     ],

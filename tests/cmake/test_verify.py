@@ -148,3 +148,15 @@ def test_strict_refuses_a_last_colon_that_cmake_did_not_add(tmp_path):
     write(project.source / "plugin.c", "void first(void) {}\n")
     project.configure()
     assert "unsafe-rpath" in said(project.build(check=False))
+
+
+def test_a_plugin_is_verified_against_its_host(tmp_path):
+    more = "add_executable(app app.c)\nset_target_properties(app PROPERTIES ENABLE_EXPORTS ON)"
+    project = plugin(tmp_path, "HOST app", more)
+    write(project.source / "plugin.c", "void offer(void); void first(void) { offer(); }\n")
+    write(project.source / "app.c", "void offer(void) {} int main(void) { return 0; }\n")
+    project.configure()
+    project.build()
+    write(project.source / "app.c", "int main(void) { return 0; }\n")
+    done = project.build(check=False)
+    assert done.returncode != 0 and "undefined-symbol" in said(done)

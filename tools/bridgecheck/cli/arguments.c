@@ -20,7 +20,8 @@ struct specs {
 };
 
 static struct specs specs_of(struct arena *arena, const struct command *command) {
-    const struct option_spec *tables[] = {command->options[0], command->options[1], common_options};
+    const struct option_spec *tables[] = {command->options[0], command->options[1],
+                                          command->options[2], common_options};
     struct specs specs = {0};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct option_spec *spec = tables[i]; spec && spec->name; spec++)
@@ -28,15 +29,36 @@ static struct specs specs_of(struct arena *arena, const struct command *command)
     return specs;
 }
 
+static const char *const format_options[] = {[FORMAT_JSON] = "json",
+                                             [FORMAT_LINES] = "lines",
+                                             [FORMAT_SARIF] = "sarif",
+                                             [FORMAT_JUNIT] = "junit"};
+
 enum format arguments_format(int count, char **words) {
     enum format format = FORMAT_TEXT;
-    for (int i = 1; i < count && !string_equal(words[i], "--"); i++) {
-        if (string_equal(words[i], "--json"))
-            format = FORMAT_JSON;
-        if (string_equal(words[i], "--lines"))
-            format = FORMAT_LINES;
-    }
+    for (int i = 1; i < count && !string_equal(words[i], "--"); i++)
+        for (enum format named = FORMAT_JSON; named <= FORMAT_JUNIT; named++)
+            if (string_starts(words[i], "--") && string_equal(words[i] + 2, format_options[named]))
+                format = named;
     return format;
+}
+
+// The option may have been abbreviated, or have been another option's value.
+static bool settle_format(struct call *call) {
+    const char *chosen = NULL;
+    if (call->output.format > FORMAT_LINES)
+        call->output.format = FORMAT_TEXT;
+    for (enum format named = FORMAT_JUNIT; named > FORMAT_TEXT; named--) {
+        if (!call_value(call, format_options[named]))
+            continue;
+        if (call->output.format > FORMAT_LINES)
+            return call_reject(call, "arguments",
+                               "--%s and --%s both write to standard output; give one",
+                               format_options[named], chosen);
+        chosen = format_options[named];
+        call->output.format = named;
+    }
+    return true;
 }
 
 static bool store_option(struct call *call, const struct option_spec *spec, const char *value) {
@@ -83,7 +105,7 @@ bool arguments_parse(struct call *call, int count, char **words) {
     }
     while (optind < count)
         strings_add(call->arena, &call->operands, words[optind++]);
-    return true;
+    return settle_format(call);
 }
 
 void arguments_write_help(FILE *out, const struct command *command) {

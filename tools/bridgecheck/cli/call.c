@@ -14,6 +14,11 @@ enum {
     PROGRESS_WIDTH = 56
 };
 
+const struct option_spec scan_options[] = {
+    {"exclude", 0, "GLOB", "leave out the files and folders that match"},
+    {0},
+};
+
 const struct option_spec system_options[] = {
     {"library-path", 'L', "DIR", "search DIR, as if it were first on LD_LIBRARY_PATH"},
     {"preload", 0, "FILE", "take FILE as loaded already, with RTLD_GLOBAL"},
@@ -22,6 +27,7 @@ const struct option_spec system_options[] = {
     {"ignore-environment", 0, NULL, "ignore LD_LIBRARY_PATH, LD_PRELOAD, PYTHONPATH and noexec"},
     {"before-torch", 0, NULL, "take nothing as opened after `import torch`"},
     {"python", 0, "EXE", "the interpreter that loads it, and whose torch is meant"},
+    {"host", 0, "PROGRAM", "the program that opens it as a plug-in: node, perl, postgres..."},
     {0},
 };
 
@@ -80,6 +86,20 @@ bool call_read_timeout(struct call *call, double *seconds) {
                        given);
 }
 
+bool call_read_ceilings(struct call *call, struct ceilings *ceilings) {
+    struct strings given = call_values(call, "max-version");
+    for (size_t i = 0; i < given.count; i++) {
+        struct release release = release_of(call->arena, given.items[i]);
+        if (!release.family || strpbrk(release.family, " ,"))
+            return call_reject(call, "arguments",
+                               "--max-version takes one symbol version, such as GLIBC_2.28 or "
+                               "GLIBCXX_3.4.25, not '%s'",
+                               given.items[i]);
+        LIST_PUSH(call->arena, ceilings, (struct ceiling){release, false});
+    }
+    return true;
+}
+
 // A path into the sysroot must start as the store spells the sysroot, or links would lead out.
 static const char *locate(const struct call *call, const char *path) {
     const char *root = call->store.sysroot;
@@ -102,6 +122,31 @@ static bool set_up_sysroot(struct call *call) {
     if (!root || !path_is_folder(root))
         return call_reject(call, "path", "--sysroot %s: there is no such folder", given);
     call->store.sysroot = string_equal(root, "/") ? NULL : root;
+    return true;
+}
+
+static bool set_up_host(struct call *call) {
+    const char *given = call_value(call, "host");
+    if (!given)
+        return true;
+    if (call->system.python)
+        return call_reject(call, "arguments",
+                           "--host names the program, and so do --python and --import; give one");
+    const char *path =
+        strchr(given, '/') ? locate(call, given) : system_find_program(&call->system, given);
+    struct object *object = path ? store_open(&call->store, path) : NULL;
+    if (!object)
+        return call_reject(call, "path", "--host %s: there is no such program", given);
+    if (object->is_script)
+        return call_reject(call, "path",
+                           "--host %s: it is a script; name the program that it starts", given);
+    if (object->defect.cause)
+        return call_reject(call, "path", "--host %s: it %s", given, object->defect.detail);
+    if (!object->interpreter)
+        return call_reject(call, "path", "--host %s: it is %s", given,
+                           object->is_program ? "linked statically, and has nothing for a plug-in"
+                                              : "a library; pass it to --preload");
+    call->system.host = (struct library){path, object};
     return true;
 }
 
@@ -129,7 +174,7 @@ bool call_set_up_system(struct call *call) {
     bool may_run = call_value(call, "import") || call_value(call, "load");
     if (python && !(system->python = python_open(system, locate(call, python), may_run, &error)))
         return call_reject(call, "path", "--python %s: %s", python, error);
-    return true;
+    return set_up_host(call);
 }
 
 static void report_scan(struct report *report, const struct scan *scan, enum scan_purpose purpose) {
@@ -152,6 +197,12 @@ static void report_scan(struct report *report, const struct scan *scan, enum sca
 bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,
                struct scan *scan) {
     *scan = (struct scan){.store = &call->store, .progress = call_progress};
+    struct strings globs = call_values(call, "exclude");
+    for (size_t i = 0; i < globs.count; i++) {
+        const char *glob = globs.items[i];
+        strings_add(call->arena, &scan->exclusions,
+                    arena_copy(call->arena, glob, strlen(glob) - string_ends(glob, "/")));
+    }
     if (!paths->count)
         return call_reject(call, "arguments", "name a file or a folder");
     for (size_t i = 0; i < paths->count; i++)
@@ -160,6 +211,7 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
     call_progress(0, NULL);
     report_scan(&call->report, scan, purpose);
     call->report.passed_over += scan->passed_over;
+    call->report.excluded += scan->excluded;
     if (!scan->sound.count && !scan->refused.count &&
         !(purpose == SCAN_TO_VERIFY_ANY && scan->programs.count))
         report_add(&call->report,
@@ -167,7 +219,9 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
                                      .cause = "empty",
                                      .file = paths->items[0],
                                      .subject = paths->items[0],
-                                     .message = "no shared library is there",
+                                     .message = scan->excluded
+                                                    ? "--exclude leaves no shared library there"
+                                                    : "no shared library is there",
                                      .hint = "name the folder that holds the .so files"});
     return true;
 }

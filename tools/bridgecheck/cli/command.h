@@ -2,6 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "judge/floors.h"
 #include "read/scan.h"
 #include "render/output.h"
 #include "resolve/system.h"
@@ -34,13 +35,16 @@ struct call {
 struct command {
     const char *name, *operands, *summary;
     // Tables of options; --json, --lines, --all and --help come with every command.
-    const struct option_spec *options[2];
+    const struct option_spec *options[3];
     const char *examples;
     enum status (*run)(struct call *call);
 };
 
 extern const struct command verify_command, symbols_command, probe_command, deps_command,
-    diff_command, doctor_command;
+    diff_command, requires_command, doctor_command;
+// The options that call_scan reads.
+extern const struct option_spec scan_options[];
+
 // The options that describe the system, which call_set_up_system reads.
 extern const struct option_spec system_options[];
 
@@ -59,8 +63,9 @@ enum status call_refuse(struct call *call, const char *cause, const char *format
     PRINTF_LIKE(3, 4);
 // The same, for a step that answers whether the call may go on: it returns false.
 bool call_reject(struct call *call, const char *cause, const char *format, ...) PRINTF_LIKE(3, 4);
-// These three return false after call_reject. Without --timeout, the seconds are 0.
+// These return false after call_reject. Without --timeout, the seconds are 0.
 bool call_read_timeout(struct call *call, double *seconds);
+bool call_read_ceilings(struct call *call, struct ceilings *ceilings);
 bool call_set_up_system(struct call *call);
 // Bad files go into the report, and so does the lack of any file to work on.
 bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,

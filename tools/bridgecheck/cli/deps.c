@@ -4,6 +4,11 @@
 #include "judge/checks.h"
 #include "render/answers.h"
 
+static const struct option_spec deps_options[] = {
+    {"tree", 0, NULL, "in the text, show each library under the one that needs it"},
+    {0},
+};
+
 static enum status run_deps(struct call *call) {
     struct scan scan;
     if (call->operands.count != 1 || path_is_folder(call->operands.items[0]))
@@ -14,7 +19,8 @@ static enum status run_deps(struct call *call) {
         scan.sound.count ? closure_build(call->arena, &call->system, scan.sound.items[0]) : NULL;
     if (closure)
         check_libraries(&call->report, closure, &(struct map){0});
-    render_deps(&call->output, &call->report, call->operands.items[0], closure);
+    render_deps(&call->output, &call->report, call->operands.items[0], closure,
+                call_value(call, "tree"));
     return call->report.failures ? STATUS_FAILS : STATUS_HOLDS;
 }
 
@@ -22,7 +28,7 @@ const struct command deps_command = {
     .name = "deps",
     .operands = "FILE",
     .summary = "Which libraries load, from where, and by which rule?",
-    .options = {system_options},
+    .options = {deps_options, system_options},
     .examples = "  bridgecheck deps libmine.so\n"
                 "  bridgecheck deps --sysroot /srv/aarch64 -L sdk/lib64 libmine.so\n",
     .run = run_deps,

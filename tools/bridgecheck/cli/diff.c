@@ -4,6 +4,7 @@
 
 static const struct option_spec diff_options[] = {
     {"match", 'e', "TEXT", "only changes whose demangled names hold TEXT, in any case"},
+    {"breaking", 0, NULL, "fail only on a change that breaks a user of the old side"},
     {0},
 };
 
@@ -19,8 +20,9 @@ static enum status run_diff(struct call *call) {
     struct difference difference = {0};
     if (!call->report.failures)
         difference = difference_between(call->arena, &sides[0].sound, &sides[1].sound, &patterns);
-    bool ok = !call->report.failures && !difference.removed.count && !difference.changed.count &&
-              !difference.moved.count && !difference.added.count;
+    size_t others = difference.changed.count + difference.moved.count + difference.added.count;
+    bool ok =
+        !call->report.failures && !difference.breaking && (!others || call_value(call, "breaking"));
     render_difference(&call->output, &call->report, ok, &difference);
     return ok ? STATUS_HOLDS : STATUS_FAILS;
 }
@@ -29,7 +31,7 @@ const struct command diff_command = {
     .name = "diff",
     .operands = "OLD NEW",
     .summary = "Which exports came, went or changed between two files or SDK trees?",
-    .options = {diff_options},
+    .options = {diff_options, scan_options},
     .examples =
         "  bridgecheck diff old/libixformer.so new/libixformer.so\n"
         "  bridgecheck diff -e ixformer::infer /usr/local/corex-4.3.8 /usr/local/corex-4.4.0\n",

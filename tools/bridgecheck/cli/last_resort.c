@@ -12,7 +12,7 @@ static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
 static void answer_with(struct finding finding) {
     struct output *output = &guarded_call->output;
     finding.code = "usage";
-    if (output->format == FORMAT_TEXT || output->json.depth)
+    if ((output->format != FORMAT_JSON && output->format != FORMAT_LINES) || output->json.depth)
         return;
     output_begin(output, false);
     output_end(output, &(struct report){.findings = {&finding, 1, 1}});

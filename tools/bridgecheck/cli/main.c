@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &verify_command, &symbols_command, &probe_command,
-    &deps_command,   &diff_command,    &doctor_command,
+    &verify_command, &symbols_command,  &probe_command,  &deps_command,
+    &diff_command,   &requires_command, &doctor_command,
 };
 
 static struct call this_call;
@@ -19,7 +19,7 @@ static void write_overview(void) {
         "usage: bridgecheck COMMAND [OPTION]... [PATH]...\n\n"
         "Says what shared libraries export, whether they will load, and if not, why.\n\nCommands:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
     puts("\nExamples:\n"
          "  bridgecheck verify --python python3 my_extension.so\n"
          "  bridgecheck symbols -e moe -e softmax /usr/local/corex/\n"
@@ -52,9 +52,8 @@ static enum status dispatch(int count, char **words) {
         return call_refuse(&this_call, "arguments", "there is no command '%s'", words[0]);
     if (!wants_help && !arguments_parse(&this_call, count, words))
         return STATUS_USAGE;
-    if (call_value(&this_call, "json") || call_value(&this_call, "lines")) // perhaps abbreviated
-        this_call.output.format = call_value(&this_call, "json") ? FORMAT_JSON : FORMAT_LINES;
     this_call.output.all = call_value(&this_call, "all");
+    this_call.output.quiet = call_value(&this_call, "quiet");
     if (!this_call.command)
         write_overview();
     else if (wants_help || call_value(&this_call, "help"))

@@ -13,8 +13,9 @@ static bool parse_questions(struct call *call, const struct strings *texts, stru
     for (size_t i = 0; i < texts->count; i++) {
         const char *flaw =
             entry_parse(call->arena, entry_from_message(call->arena, texts->items[i]), &entries[i]);
-        if (!flaw && (entries[i].forbidden || entries[i].attribute))
-            flaw = "! and python: belong to `verify --require`";
+        if (!flaw &&
+            (entries[i].forbidden || entries[i].attribute || entries[i].kind == ENTRY_NEEDED))
+            flaw = "!, python: and needs: belong to `verify --require`";
         if (flaw)
             return call_reject(call, "arguments", "-s '%.80s': %s", texts->items[i], flaw);
     }
@@ -48,7 +49,7 @@ const struct command probe_command = {
     .name = "probe",
     .operands = "-s ENTRY... PATH...",
     .summary = "Who defines this name or signature, and if nobody, what comes closest?",
-    .options = {probe_options},
+    .options = {probe_options, scan_options},
     .examples =
         "  bridgecheck probe -s cuinferCustomGemm /usr/local/corex/lib64\n"
         "  bridgecheck probe -s 'ixformer::infer::silu_and_mul(at::Tensor&, at::Tensor&)' .\n"

@@ -33,7 +33,7 @@ const struct command symbols_command = {
     .name = "symbols",
     .operands = "PATH...",
     .summary = "What do these files or folders export?",
-    .options = {symbols_options},
+    .options = {symbols_options, scan_options},
     .examples = "  bridgecheck symbols libmine.so\n"
                 "  bridgecheck symbols -e moe -e topk /usr/local/corex/\n",
     .run = run_symbols,

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "common/path.h"
 #include "judge/verify.h"
 #include "render/answers.h"
 
@@ -13,9 +14,14 @@ static const struct option_spec verify_options[] = {
     {"require", 'r', "ENTRY", "one more entry, for every tier"},
     {"arch", 0, "NAME", "warn if its device code does not run on NAME: ivcore10, sm_80..."},
     {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
+    {"max-version", 0, "VERSION", "fail on a need above it, such as GLIBC_2.28; may repeat"},
     {"strict", 0, NULL, "warnings fail too"},
     {"error", 0, "CODE[/CAUSE]", "such findings fail, whatever their severity"},
     {"ignore", 0, "CODE[/CAUSE]", "such findings are only counted"},
+    {"baseline", 0, "REPORT", "an earlier --json answer; only new findings fail"},
+    {"quiet", 'q', NULL, "show only what fails, and the total"},
+    {"sarif", 0, NULL, "answer in SARIF 2.1.0"},
+    {"junit", 0, NULL, "answer in JUnit XML"},
     {"load", 0, NULL, "also load it, in a child process; this runs its code"},
     {"import", 0, NULL, "also import it, in a child interpreter; this runs its code"},
     {"timeout", 0, "SECONDS", "the child's time limit (default: 20, or 180 with torch)"},
@@ -76,6 +82,26 @@ static bool read_policy(struct call *call) {
     return !flaw || call_reject(call, "arguments", "%s", flaw);
 }
 
+// One operand is a tree that may move. Several are taken to stay put in the working directory.
+static const char *root_of_operands(const struct call *call) {
+    const char *only = call->operands.count == 1 ? call->operands.items[0] : ".";
+    return path_normal(call->arena, path_is_folder(only) ? only : path_folder(call->arena, only));
+}
+
+static bool read_baseline(struct call *call) {
+    struct report *report = &call->report;
+    struct strings paths = call_values(call, "baseline");
+    struct baseline *baseline = ARENA_NEW(call->arena, struct baseline, 1);
+    report->root = root_of_operands(call);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *flaw = baseline_read(call->arena, paths.items[i], report->root, baseline);
+        if (flaw)
+            return call_reject(call, "path", "--baseline %s: %s", paths.items[i], flaw);
+        report->baseline = baseline;
+    }
+    return true;
+}
+
 static enum status run_verify(struct call *call) {
     struct manifest manifest = {0};
     struct demands demands = {
@@ -89,9 +115,10 @@ static enum status run_verify(struct call *call) {
 #endif
     };
     struct scan scan;
-    if (!read_policy(call) || !call_read_timeout(call, &demands.seconds) ||
-        !read_entries(call, &manifest) || !choose_tier(call, &demands) ||
-        !call_set_up_system(call) ||
+    if (!read_policy(call) || !read_baseline(call) ||
+        !call_read_ceilings(call, &demands.ceilings) ||
+        !call_read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
+        !choose_tier(call, &demands) || !call_set_up_system(call) ||
         !call_scan(call, &call->operands,
                    manifest.entries.count || demands.import ? SCAN_TO_VERIFY : SCAN_TO_VERIFY_ANY,
                    &scan))
@@ -104,6 +131,7 @@ static enum status run_verify(struct call *call) {
     struct manifest no_entries = {0};
     struct demands of_programs = {.manifest = &no_entries,
                                   .architectures = demands.architectures,
+                                  .ceilings = demands.ceilings,
                                   .forbidden_folders = demands.forbidden_folders};
     for (size_t i = 0; i < scan.programs.count; i++) {
         call_progress(scan.sound.count + i, scan.programs.items[i].path);
@@ -112,6 +140,7 @@ static enum status run_verify(struct call *call) {
     for (size_t i = 0; i < scan.refused.count; i++)
         verify_file(&call->report, &call->system, &demands, scan.refused.items[i]);
     call_progress(0, NULL);
+    floors_check_unapplied(&call->report, &demands.ceilings);
     render_verify(&call->output, &call->report);
     return call->report.failures ? STATUS_FAILS : STATUS_HOLDS;
 }
@@ -120,10 +149,11 @@ const struct command verify_command = {
     .name = "verify",
     .operands = "PATH...",
     .summary = "Does it export what it must, and will it load?",
-    .options = {verify_options, system_options},
+    .options = {verify_options, scan_options, system_options},
     .examples = "  bridgecheck verify libmine.so\n"
                 "  bridgecheck verify --manifest exports.txt --tier v1 --load libmine.so\n"
                 "  bridgecheck verify --python python3 --import --require python:rms_norm ext.so\n"
+                "  bridgecheck verify --host node build/Release/addon.node\n"
                 "  bridgecheck verify --ignore-environment --provided 'libcuda.so*' stage/lib/\n",
     .run = run_verify,
 };

@@ -12,6 +12,13 @@ _bridgecheck() {
         mapfile -t COMPREPLY < <(compgen -c -X '!python*' -- "$current")
         return
         ;;
+    --host)
+        [[ $current == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
+        return
+        ;;
+    --max-version)
+        words="GLIBC_2.17 GLIBC_2.28 GLIBC_2.31 GLIBC_2.34 GLIBC_2.35 GLIBCXX_3.4.25 GLIBCXX_3.4.28"
+        ;;
     --arch)
         words="ivcore10 ivcore11 ivcore20 ivcore30"
         ;;

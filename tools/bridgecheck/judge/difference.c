@@ -3,8 +3,10 @@
 #include "common/path.h"
 #include "judge/listing.h"
 #include "names/demangle.h"
+#include "names/inline_namespace.h"
 #include "names/near_miss.h"
 #include "read/symbol.h"
+#include "read/version.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,7 @@ static const char *library_stem(struct arena *arena, const char *path) {
 
 struct item {
     struct export export;
+    const struct object *object;
     const char *stem;
     bool settled;
     struct item *next; // under the same key, while pairing
@@ -24,20 +27,31 @@ struct item {
 
 struct side {
     LIST_OF(struct item);
+    const struct libraries *libraries;
+    const char **stems; // of each library
 };
 
+static struct export export_of(struct library library, uint32_t symbol) {
+    const char *type = symbol_type(library.object, symbol);
+    return (struct export){
+        .library = library.path,
+        .name = symbol_name(library.object, symbol),
+        .version = symbol_version_name(library.object, symbol),
+        .type = type,
+        .size = string_among(type, "object tls") ? library.object->symbols[symbol].st_size : 0,
+        .is_default = symbol_is_default(library.object, symbol)};
+}
+
 static struct side side_of(struct arena *arena, const struct libraries *libraries, bool by_stem) {
-    struct side side = {0};
+    struct side side = {.libraries = libraries,
+                        .stems = ARENA_NEW(arena, const char *, libraries->count)};
     for (size_t i = 0; i < libraries->count; i++) {
         struct library library = libraries->items[i];
-        const char *stem = by_stem ? library_stem(arena, library.path) : "";
-        for (uint32_t s = 1; s < library.object->symbol_count; s++) {
-            if (!symbol_is_export(library.object, s) || symbol_is_linker_made(library.object, s))
-                continue;
-            struct export export = {library.path, symbol_name(library.object, s), NULL,
-                                    symbol_version_name(library.object, s)};
-            LIST_PUSH(arena, &side, (struct item){export, stem, false, NULL});
-        }
+        const char *stem = side.stems[i] = by_stem ? library_stem(arena, library.path) : "";
+        for (uint32_t s = 1; s < library.object->symbol_count; s++)
+            if (symbol_is_export(library.object, s) && !symbol_is_linker_made(library.object, s))
+                LIST_PUSH(arena, &side,
+                          (struct item){export_of(library, s), library.object, stem, false, NULL});
     }
     return side;
 }
@@ -47,6 +61,7 @@ enum pairing {
     SAME_ALL,
     SAME_SYMBOL,
     SAME_NAME,
+    SAME_BUT_RELEASE,
     SAME_DECLARATION,
     SAME_FUNCTION,
     PAIRINGS
@@ -59,6 +74,8 @@ static const char *pairing_key(struct arena *arena, const struct item *item, enu
                             pairing == SAME_ALL ? item->stem : "");
     if (pairing == SAME_NAME)
         return name;
+    if (pairing == SAME_BUT_RELEASE)
+        return inline_namespace_erase(arena, demangle(arena, name));
     struct signature signature = signature_of_symbol(arena, name);
     if (pairing == SAME_FUNCTION || !signature.parameters)
         return signature.name;
@@ -67,23 +84,64 @@ static const char *pairing_key(struct arena *arena, const struct item *item, enu
         string_replace(arena, signature.parameters, "c10::optional<", "std::optional<"));
 }
 
-static const char *cause_of_change(struct arena *arena, const struct item *old,
-                                   const struct item *new) {
-    if (string_equal(old->export.name, new->export.name))
-        return "version";
-    return near_miss_cause_between(arena, old->export.name, new->export.name);
+// A caller cannot tell an IFUNC from a function, and assembly may leave either without a type.
+static bool is_same_kind(const struct export *old, const struct export *new) {
+    static const char callable[] = "function ifunc notype";
+    return string_equal(old->type, new->type) ||
+           (string_among(old->type, callable) && string_among(new->type, callable));
+}
+
+// Users of a library still reach a symbol that it has handed on to one that it needs.
+static bool is_handed_on(const struct side *after, const struct item *old, const struct item *new) {
+    const char *holder = new->object->soname ? new->object->soname : path_name(new->export.library);
+    for (size_t i = 0; i < after->libraries->count; i++) {
+        const struct object *object = after->libraries->items[i].object;
+        if (string_equal(after->stems[i], old->stem) && strings_contain(&object->needed, holder))
+            return !old->export.version || version_is_defined(object, old->export.version);
+    }
+    return false;
+}
+
+// For two exports of one name. The cause is NULL if nothing differs.
+static struct change compare_namesakes(const struct side *after, const struct item *old,
+                                       const struct item *new) {
+    struct change change = {old->export, new->export, NULL, true};
+    bool moved = !string_equal(old->stem, new->stem),
+         lost = moved && !is_handed_on(after, old, new);
+    const char *version = old->export.version;
+    if (!is_same_kind(&old->export, &new->export)) {
+        change.cause = "type";
+    } else if (old->export.size != new->export.size) {
+        change.cause = "size";
+    } else if (version ? !string_equal(version, new->export.version)
+                       : new->export.version != NULL) {
+        change.cause = "version";
+        change.breaks = lost || version || !new->export.is_default;
+    } else if (old->export.is_default != new->export.is_default) {
+        change.cause = "default-version";
+        change.breaks = lost || !symbol_find(new->object, new->export.name, NULL);
+    } else if (moved) {
+        change.cause = "moved";
+        change.breaks = lost;
+    }
+    return change;
 }
 
 static void record_pair(struct arena *arena, struct difference *difference, enum pairing pairing,
-                        struct item *old, struct item *new) {
+                        const struct side *after, struct item *old, struct item *new) {
     old->settled = new->settled = true;
-    if (pairing == SAME_ALL)
-        difference->unchanged++;
-    else if (pairing == SAME_SYMBOL)
-        LIST_PUSH(arena, &difference->moved, (struct change){old->export, new->export, "moved"});
+    struct change change = {old->export, new->export, "inline-namespace", true};
+    if (pairing <= SAME_NAME)
+        change = compare_namesakes(after, old, new);
+    else if (pairing != SAME_BUT_RELEASE ||
+             string_equal(demangle(arena, old->export.name), demangle(arena, new->export.name)))
+        change.cause = near_miss_cause_between(arena, old->export.name, new->export.name);
+    struct changes *list =
+        string_equal(change.cause, "moved") ? &difference->moved : &difference->changed;
+    if (change.cause)
+        LIST_PUSH(arena, list, change);
     else
-        LIST_PUSH(arena, &difference->changed,
-                  (struct change){old->export, new->export, cause_of_change(arena, old, new)});
+        difference->unchanged++;
 }
 
 static void pair_up(struct arena *arena, struct side *old, struct side *new, enum pairing pairing,
@@ -105,11 +163,38 @@ static void pair_up(struct arena *arena, struct side *old, struct side *new, enu
         struct item **head =
             item->settled ? NULL : map_get(&waiting, pairing_key(&scratch, item, pairing));
         if (head && *head) {
-            record_pair(arena, difference, pairing, *head, item);
+            record_pair(arena, difference, pairing, new, *head, item);
             *head = (*head)->next;
         }
     }
     arena_release(&scratch);
+}
+
+static struct export soname_of(struct library library) {
+    const char *soname = library.object->soname;
+    return (struct export){.library = library.path,
+                           .name = soname ? soname : "(none)",
+                           .type = "soname",
+                           .is_default = true};
+}
+
+// A user names a library by its SONAME, or by its file if it has none.
+static void compare_sonames(struct arena *arena, const struct side *before,
+                            const struct side *after, struct difference *difference) {
+    for (size_t i = 0; i < before->libraries->count; i++) {
+        struct library old = before->libraries->items[i], new = {0};
+        bool kept = false;
+        for (size_t n = 0; !kept && n < after->libraries->count; n++) {
+            if (!string_equal(before->stems[i], after->stems[n]))
+                continue;
+            new = after->libraries->items[n];
+            kept = string_equal(soname_of(old).name, soname_of(new).name);
+        }
+        if (new.object && !kept)
+            LIST_PUSH(arena, &difference->changed,
+                      (struct change){soname_of(old), soname_of(new), "soname",
+                                      old.object->soname != NULL});
+    }
 }
 
 static const struct export *shown_export(const struct change *change) {
@@ -119,6 +204,7 @@ static const struct export *shown_export(const struct change *change) {
 static int compare_changes(const void *left, const void *right) {
     const struct export *a = shown_export(left), *b = shown_export(right);
     int order = strcmp(a->library, b->library);
+    order = order ? order : string_equal(b->type, "soname") - string_equal(a->type, "soname");
     order = order ? order : strcmp(a->demangled, b->demangled);
     return order ? order : strcmp(a->name, b->name);
 }
@@ -131,17 +217,22 @@ static bool demangle_and_match(struct arena *arena, struct export *export,
     return listing_matches(export->demangled, patterns);
 }
 
-static void finish(struct arena *arena, struct changes *changes, const struct strings *patterns) {
-    size_t kept = 0;
+// Returns how many of the changes that are kept break a user. A new SONAME breaks every name.
+static size_t finish(struct arena *arena, struct changes *changes, const struct strings *patterns) {
+    size_t kept = 0, breaking = 0;
     for (size_t i = 0; i < changes->count; i++) {
         struct change change = changes->items[i];
         bool old_matches = demangle_and_match(arena, &change.old, patterns);
-        if (demangle_and_match(arena, &change.new, patterns) || old_matches)
+        if (demangle_and_match(arena, &change.new, patterns) || old_matches ||
+            string_equal(change.cause, "soname")) {
             changes->items[kept++] = change;
+            breaking += change.breaks;
+        }
     }
     changes->count = kept;
     if (kept)
         qsort(changes->items, kept, sizeof *changes->items, compare_changes);
+    return breaking;
 }
 
 struct difference difference_between(struct arena *arena, const struct libraries *old,
@@ -153,13 +244,15 @@ struct difference difference_between(struct arena *arena, const struct libraries
         pair_up(arena, &before, &after, pairing, &difference);
     for (size_t i = 0; i < before.count; i++)
         if (!before.items[i].settled)
-            LIST_PUSH(arena, &difference.removed, (struct change){.old = before.items[i].export});
+            LIST_PUSH(arena, &difference.removed,
+                      (struct change){.old = before.items[i].export, .breaks = true});
     for (size_t i = 0; i < after.count; i++)
         if (!after.items[i].settled)
             LIST_PUSH(arena, &difference.added, (struct change){.new = after.items[i].export});
-    finish(arena, &difference.added, patterns);
-    finish(arena, &difference.removed, patterns);
-    finish(arena, &difference.changed, patterns);
-    finish(arena, &difference.moved, patterns);
+    compare_sonames(arena, &before, &after, &difference);
+    struct changes *lists[] = {&difference.added, &difference.removed, &difference.changed,
+                               &difference.moved};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        difference.breaking += finish(arena, lists[i], patterns);
     return difference;
 }

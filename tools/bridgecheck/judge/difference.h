@@ -7,11 +7,15 @@
 struct export {
     const char *library; // its path
     const char *name, *demangled, *version;
+    const char *type; // as symbol_type gives it; "soname" if the name is the library's own
+    uint64_t size;    // of data; 0 for a function
+    bool is_default;
 };
 
 struct change {
     struct export old, new; // `old` has no name if it came, `new` none if it went
     const char *cause;      // if it has both: signature, string-abi, optional-type, version, ...
+    bool breaks;            // a file that was built against the old side may fail with the new
 };
 
 struct changes {
@@ -21,7 +25,7 @@ struct changes {
 struct difference {
     struct changes added, removed, changed;
     struct changes moved; // the same symbol, in a library of another name
-    size_t unchanged;
+    size_t unchanged, breaking;
 };
 
 // With patterns, only the changes whose demangled names hold one of them, in any case.

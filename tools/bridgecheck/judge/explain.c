@@ -26,7 +26,7 @@ struct shadow {
 struct surroundings {
     const struct closure *closure;
     const struct loaded *object;
-    struct libraries direct; // the object and what it names
+    struct libraries direct; // the object, what it names, and --host
     struct libraries scope;  // those, then all else that it can see
     struct libraries unlinked;
     struct {
@@ -126,6 +126,8 @@ static struct surroundings survey(const struct closure *closure, const struct re
             LIST_PUSH(arena, &around.scope, next->library);
         }
     }
+    if (closure->system->host.object && closure->program && !listed[closure->program->index])
+        LIST_PUSH(arena, &around.direct, closure->program->library);
     const struct scope *lookup = &object->stage->lookup;
     for (size_t i = 0; i < lookup->count; i++)
         if (!listed[lookup->items[i]->index])
@@ -159,7 +161,7 @@ static struct near_miss blame_by_lore(const struct surroundings *around, const c
     for (size_t i = 0; lore && i < around->scope.count; i++)
         if (lore_lists_library(lore, around->scope.items[i].path))
             lore = NULL;
-    if (!lore)
+    if (!lore || (around->closure->program && string_equal(lore->cause, "host")))
         return (struct near_miss){0};
     if (!lore->glibc_minor)
         return (struct near_miss){lore->cause, NULL, NULL, lore->reason, lore->fix};
@@ -308,6 +310,16 @@ static struct miss explain_miss(struct surroundings *around, struct reference re
     return miss;
 }
 
+// A plug-in takes many names from its host, and only a few of them are known to be that host's.
+static void blame_host_for_the_rest(struct miss *misses, size_t count) {
+    size_t known = 0;
+    while (known < count && !string_equal(misses[known].near.cause, "host"))
+        known++;
+    for (size_t i = 0; known < count && i < count; i++)
+        if (string_equal(misses[i].near.cause, "absent"))
+            misses[i].near = misses[known].near;
+}
+
 struct misses explain_references(const struct closure *closure,
                                  const struct references *undefined) {
     struct misses misses = {0};
@@ -321,6 +333,7 @@ struct misses explain_references(const struct closure *closure,
             LIST_PUSH(
                 closure->search.arena, &misses,
                 explain_miss(&around, own.items[i], undefined->count <= MISS_MAX_SUGGESTIONS));
+        blame_host_for_the_rest(misses.items + misses.count - own.count, own.count);
     }
     return misses;
 }

@@ -1,10 +1,13 @@
 // The file against the manifest: what must be exported, what must not, and the tier reached.
 #include "judge/checks.h"
 
+#include "common/path.h"
 #include "judge/miss.h"
 #include "names/demangle.h"
 #include "names/globs.h"
 #include "read/symbol.h"
+
+#include <fnmatch.h>
 
 enum rank {
     RANK_NONE,
@@ -95,8 +98,40 @@ static enum outcome audit_forbidden(const struct audit *audit, const struct entr
     return outcome;
 }
 
+static enum outcome audit_needed(const struct audit *audit, const struct entry *entry) {
+    const struct strings *needed = &audit->file.object->needed;
+    const char *match = NULL;
+    for (size_t i = 0; !match && i < needed->count; i++)
+        if (fnmatch(entry->name, needed->items[i], 0) == 0 ||
+            fnmatch(entry->name, path_name(needed->items[i]), 0) == 0)
+            match = needed->items[i];
+    if ((match != NULL) != entry->forbidden)
+        return OUTCOME_MET;
+    struct finding finding = {.code = "needed-library", .file = audit->file.path};
+    if (match) {
+        finding.cause = "forbidden";
+        finding.subject = match;
+        finding.message = arena_printf(audit->arena, "it needs %s, which the entry %s forbids",
+                                       match, entry->text);
+        finding.hint = "take that library off the link line, or link with -Wl,--as-needed";
+    } else {
+        finding.cause = "absent";
+        finding.subject = entry->name;
+        finding.message = arena_printf(
+            audit->arena, "it does not name %s in DT_NEEDED, which has %s", entry->name,
+            needed->count ? strings_join(audit->arena, needed, ", ") : "no library");
+        finding.hint =
+            "link it with that library, after -Wl,--no-as-needed if it calls nothing there";
+    }
+    if (audit->report)
+        report_add(audit->report, &finding);
+    return OUTCOME_FAILED;
+}
+
 static enum outcome audit_entry(struct audit *audit, const struct entry *entry,
                                 struct matches found) {
+    if (entry->kind == ENTRY_NEEDED)
+        return audit_needed(audit, entry);
     if (entry->attribute && (audit->attributes || entry->kind == ENTRY_ATTRIBUTE))
         return audit_attribute(audit, entry);
     if (entry->forbidden)
@@ -132,7 +167,7 @@ static const struct matches *match_entries(struct audit *audit, const struct man
     struct matches *found = ARENA_NEW(arena, struct matches, count);
     audit->listed = ARENA_NEW(arena, unsigned char, count ? object->symbol_count : 0);
     for (size_t i = 0; i < count; i++) {
-        if (entries[i]->kind == ENTRY_ATTRIBUTE)
+        if (entries[i]->kind == ENTRY_ATTRIBUTE || entries[i]->kind == ENTRY_NEEDED)
             continue;
         found[i] = entry_is_glob(entries[i]) ? match_versions(arena, object, entries[i], named[i])
                                              : match_exports(arena, object, entries[i]);

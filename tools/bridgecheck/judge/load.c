@@ -47,6 +47,10 @@ static struct finding obstacle_to_running(const struct closure *closure) {
                                 .message = arena_printf(arena, "this host lacks %s",
                                                         strings_join(arena, &provided, ", ")),
                                 .hint = elsewhere};
+    if (closure->system->host.object)
+        return (struct finding){.cause = "host",
+                                .message = "only its host program knows how to open it",
+                                .hint = "have that program load it"};
     if (closure->target == closure->program)
         return (struct finding){
             .cause = "program", .message = "the file is a program", .hint = "run it instead"};

@@ -9,9 +9,11 @@ static const struct {
 } kinds[] = {
     {"other-torch", "symbols libraries"},
     {"undefined-symbol",
-     SYMBOL_CAUSES " no-rtti key-function newer-libc device-link free-threaded"},
+     SYMBOL_CAUSES " no-rtti key-function newer-libc device-link free-threaded host"},
     {"missing-export", SYMBOL_CAUSES},
     {"unexpected-export", "forbidden"},
+    {"needed-library", "absent forbidden"},
+    {"version-ceiling", "above"},
     {"missing-library", "runpath symlink wrong-arch other-libc absent"},
     {"missing-version", "absent newer-libc shadowed unversioned not-linked packed-relocations"},
     {"bad-file",
@@ -20,7 +22,7 @@ static const struct {
      "name python-version free-threaded wrong-arch suffix stable-abi " SYMBOL_CAUSES},
     {"static-tls", "too-large alignment may-fit"},
     {"load-failed",
-     "error crash exit timeout nodlopen relocations ifunc isa-level noexec sanitizer"},
+     "error crash exit timeout nodlopen relocations ifunc isa-level noexec sanitizer wrong-arch"},
     {"import-failed", "error crash exit timeout"},
     {"unsafe-rpath", "forbidden stubs empty relative writable"},
     {"absolute-needed", "forbidden absolute relative"},
@@ -30,7 +32,8 @@ static const struct {
     {"interposed-symbol", "own linked"},
     {"duplicate-runtime", "openmp libstdc++"},
     {"device-arch", "other unknown"},
-    {"skipped", "attributes unreadable provided foreign python program bad-file static"},
+    {"skipped",
+     "attributes unreadable provided foreign python program bad-file static host ceiling"},
     {"assumed", "provided python"},
 };
 

@@ -1,4 +1,5 @@
-// What only a program can get wrong: its loader, its copies of variables, and a library's name.
+// What only a program can get wrong: its loader, its copies of variables, a library's name, and
+// a plug-in for another machine.
 #include "judge/checks.h"
 
 #include "common/path.h"
@@ -83,11 +84,31 @@ static void check_pinned(struct report *report, const struct closure *closure,
     report_add(report, &finding);
 }
 
+static void check_host(struct report *report, const struct closure *closure) {
+    struct arena *arena = closure->search.arena;
+    struct library file = closure->target->library, host = closure->system->host;
+    if (host.object && !closure->program)
+        report_add(
+            report,
+            &(struct finding){
+                .code = "load-failed",
+                .cause = "wrong-arch",
+                .file = file.path,
+                .subject = path_name(host.path),
+                .message = arena_printf(arena, "it is built for %s, and %s for %s",
+                                        machine_describe(arena, file.object->machine), host.path,
+                                        machine_describe(arena, host.object->machine)),
+                .hint = "build it for that program's machine, or leave it out with --exclude",
+            });
+}
+
 void check_program(struct report *report, const struct closure *closure,
                    const struct references *pinned) {
     struct library file = closure->target->library;
-    if (!file.object->is_program)
+    if (!file.object->is_program) {
+        check_host(report, closure);
         return;
+    }
     check_interpreter(report, closure);
     for (size_t i = 0; i < pinned->count; i++)
         check_pinned(report, closure, &pinned->items[i]);

@@ -14,29 +14,29 @@ static void own_strings(struct arena *arena, struct strings *list) {
     *list = copy;
 }
 
-static bool is_new(struct report *report, const struct finding *finding) {
-    struct arena scratch = {0};
-    const char *key = arena_printf(&scratch, "%s\n%s\n%s", finding->file ? finding->file : "",
-                                   finding->subject ? finding->subject : "", finding->message);
-    bool fresh = !map_get(&report->seen, key);
-    if (fresh)
-        map_add(report->arena, &report->seen, arena_string(report->arena, key), report);
-    arena_release(&scratch);
-    return fresh;
+bool report_fails_on(const struct report *report, const struct finding *finding) {
+    return finding->severity == SEVERITY_ERROR ||
+           (report->strict && finding->severity == SEVERITY_WARNING);
 }
 
-void report_add(struct report *report, const struct finding *finding) {
+static void apply_choices(const struct report *report, struct finding *finding) {
+    enum ruling ruling = policy_rule(&report->policy, finding->code, finding->cause);
+    if (report->root)
+        finding->id = baseline_id(report->arena, report->root,
+                                  (struct old_finding){.code = finding->code,
+                                                       .cause = finding->cause,
+                                                       .file = finding->file,
+                                                       .subject = finding->subject});
+    finding->known = report->baseline && baseline_meet(report->baseline, finding->id);
+    finding->ignored = ruling == RULING_IGNORE;
+    if (finding->ignored || finding->known)
+        finding->severity = SEVERITY_NOTE;
+    else if (ruling == RULING_ERROR)
+        finding->severity = SEVERITY_ERROR;
+}
+
+static void keep_finding(struct report *report, struct finding copy) {
     struct arena *arena = report->arena;
-    struct finding copy = *finding;
-    enum ruling ruling = policy_rule(&report->policy, copy.code, copy.cause);
-    copy.ignored = ruling == RULING_IGNORE;
-    if (ruling != RULING_NONE)
-        copy.severity = copy.ignored ? SEVERITY_NOTE : SEVERITY_ERROR;
-    report->failures +=
-        copy.severity == SEVERITY_ERROR || (report->strict && copy.severity == SEVERITY_WARNING);
-    if (!is_new(report, finding))
-        return;
-    report->ignored += copy.ignored;
     const char **strings[] = {&copy.file,    &copy.subject, &copy.message, &copy.hint,
                               &copy.library, &copy.wanted,  &copy.offered, &copy.reason};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
@@ -44,7 +44,25 @@ void report_add(struct report *report, const struct finding *finding) {
     own_strings(arena, &copy.evidence);
     own_strings(arena, &copy.symbols);
     own_strings(arena, &copy.searched);
+    apply_choices(report, &copy);
     LIST_PUSH(arena, &report->findings, copy);
+}
+
+void report_add(struct report *report, const struct finding *finding) {
+    struct arena *arena = report->arena, scratch = {0};
+    struct finding copy = *finding;
+    const char *key = arena_printf(&scratch, "%s\n%s\n%s", copy.file ? copy.file : "",
+                                   copy.subject ? copy.subject : "", copy.message);
+    size_t *number = map_get(&report->seen, key);
+    if (!number) {
+        number =
+            map_add(arena, &report->seen, arena_string(arena, key), ARENA_NEW(arena, size_t, 1));
+        *number = report->findings.count;
+        keep_finding(report, copy);
+    }
+    arena_release(&scratch);
+    report->failures += report_fails_on(report, &report->findings.items[*number]);
+    LIST_PUSH(arena, &report->latest, *number);
 }
 
 static const char *remedy_for_defect(const char *cause) {

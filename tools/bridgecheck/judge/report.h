@@ -3,6 +3,7 @@
 #define JUDGE_REPORT_H
 
 #include "common/map.h"
+#include "judge/baseline.h"
 #include "judge/policy.h"
 #include "read/store.h"
 
@@ -27,7 +28,14 @@ struct finding {
     struct strings evidence;      // other names or files that bear it out
     struct strings symbols;       // the undefined symbols that this one finding stands for
     struct strings searched;      // where a missing library was looked for
-    bool ignored;                 // set by report_add, which then makes it a note
+
+    // Set by report_add.
+    const char *id;      // see baseline_id; NULL unless the report has a root
+    bool ignored, known; // by the policy, or by the baseline. Either makes it a note.
+};
+
+struct finding_numbers {
+    LIST_OF(size_t);
 };
 
 struct file_result {
@@ -36,8 +44,9 @@ struct file_result {
     bool ok;
     size_t libraries, bound, assumed;
     struct strings architectures;
-    const char *torch;         // the package that was taken as imported first, or NULL
-    const char *load, *import; // as checks.h says; NULL if not asked for
+    const char *torch;               // the package that was taken as imported first, or NULL
+    const char *load, *import;       // as checks.h says; NULL if not asked for
+    struct finding_numbers findings; // its own and its libraries'
 };
 
 // Starts as {.arena = ...}.
@@ -45,6 +54,8 @@ struct report {
     struct arena *arena;
     bool strict; // warnings fail too
     struct policy policy;
+    const char *root;                // the folder that ids start from, or NULL
+    const struct baseline *baseline; // may be NULL; it needs a root
     struct {
         LIST_OF(struct finding);
     } findings;
@@ -52,16 +63,19 @@ struct report {
         LIST_OF(struct file_result);
     } files;
     size_t failures; // counts repeated findings too
-    size_t ignored, passed_over;
+    size_t passed_over, excluded;
+    struct finding_numbers latest; // all that was added since this was emptied, repeats too
     struct map seen;
 };
 
-// Applies the policy, and copies the finding and its strings. One that repeats an earlier one is
-// dropped.
+// Applies the policy and the baseline, and copies the finding and its strings. One that repeats an
+// earlier one is dropped.
 void report_add(struct report *report, const struct finding *finding);
 // A bad-file finding. `symbols` are those that could not be checked for want of this file.
 void report_defect(struct report *report, enum severity severity, struct library library,
                    struct strings symbols);
+bool report_fails_on(const struct report *report, const struct finding *finding);
+
 const char *report_severity_name(enum severity severity);
 
 #endif

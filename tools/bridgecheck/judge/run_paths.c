@@ -2,10 +2,17 @@
 #include "judge/checks.h"
 
 #include "common/path.h"
+#include "names/lore.h"
+#include "read/symbol.h"
 
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    STUB_FEWEST_FUNCTIONS = 16,
+    STUB_LARGEST_FUNCTION = 64 // bytes
+};
 
 static bool is_in_stubs(struct arena *arena, const char *folder) {
     struct strings parts = strings_split(arena, folder, "/");
@@ -109,6 +116,25 @@ static void check_needed_path(struct report *report, struct arena *arena, const 
                });
 }
 
+// Each function of a vendor's stub returns an error code, at most after printing a line. No real
+// driver gets by without calling anything.
+static bool has_shape_of_stub(const struct object *object) {
+    size_t functions = 0;
+    if (!object->soname || object->needed.count > 1)
+        return false;
+    for (uint32_t s = 1; s < object->symbol_count; s++) {
+        const Elf64_Sym *symbol = &object->symbols[s];
+        bool is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+        if (symbol_is_import(object, s)
+                ? ELF64_ST_BIND(symbol->st_info) != STB_WEAK &&
+                      !string_among(symbol_name(object, s), "puts printf fprintf fwrite stderr")
+                : is_function && symbol->st_size > STUB_LARGEST_FUNCTION)
+            return false;
+        functions += is_function;
+    }
+    return functions >= STUB_FEWEST_FUNCTIONS && lore_library_has(object->soname, LORE_CLOSED);
+}
+
 static void check_stub(struct report *report, const struct search *search,
                        const struct loaded *loaded) {
     // Most links stay within their folder, and following each in full would cost a tenth of a run.
@@ -116,8 +142,9 @@ static void check_stub(struct report *report, const struct search *search,
     ssize_t length = readlink(loaded->library.path, target, sizeof target);
     bool leaves_folder = length > 0 && memchr(target, '/', (size_t)length);
     const char *real = leaves_folder ? store_real_path(search->store, loaded->library.path) : NULL;
-    if (!is_in_stubs(search->arena, loaded->origin) &&
-        !(real && is_in_stubs(search->arena, path_folder(search->arena, real))))
+    bool in_stubs = is_in_stubs(search->arena, loaded->origin) ||
+                    (real && is_in_stubs(search->arena, path_folder(search->arena, real)));
+    if (!in_stubs && !has_shape_of_stub(loaded->library.object))
         return;
     report_add(report,
                &(struct finding){
@@ -129,7 +156,8 @@ static void check_stub(struct report *report, const struct search *search,
                    .message = arena_printf(search->arena,
                                            "%s is a link-time stub: it loads, but does nothing",
                                            loaded->library.path),
-                   .hint = "take the stubs folder off the run path and LD_LIBRARY_PATH",
+                   .hint = in_stubs ? "take the stubs folder off the run path and LD_LIBRARY_PATH"
+                                    : "remove this copy, so that the host's own library is found",
                });
 }
 

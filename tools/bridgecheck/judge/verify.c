@@ -2,6 +2,19 @@
 
 #include "judge/checks.h"
 
+// A library that a run path leads to ships with the file. The system's own are the target's affair.
+static void check_ceilings(struct report *report, const struct closure *closure,
+                           const struct ceilings *ceilings) {
+    const struct scope *own = &closure_target_stage(closure)->own;
+    for (size_t i = 0; ceilings->count && i < own->count; i++) {
+        const struct loaded *loaded = own->items[i];
+        if (loaded == closure->target ||
+            (loaded->place.owner && loaded->stage->kind == STAGE_TARGET &&
+             !platform_is_system_path(closure->search.platform, loaded->library.path)))
+            floors_check(report, loaded->library, ceilings);
+    }
+}
+
 static void run_checks(struct report *report, const struct closure *closure,
                        const struct demands *demands, struct file_result *result) {
     struct library file = closure->target->library;
@@ -16,6 +29,7 @@ static void run_checks(struct report *report, const struct closure *closure,
     check_torch(report, closure, &misses);
     check_libraries(report, closure, &triage.blocked);
     check_versions(report, closure, &binding);
+    check_ceilings(report, closure, &demands->ceilings);
     check_symbols(report, closure, &binding, &misses);
     check_assumptions(report, closure, &triage);
     check_tls(report, closure, &binding);
@@ -42,11 +56,13 @@ void verify_file(struct report *report, struct system *system, const struct dema
     struct file_result result = {.path = file.path};
     size_t failures = report->failures;
     struct arena arena = {0};
+    report->latest = (struct finding_numbers){0};
     if (file.object->defect.cause)
         report_defect(report, SEVERITY_ERROR, file, (struct strings){0});
     else
         run_checks(report, closure_build(&arena, system, file), demands, &result);
     arena_release(&arena);
     result.ok = report->failures == failures;
+    result.findings = report->latest;
     LIST_PUSH(report->arena, &report->files, result);
 }

@@ -2,6 +2,7 @@
 #ifndef JUDGE_VERIFY_H
 #define JUDGE_VERIFY_H
 
+#include "judge/floors.h"
 #include "judge/report.h"
 #include "names/manifest.h"
 #include "resolve/system.h"
@@ -11,6 +12,7 @@ struct demands {
     size_t tier;                     // the number of the tier that must be reached
     struct strings architectures;
     struct strings forbidden_folders; // for the run path
+    struct ceilings ceilings;
     bool load, import;
     const char *load_helper; // the program that --load runs; see child_load.h
     double seconds;          // for each child; 0 for the default

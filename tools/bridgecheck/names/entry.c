@@ -134,6 +134,14 @@ static const char *classify(struct arena *arena, const char *name, struct entry 
     return NULL;
 }
 
+static const char *parse_needed(struct arena *arena, const char *text, struct entry *entry) {
+    entry->kind = ENTRY_NEEDED;
+    entry->name = string_trim(arena, text);
+    return is_plain_name(entry->name, ".-+/*?[]!{}")
+               ? NULL
+               : "needs: takes one library's name, such as libz.so.1, or a glob";
+}
+
 const char *entry_parse(struct arena *arena, const char *text, struct entry *entry) {
     if (strnlen(text, ENTRY_MAX_LENGTH + 1) > ENTRY_MAX_LENGTH)
         return arena_printf(arena, "it is longer than the limit of %d bytes", ENTRY_MAX_LENGTH);
@@ -142,6 +150,8 @@ const char *entry_parse(struct arena *arena, const char *text, struct entry *ent
     char *rest = string_trim(arena, entry->text + entry->forbidden);
     if (!*rest)
         return "it is empty";
+    if (string_starts(rest, "needs:") && !string_starts(rest, "needs::"))
+        return parse_needed(arena, rest + strlen("needs:"), entry);
     const char *flaw = split_attribute(arena, rest, entry);
     if (flaw || !*rest)
         return flaw;

@@ -14,6 +14,7 @@ enum entry_kind {
     ENTRY_GLOB,      // matched against names as they are stored
     ENTRY_CXX_GLOB,  // matched against demangled names
     ENTRY_ATTRIBUTE, // python:name alone
+    ENTRY_NEEDED,    // needs:LIBRARY, whose name may be a glob
 };
 
 struct entry {

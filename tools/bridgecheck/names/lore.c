@@ -15,6 +15,12 @@
         .cause = "not-linked", .reason = "it belongs to " what ", which is not linked",            \
         .fix = "pass " option " to the link as well"                                               \
     }
+#define HOST(program, names)                                                                       \
+    {                                                                                              \
+        .symbols = "@(" names ")", .cause = "host",                                                \
+        .reason = "the file is a plug-in of " program ", which was not named",                     \
+        .fix = "pass --host with the path of " program                                             \
+    }
 #define GLIBC(minor, names)                                                                        \
     { .symbols = "@(" names ")", .glibc_minor = (minor), .cause = "newer-libc" }
 
@@ -60,6 +66,12 @@ static const struct lore lore_table[] = {
                 "_EllipsisObject|Err_BadInternalCall|Object_?(GC_)New?(Var)|Object_GC_Resize|"
                 "State_AddModule|ThreadState_@(Init|Prealloc)|Weakref_*Type)"},
     {.libraries = "libpython*", .symbols = "@(Py|_Py|PY_)*", .traits = LORE_CLOSED},
+
+    // Programs that take plug-ins
+    HOST("node", "napi_*|node_api_*|node_module_register|" IN_NAMESPACES("2v8|4node")),
+    HOST("perl", "Perl_*|PerlIO_*|PL_*"),
+    HOST("postgres", "palloc*|pfree|errstart*|errfinish|errmsg*|errcode|pg_detoast_datum*|"
+                     "CurrentMemoryContext|SPI_*"),
 
     // The compilers' runtimes
     RUNTIME("omp|iomp5", "@(__kmpc_|kmp_)*", 0, "clang's OpenMP runtime (libomp)", "-fopenmp"),

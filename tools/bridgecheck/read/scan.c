@@ -10,6 +10,24 @@ bool scan_name_is_library(const char *name) {
     return string_ends(name, ".so") || strstr(name, ".so.");
 }
 
+// A glob matches the whole path, or starts anywhere in `below`, the part that nobody typed. So the
+// name of a folder above the tree excludes nothing.
+static bool exclude(struct scan *scan, const char *path, const char *below) {
+    for (size_t i = 0; i < scan->exclusions.count; i++) {
+        const char *glob = scan->exclusions.items[i];
+        bool matches = fnmatch(glob, path, strchr(glob, '/') ? FNM_LEADING_DIR : FNM_PATHNAME) == 0;
+        for (const char *tail = below; *tail && !matches; tail += strcspn(tail, "/")) {
+            tail += strspn(tail, "/");
+            matches = fnmatch(glob, tail, FNM_LEADING_DIR) == 0;
+        }
+        if (matches) {
+            scan->excluded++;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool first_visit(struct scan *scan, const char *key) {
     if (map_get(&scan->seen, key))
         return false;
@@ -99,6 +117,8 @@ static bool walk_folder(struct scan *scan, const char *folder) {
     for (size_t path = 0, link = 0; path < walk.paths.count || link < walk.links.count;) {
         const char *next =
             path < walk.paths.count ? walk.paths.items[path++] : walk.links.items[link++];
+        if (exclude(scan, next, next + strlen(folder)))
+            continue;
         if (!store_is_folder(scan->store, next))
             visit_file(scan, next);
         else if (!list_folder(scan, next, &walk))
@@ -110,6 +130,8 @@ static bool walk_folder(struct scan *scan, const char *folder) {
 bool scan_add(struct scan *scan, const char *path) {
     if (store_is_folder(scan->store, path))
         return walk_folder(scan, path);
+    if (exclude(scan, path, path_name(path)))
+        return true;
     struct library library = {path, store_open(scan->store, path)};
     if (library.object && library.object->defect.cause)
         LIST_PUSH(scan->store->arena, &scan->refused, library);

@@ -8,6 +8,7 @@
 struct scan {
     struct store *store;
     void (*progress)(size_t libraries, const char *folder); // may be NULL
+    struct strings exclusions; // globs of the files and folders to leave out
 
     struct libraries sound;     // libraries, and programs that were named
     struct libraries programs;  // programs in folders
@@ -17,6 +18,7 @@ struct scan {
     struct strings unreadable;  // what a folder holds that could not be opened
     size_t passed_over;         // the other files in folders
 
+    size_t excluded; // files and folders
     struct map seen;
 };
 

@@ -7,6 +7,9 @@
 
 #include <sys/stat.h>
 
+// Parts a package's path from a member's, where such a file is shown.
+#define STORE_MEMBER_MARK "!/"
+
 struct mapping {
     const char *path;
     void *bytes;

@@ -5,6 +5,7 @@
 #include "judge/difference.h"
 #include "judge/listing.h"
 #include "judge/probe.h"
+#include "judge/requirements.h"
 #include "render/output.h"
 #include "resolve/closure.h"
 
@@ -20,7 +21,9 @@ void render_probes(struct output *output, const struct report *report, bool ok,
                    const struct probe *probes, size_t count);
 // The closure is NULL if the file is bad.
 void render_deps(struct output *output, const struct report *report, const char *path,
-                 const struct closure *closure);
+                 const struct closure *closure, bool as_tree);
+void render_requirements(struct output *output, const struct report *report,
+                         const struct requirements *requirements);
 void render_difference(struct output *output, const struct report *report, bool ok,
                        const struct difference *difference);
 

@@ -14,6 +14,9 @@ static void write_export_json(struct json *json, const char *key, const struct e
     json_string(json, "name", export->name);
     json_string(json, "demangled", export->demangled);
     json_string(json, "version", export->version);
+    json_string(json, "type", export->type);
+    json_integer(json, "size", (long long)export->size);
+    json_bool(json, "default", export->is_default);
     json_end_object(json);
 }
 
@@ -24,6 +27,7 @@ static void write_change_json(struct json *json, const struct change *change) {
     }
     json_begin_object(json, NULL);
     json_string(json, "cause", change->cause);
+    json_bool(json, "breaking", change->breaks);
     write_export_json(json, "old", &change->old);
     write_export_json(json, "new", &change->new);
     json_end_object(json);
@@ -32,6 +36,17 @@ static void write_change_json(struct json *json, const struct change *change) {
 static const char *with_version(struct arena *arena, const struct export *export) {
     return export->version ? arena_printf(arena, "%s@%s", export->demangled, export->version)
                            : export->demangled;
+}
+
+// The name, with the part of the symbol that the cause is about.
+static const char *side_of_change(struct arena *arena, const struct export *export,
+                                  const char *cause) {
+    if (string_equal(cause, "default-version") && export->is_default)
+        return arena_printf(arena, "%s@@%s", export->demangled, export->version);
+    const char *name = with_version(arena, export);
+    if (string_equal(cause, "size"))
+        return arena_printf(arena, "%s, %llu bytes", name, (unsigned long long)export->size);
+    return string_equal(cause, "type") ? arena_printf(arena, "%s, %s", name, export->type) : name;
 }
 
 static void write_change_text(struct arena *arena, const struct output *output, const char *kind,
@@ -47,9 +62,11 @@ static void write_change_text(struct arena *arena, const struct output *output, 
                         with_version(arena, export));
         return;
     }
-    terminal_printf(terminal, STYLE_PLAIN, "%s (%s)\n", path_name(export->library), change->cause);
-    contrast_write(terminal, (struct labelled){"old", with_version(arena, &change->old)},
-                   (struct labelled){"new", with_version(arena, &change->new)}, output->all);
+    terminal_printf(terminal, STYLE_PLAIN, "%s (%s%s)\n", path_name(export->library), change->cause,
+                    change->breaks ? "" : ", compatible");
+    contrast_write(
+        terminal, (struct labelled){"old", side_of_change(arena, &change->old, change->cause)},
+        (struct labelled){"new", side_of_change(arena, &change->new, change->cause)}, output->all);
 }
 
 static void write_changes(struct arena *arena, struct output *output, const char *kind,
@@ -63,7 +80,8 @@ static void write_changes(struct arena *arena, struct output *output, const char
             write_change_json(&output->json, change);
         else if (output->format == FORMAT_LINES)
             LINES_RECORD(output->terminal.out, kind, change->old.library, change->old.name,
-                         change->new.library, change->new.name, change->cause);
+                         change->new.library, change->new.name, change->cause,
+                         change->breaks ? "breaking" : NULL);
         else
             write_change_text(arena, output, kind, change);
     }
@@ -82,12 +100,15 @@ void render_difference(struct output *output, const struct report *report, bool 
     write_changes(report->arena, output, "changed", &difference->changed);
     write_changes(report->arena, output, "moved", &difference->moved);
     write_changes(report->arena, output, "added", &difference->added);
-    if (output->format == FORMAT_JSON)
+    if (output->format == FORMAT_JSON) {
         json_integer(&output->json, "unchanged", (long long)difference->unchanged);
+        json_integer(&output->json, "breaking", (long long)difference->breaking);
+    }
     if (output->format == FORMAT_TEXT && !report->failures)
-        terminal_printf(&output->terminal, STYLE_BOLD,
-                        "%zu removed, %zu changed, %zu moved, %zu added, %zu unchanged\n",
-                        difference->removed.count, difference->changed.count,
-                        difference->moved.count, difference->added.count, difference->unchanged);
+        terminal_printf(
+            &output->terminal, STYLE_BOLD,
+            "%zu removed, %zu changed, %zu moved, %zu added, %zu unchanged; %zu breaking\n",
+            difference->removed.count, difference->changed.count, difference->moved.count,
+            difference->added.count, difference->unchanged, difference->breaking);
     output_end(output, report);
 }

@@ -2,11 +2,10 @@
 #ifndef RENDER_FINDINGS_H
 #define RENDER_FINDINGS_H
 
-#include "common/terminal.h"
-#include "judge/report.h"
+#include "render/output.h"
 
-// Errors first. Findings of one cause and library form a group, of which only the first few are
-// shown unless `all` is set.
-void findings_write(const struct terminal *terminal, const struct report *report, bool all);
+// One entry for one cause, however many files have it. Unless the output wants all, only the first
+// few are shown in full, and the rest are counted by kind.
+void findings_write(const struct output *output, const struct report *report);
 
 #endif

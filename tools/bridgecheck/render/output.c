@@ -2,6 +2,7 @@
 
 #include "common/lines.h"
 #include "render/findings.h"
+#include "render/reporters.h"
 
 enum {
     JSON_SCHEMA = 1
@@ -34,8 +35,11 @@ static void write_finding_json(struct output *output, const struct finding *f) {
                                      {"subject", f->subject},
                                      {"message", f->message},
                                      {"hint", f->hint}};
-    const char *const optional[][2] = {
-        {"library", f->library}, {"wanted", f->wanted}, {"offered", f->offered}, {"root", f->root}};
+    const char *const optional[][2] = {{"library", f->library},
+                                       {"wanted", f->wanted},
+                                       {"offered", f->offered},
+                                       {"root", f->root},
+                                       {"id", f->id}};
     json_begin_object(&output->json, NULL);
     for (size_t i = 0; i < COUNT_OF(always); i++)
         json_string(&output->json, always[i][0], always[i][1] ? always[i][1] : "");
@@ -44,6 +48,8 @@ static void write_finding_json(struct output *output, const struct finding *f) {
             json_string(&output->json, optional[i][0], optional[i][1]);
     if (f->ignored)
         json_bool(&output->json, "ignored", true);
+    if (f->known)
+        json_bool(&output->json, "known", true);
     if (f->evidence.count)
         output_strings(output, "evidence", &f->evidence);
     if (f->symbols.count)
@@ -53,11 +59,7 @@ static void write_finding_json(struct output *output, const struct finding *f) {
     json_end_object(&output->json);
 }
 
-void output_end(struct output *output, const struct report *report) {
-    if (output->format == FORMAT_TEXT) {
-        findings_write(&output->terminal, report, output->all);
-        return;
-    }
+static void write_finding_records(struct output *output, const struct report *report) {
     if (output->format == FORMAT_JSON)
         json_begin_array(&output->json, "findings");
     for (size_t i = 0; i < report->findings.count; i++) {
@@ -72,4 +74,15 @@ void output_end(struct output *output, const struct report *report) {
         json_end_array(&output->json);
         json_end_object(&output->json);
     }
+}
+
+void output_end(struct output *output, const struct report *report) {
+    if (output->format == FORMAT_TEXT)
+        findings_write(output, report);
+    else if (output->format == FORMAT_SARIF)
+        sarif_write(&output->json, report);
+    else if (output->format == FORMAT_JUNIT)
+        junit_write(output->terminal.out, report);
+    else
+        write_finding_records(output, report);
 }

@@ -1,4 +1,4 @@
-// Where a command's answer goes, and in which of the three forms.
+// Where a command's answer goes, and in which form.
 #ifndef RENDER_OUTPUT_H
 #define RENDER_OUTPUT_H
 
@@ -9,12 +9,15 @@
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
-    FORMAT_LINES
+    FORMAT_LINES,
+    FORMAT_SARIF, // this and the next are only for verify
+    FORMAT_JUNIT
 };
 
 struct output {
     enum format format;
-    bool all; // in text, do not shorten long groups
+    bool all;   // in text, do not shorten long groups
+    bool quiet; // in text, only what fails
     struct terminal terminal;
     struct json json;
 };

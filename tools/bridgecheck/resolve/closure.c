@@ -250,9 +250,9 @@ static void run_program(struct closure *closure, struct library target) {
 static void open_library(struct closure *closure, struct library target,
                          const struct torch_files *torch) {
     const struct system *system = closure->system;
-    struct library python = system->python ? system->python->program : (struct library){0};
-    bool fits = python.object && machine_equal(python.object->machine, target.object->machine);
-    start_program(closure, fits ? python : (struct library){0}, STAGE_HOST);
+    struct library host = system->python ? system->python->program : system->host;
+    bool fits = host.object && machine_equal(host.object->machine, target.object->machine);
+    start_program(closure, fits ? host : (struct library){0}, STAGE_HOST);
     finish_stage(closure, true);
     if (torch) {
         closure->torch = *torch;

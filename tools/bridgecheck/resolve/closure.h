@@ -36,7 +36,7 @@ struct scope {
 };
 
 enum stage_kind {
-    STAGE_HOST,    // libc, or the interpreter, with LD_PRELOAD: what the process starts with
+    STAGE_HOST,    // libc, or the host program, with LD_PRELOAD: what the process starts with
     STAGE_PRELOAD, // --preload
     STAGE_TORCH,   // import torch
     STAGE_TARGET,
@@ -57,7 +57,7 @@ struct closure {
         LIST_OF(struct stage *);
     } stages; // the target's is the last
     struct loaded *target;
-    const struct loaded *program; // NULL unless the interpreter or the target is one
+    const struct loaded *program; // the interpreter, --host or the target; or NULL
     struct torch_files torch;     // its package is NULL unless it is imported first
     struct {
         LIST_OF(struct need);

@@ -19,6 +19,19 @@ const char *system_variable(const struct system *system, const char *name) {
     return value && *value ? value : NULL;
 }
 
+const char *system_find_program(const struct system *system, const char *name) {
+    struct store *store = system->store;
+    if (!store->sysroot)
+        return path_of_program(store->arena, name);
+    struct strings folders = strings_words(store->arena, "/usr/local/bin:/usr/bin:/bin", ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *path = store_rooted(store, path_join(store->arena, folders.items[i], name));
+        if (store_open(store, path))
+            return path;
+    }
+    return NULL;
+}
+
 bool system_provides(const struct system *system, const char *library) {
     for (size_t i = 0; i < system->provided.count; i++)
         if (fnmatch(system->provided.items[i], library, 0) == 0 ||

@@ -13,6 +13,7 @@ struct system {
     bool ignore_environment;
     bool before_torch; // nothing is taken to be opened after `import torch`
     const struct interpreter *python;
+    struct library host; // the program that opens each library, if it is not Python
 
     struct {
         LIST_OF(struct platform *);
@@ -22,6 +23,9 @@ struct system {
 struct platform *system_platform(struct system *system, struct machine machine);
 // NULL if it is unset or empty, or if the environment is ignored.
 const char *system_variable(const struct system *system, const char *name);
+// The program that the system's PATH gives for a name without a slash, or NULL.
+const char *system_find_program(const struct system *system, const char *name);
+
 bool system_provides(const struct system *system, const char *library);
 
 #endif

@@ -1,0 +1,111 @@
+"""requires, --max-version and diff --breaking, against the loader and the linker."""
+
+import re
+
+import pytest
+from bridgecheck.lab import BESIDE, NOTHING
+from support.host import run
+
+USES_BOTH = "int old(void), new(void); int use(void) { return old() + new(); }"
+
+
+def versioned(lab, name, source, script, *flags):
+    lab.write("versions.map", script)
+    return lab.build(name, source, "-Wl,--version-script=versions.map", *flags)
+
+
+@pytest.fixture
+def user(lab):
+    source = "int old(void) { return 0; } int new(void) { return 0; }"
+    versioned(lab, "libdep.so", source, "DEP_1.9 { old; }; DEP_1.10 { new; } DEP_1.9;")
+    return lab.build("libuser.so", USES_BOTH, "-ldep", BESIDE)
+
+
+def test_the_floor_is_the_highest_version_by_number(lab, user):
+    answer = lab.ask("requires", user)
+    assert answer["versions"]["DEP"] == "1.10" and "libdep.so" in answer["libraries"]
+    assert [f["symbols"] for f in answer["floors"] if f["library"] == "libdep.so"] == [["new"]]
+    together = lab.ask("requires", ".")
+    assert "DEP" not in together["versions"] and together["libraries"] == ["libc.so.6"]
+
+
+@pytest.mark.parametrize(("abi", "name"), [(0, "pre-cxx11"), (1, "cxx11")])
+def test_a_cxx_module_agrees_with_readelf(lab, abi, name):
+    source = "#include <string>\nstd::string twice(std::string s) { return s + s; }"
+    path = lab.build("m.cpython-313t-x.so", source, f"-D_GLIBCXX_USE_CXX11_ABI={abi}", cxx=True)
+    highest = {}
+    for family, number in re.findall(r"Name: (\w+)_([\d.]+) ", run("readelf", "-V", path).stdout):
+        highest[family] = max(
+            number, highest.get(family, "0"), key=lambda n: [*map(int, n.split("."))]
+        )
+    answer = lab.ask("requires", path)
+    assert (answer["versions"], answer["string_abi"], answer["python"]) == (highest, name, "3.13t")
+    assert f"GLIBCXX {highest['GLIBCXX']} " in lab.run("requires", path).stdout
+
+
+def test_a_need_above_the_ceiling_fails_also_in_a_bundled_library(lab, user):
+    top = lab.build("libtop.so", NOTHING, "-luser", BESIDE)
+    for command, path in (("requires", user), ("verify", user), ("verify", top)):
+        finding = lab.ask(command, "--max-version", "DEP_1.9", path).only("version-ceiling/above")
+        assert (finding["file"], finding["symbols"]) == (str(user), ["new"])
+        assert lab.ask(command, "--max-version", "DEP_1.10", path)["ok"]
+    lab.verify("--max-version", "2.28", user).only("usage/arguments")
+    lab.verify("--max-version", "GLBIC_2.28", user).only("skipped/ceiling", "warning")
+
+
+DATA, FUNCTION = "int table[4];", "int f(void) { return 0; }"
+RETIRED = 'int g(void) { return 0; } __asm__(".symver g,f@V1");'
+RENEWED = RETIRED + 'int h(void) { return 0; } __asm__(".symver h,f@@V2");'
+INDIRECT = """static int g(void) { return 0; } static void *pick(void) { return g; }
+    int f(void) __attribute__((ifunc("pick")));"""
+
+
+@pytest.mark.parametrize(
+    ("source", "cause", "breaks"),
+    [
+        (DATA + "int f;", "type", True),
+        ("__thread " + DATA + FUNCTION, "type", True),
+        ("int table[400];" + FUNCTION, "size", True),
+        (DATA + RETIRED, "default-version", True),
+        (DATA + RENEWED, "default-version", False),
+        (DATA + INDIRECT, None, False),
+        (DATA + FUNCTION + "int added;", None, False),
+    ],
+)
+def test_a_change_breaks_when_an_old_user_notices(lab, source, cause, breaks):
+    script = "V1 { global: table; f; added; local: *; }; V2 {} V1;"
+    versioned(lab, "old/libd.so", DATA + FUNCTION, script)
+    versioned(lab, "new/libd.so", source, script)
+    main = "extern int table[4]; int f(void); int main(void) { return f() + table[0]; }"
+    program = lab.build("program", main, "-Lold", "-ld", "-fno-pic", "-no-pie")
+    lab.env["LD_LIBRARY_PATH"] = "new"
+    ran = lab.run(tool=program)
+    linked = run("gcc", "-xc", "-", "-Lnew", "-ld", input=main, cwd=lab.root, check=False)
+    assert bool(ran.returncode or ran.stderr or linked.returncode) == breaks
+    answer = lab.ask("diff", "--breaking", "old", "new")
+    assert [change["cause"] for change in answer["changed"]] == ([cause] if cause else [])
+    assert answer["ok"] != breaks
+    assert lab.ask("diff", "old", "new")["ok"] == (INDIRECT in source)
+
+
+def test_a_new_soname_breaks_and_a_release_namespace_is_paired(lab):
+    for n in (9, 10):
+        source = (
+            f"namespace fmt {{ inline namespace v{n} {{ struct arg; void show(arg *) {{}} }} }}"
+        )
+        lab.build(f"{n}/libfmt.so.{n}", source, cxx=True)
+    answer = lab.ask("diff", "--breaking", "9", "10")
+    assert [change["cause"] for change in answer["changed"]] == ["soname", "inline-namespace"]
+    assert (answer["breaking"], answer["added"], answer["removed"]) == (2, [], [])
+
+
+@pytest.mark.parametrize("linked", [[], ["-Lnew", "-lpart", BESIDE]])
+def test_a_move_breaks_unless_the_old_library_needs_the_new(lab, linked):
+    lab.build("old/libd.so", DATA + FUNCTION)
+    lab.build("new/libpart.so", FUNCTION)
+    lab.build("new/libd.so", DATA, *linked)
+    lab.build("user.so", "int f(void); int use(void) { return f(); }", "-Lold", "-ld")
+    lab.env["LD_LIBRARY_PATH"] = "new"
+    answer = lab.ask("diff", "--breaking", "old", "new")
+    assert len(answer["moved"]) == 1
+    assert answer["ok"] == (lab.dlopen("user.so").returncode == 0) == bool(linked)
