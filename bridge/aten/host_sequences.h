@@ -79,45 +79,6 @@ inline at::Tensor uploaded(const op_call &call, std::vector<int64_t> values,
     return as_tensor(call, source).to(device_of(call), type, /*non_blocking=*/false, /*copy=*/true);
 }
 
-// A copy of each sequence's state, or zeros where it has none.
-inline at::Tensor states_of(const op_call &call, const std::vector<HostSequence> &sequences) {
-    std::vector<int64_t> slots, fresh;
-    for (const HostSequence &each : sequences) {
-        if (!each.has_state)
-            fresh.push_back(static_cast<int64_t>(slots.size()));
-        slots.push_back(std::max<int64_t>(each.slot, 0));
-    }
-    const at::Tensor states =
-        as_tensor(call, call.gated_delta_rule.state).index_select(0, uploaded(call, slots));
-    return fresh.empty() ? states : states.index_fill_(0, uploaded(call, fresh), 0);
-}
-
-// Puts such copies back, but for those of padding.
-inline void store_states(const op_call &call, const std::vector<HostSequence> &sequences,
-                         const at::Tensor &states) {
-    std::vector<int64_t> slots, rows;
-    for (size_t row = 0; row < sequences.size(); row++)
-        if (sequences[row].slot >= 0) {
-            slots.push_back(sequences[row].slot);
-            rows.push_back(static_cast<int64_t>(row));
-        }
-    if (!slots.empty())
-        as_tensor(call, call.gated_delta_rule.state)
-            .index_copy_(0, uploaded(call, slots),
-                         rows.size() == sequences.size()
-                             ? states
-                             : states.index_select(0, uploaded(call, rows)));
-}
-
-// Query or key in fp32, normalised if the call asks for that.
-inline at::Tensor delta_rule_heads(const op_call &call, const view &source) {
-    const at::Tensor heads = as_fp32(call, source);
-    return call.gated_delta_rule.normalize
-               ? heads.mul(
-                     heads.square().sum(-1, /*keepdim=*/true).add_(DELTA_RULE_NORM_EPS).rsqrt_())
-               : heads;
-}
-
 } // namespace ixb
 
 #endif

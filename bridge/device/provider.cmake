@@ -6,6 +6,7 @@
 #   IXB_DEVICE_OPTIONS       the flags that our kernels add to those
 #   IXB_DEVICE_LIBRARIES     GEMM libraries to link
 #   IXB_DEVICE_FEATURES      any of cuinfer, cublas and bf16
+#   IXB_DEVICE_MOVES         whether moves.cu compiles, for the memory that the vendor takes
 
 include(BridgeDeviceSources)
 include("${CMAKE_CURRENT_LIST_DIR}/needs.cmake")
@@ -70,14 +71,16 @@ endfunction()
 
 # Sets `reason` if the compiler rejects what all operators share, and else <id>_reason for each
 # candidate that it rejects. One unit of them all answers for the usual host, which takes each.
+# Sets `moves` if it takes moves.cu.
 function(_ixbridge_device_probe_kernels)
   set(own_sources "")
   foreach(id IN LISTS ARGN)
     list(APPEND own_sources "${IXB_${id}_SOURCE}")
   endforeach()
   _ixbridge_device_sources_of(sources ${own_sources})
-  _ixbridge_device_compiles(error "${features}" ${sources})
+  _ixbridge_device_compiles(error "${features}" ${sources} device/moves.cu)
   if(error STREQUAL "")
+    set(moves TRUE PARENT_SCOPE)
     return()
   endif()
   list(GET device_command 0 compiler)
@@ -87,6 +90,12 @@ function(_ixbridge_device_probe_kernels)
   if(NOT error STREQUAL "")
     set(reason "${compiler} cannot compile the kernels: ${error}. ${advice}" PARENT_SCOPE)
     return()
+  endif()
+  _ixbridge_device_compiles(error "${features}" device/moves.cu)
+  if(error STREQUAL "")
+    set(moves TRUE PARENT_SCOPE)
+  else()
+    message(STATUS "The vendor's operands are prepared with ATen, in more launches: ${error}")
   endif()
   foreach(id IN LISTS ARGN)
     _ixbridge_device_sources_of(sources "${IXB_${id}_SOURCE}")
@@ -100,7 +109,7 @@ endfunction()
 
 function(_ixbridge_probe_device)
   foreach(name IN ITEMS options features libraries device_architectures device_runtime_dirs
-      device_command)
+      device_command moves)
     set(${name} "")
   endforeach()
   set(reason "IXBRIDGE_DEVICE is off.")
@@ -126,10 +135,13 @@ function(_ixbridge_probe_device)
     set(memory "${IXBRIDGE_VENDOR_DEVICE}")
   endif()
   _ixbridge_fact(memory device ${memory})
+  if(NOT memory STREQUAL IXBRIDGE_VENDOR_DEVICE)
+    set(moves "")
+  endif()
   set(IXB_device_RUNTIME_DIRS "${device_runtime_dirs}" PARENT_SCOPE)
   set(arch "${device_architectures}")
   set(command "${device_command}")
-  foreach(name IN ITEMS memory arch command options libraries features)
+  foreach(name IN ITEMS memory arch command options libraries features moves)
     string(TOUPPER "IXB_DEVICE_${name}" result)
     set(${result} "${${name}}" PARENT_SCOPE)
   endforeach()

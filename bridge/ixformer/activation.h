@@ -6,13 +6,14 @@
 
 namespace ixb {
 
-struct Activation {
+struct Activation : Operands {
     explicit Activation(const op_call &call)
-        : input(plain_input(call, call.silu_and_mul.input)),
-          output(call, call.silu_and_mul.output) {}
+        : Operands(call), input(plain_input(call.silu_and_mul.input)),
+          output(result(call.silu_and_mul.output)) {
+        prepare();
+    }
 
-    at::Tensor input;
-    Result output;
+    at::Tensor input, output;
 };
 
 } // namespace ixb

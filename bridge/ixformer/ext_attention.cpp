@@ -1,7 +1,5 @@
 #include "ixformer/attention.h"
 
-#include <ATen/ops/arange.h>
-
 namespace ixb {
 
 static const char *ext_attention_limit(const op_call &call) {
@@ -13,12 +11,13 @@ static const char *ext_attention_limit(const op_call &call) {
 }
 
 IXB_TORCH_KERNEL(ixformer_ext_attention, ext_attention_limit) {
-    const auto slopes =
-        optional_input<c10::optional<at::Tensor>>(call, call.paged_attention.alibi_slopes);
     run_attention(call, [&](Attention &in) {
+        const auto slopes =
+            in.optional_input<c10::optional<at::Tensor>>(call.paged_attention.alibi_slopes);
         const int64_t heads = in.query.size(1);
-        at::Tensor head_mapping =
-            at::arange(heads, in.lengths.options()).floor_divide(heads / in.kv_heads);
+        at::Tensor head_mapping = in.before(
+            {MOVE_QUOTIENTS, in.lengths.new_empty({heads}), {}, {}, 0, heads / in.kv_heads});
+        in.prepare();
         // In the order of candidates.txt: query_stride, kv_heads.
         const int64_t readings[] = {in.query.stride(0), in.kv_heads};
         ixformer_torch_ext::vllm_single_query_cached_kv_attention(

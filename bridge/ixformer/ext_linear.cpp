@@ -3,10 +3,9 @@
 namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_ext_linear, linear_limit) {
-    Linear in(call);
-    const auto bias = optional_input<c10::optional<at::Tensor>>(call, call.linear.bias);
-    in.output.deliver(
-        ixformer_torch_ext::ixformer_linear(in.input, in.weight, bias, in.output.tensor));
+    Linear<c10::optional<at::Tensor>> in(call);
+    in.deliver_returned(
+        ixformer_torch_ext::ixformer_linear(in.input, in.weight, in.bias, in.output));
 }
 
 } // namespace ixb

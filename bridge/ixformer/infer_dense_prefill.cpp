@@ -27,18 +27,17 @@ IXB_TORCH_KERNEL(ixformer_infer_dense_prefill, prefill_limit) {
     Prefill in(call);
     const at::Tensor rows = context_rows(call, in.sequences);
     const auto gathered = [&](const view &cache) {
-        return as_tensor(call, cache)
-            .flatten(0, 2)
-            .index_select(0, rows)
+        return in.gathered(as_tensor(call, cache).flatten(0, 2), rows)
             .view({-1, args.cache.kv_heads, args.cache.head_size});
     };
     at::Tensor keys = gathered(args.cache.keys), values = gathered(args.cache.values);
     const StdOptional no_sinks;
+    in.prepare();
     ixformer::infer::ixinfer_flash_attn_unpad(
-        in.query, keys, values, in.output.tensor, in.query_sums, in.context_sums, in.longest_query,
+        in.query, keys, values, in.output, in.query_sums, in.context_sums, in.longest_query,
         in.longest_context, neutral::causal, neutral::window, neutral::window, args.scale,
         neutral::softcap, neutral::sqrt_alibi, in.slopes, no_sinks, in.no_lse);
-    in.output.deliver();
+    in.deliver();
 }
 
 } // namespace ixb

@@ -4,12 +4,14 @@ namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_infer_expand_input, declines_fp32) {
     const moe_expand_input_args &args = call.moe_expand_input;
-    const Result output(call, args.output);
-    ixformer::infer::moe_expand_input(output.tensor, plain_input(call, args.input),
-                                      plain_input(call, args.dst_src),
-                                      optional_input(call, args.src_dst),
+    Operands in(call);
+    const at::Tensor output = in.result(args.output), input = in.plain_input(args.input),
+                     dst_src = in.plain_input(args.dst_src);
+    const StdOptional src_dst = in.optional_input(args.src_dst);
+    in.prepare();
+    ixformer::infer::moe_expand_input(output, input, dst_src, src_dst,
                                       /*dst_tokens=*/args.output.shape[0], args.topk);
-    output.deliver();
+    in.deliver();
 }
 
 } // namespace ixb

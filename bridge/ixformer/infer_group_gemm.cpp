@@ -16,13 +16,14 @@ static const char *group_gemm_limit(const op_call &call) {
 // The vendor reads the counts on the host, and its output_n is the number of rows.
 IXB_TORCH_KERNEL(ixformer_infer_group_gemm, group_gemm_limit) {
     const group_gemm_args &args = call.group_gemm;
-    const Result output(call, args.output);
-    const StdOptional no_bias;
-    ixformer::infer::moe_w16a16_group_gemm(output.tensor, plain_input(call, args.input),
-                                           as_tensor(call, args.weights), host_counts(call),
-                                           optional_input(call, args.dst_src), no_bias, "TN",
+    Operands in(call);
+    const at::Tensor output = in.result(args.output), input = in.plain_input(args.input);
+    const StdOptional dst_src = in.optional_input(args.dst_src), no_bias;
+    in.prepare();
+    ixformer::infer::moe_w16a16_group_gemm(output, input, as_tensor(call, args.weights),
+                                           host_counts(call), dst_src, no_bias, "TN",
                                            /*persistent=*/0, /*output_n=*/args.input.shape[0]);
-    output.deliver();
+    in.deliver();
 }
 
 } // namespace ixb

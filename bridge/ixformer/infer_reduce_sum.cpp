@@ -9,13 +9,15 @@ static const char *reduce_sum_limit(const op_call &call) {
 
 IXB_TORCH_KERNEL(ixformer_infer_reduce_sum, reduce_sum_limit) {
     const moe_combine_result_args &args = call.moe_combine_result;
+    Operands in(call);
     const at::Tensor terms =
-        plain_input(call, args.input).view({args.weights.shape[0], args.weights.shape[1], -1});
-    const Result output(call, args.output);
-    const StdOptional no_mask, no_residual;
-    ixformer::infer::moe_output_reduce_sum(output.tensor, terms, optional_input(call, args.weights),
-                                           no_mask, no_residual, /*scaling_factor=*/1.0);
-    output.deliver();
+        in.plain_input(args.input).view({args.weights.shape[0], args.weights.shape[1], -1});
+    const at::Tensor output = in.result(args.output);
+    const StdOptional weights = in.optional_input(args.weights), no_mask, no_residual;
+    in.prepare();
+    ixformer::infer::moe_output_reduce_sum(output, terms, weights, no_mask, no_residual,
+                                           /*scaling_factor=*/1.0);
+    in.deliver();
 }
 
 } // namespace ixb

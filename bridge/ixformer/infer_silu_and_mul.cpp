@@ -4,8 +4,8 @@ namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_infer_silu_and_mul, takes_any_call) {
     Activation in(call);
-    ixformer::infer::silu_and_mul(in.input, in.output.tensor);
-    in.output.deliver();
+    ixformer::infer::silu_and_mul(in.input, in.output);
+    in.deliver();
 }
 
 } // namespace ixb

@@ -1,22 +1,22 @@
 #include "ixformer/operands.h"
 
-#include <cmath>
-
 namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_infer_topk_softmax, takes_any_call) {
     const topk_softmax_args &args = call.topk_softmax;
     // The ids of a row whose softmax is NaN might be anything, and later steps index with them.
     // So the vendor gets zeros in its place.
-    at::Tensor logits = as_fp32(call, args.gating);
-    const at::Tensor undefined = logits.amax(1, /*keepdim=*/true).isfinite().logical_not_();
-    logits = logits.masked_fill(undefined, 0).contiguous();
-
-    Result weights(call, args.weights), ids(call, args.ids);
-    at::Tensor unused = ids.tensor.new_empty(ids.tensor.sizes());
-    ixformer::infer::topk_softmax(weights.tensor, ids.tensor, unused, logits, args.renormalize);
-    weights.deliver(weights.tensor.masked_fill_(undefined, NAN));
-    ids.deliver();
+    Operands in(call);
+    at::Tensor ids = in.result(args.ids), unused = plain_like(ids);
+    const at::Tensor gating = as_tensor(call, args.gating),
+                     is_defined = ids.new_empty({ids.size(0)});
+    at::Tensor logits = in.before(
+        {MOVE_LOGITS, gating.new_empty(gating.sizes(), gating.options().dtype(at::kFloat)), gating,
+         is_defined});
+    at::Tensor weights = in.corrected_result(args.weights, MOVE_OR_NAN, is_defined);
+    in.prepare();
+    ixformer::infer::topk_softmax(weights, ids, unused, logits, args.renormalize);
+    in.deliver();
 }
 
 } // namespace ixb

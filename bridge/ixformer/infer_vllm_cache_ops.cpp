@@ -3,7 +3,7 @@
 namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_infer_vllm_cache_ops, infer_cache_limit) {
-    write_cache(call, vendor_write<ixformer::infer::vllm_cache_ops_reshape_and_cache>);
+    vendor_write<ixformer::infer::vllm_cache_ops_reshape_and_cache>(call);
 }
 
 } // namespace ixb

@@ -5,8 +5,8 @@ namespace ixb {
 IXB_TORCH_KERNEL(ixformer_infer_vllm_rotary, rotary_limit) {
     const rotary_embedding_args &args = call.rotary_embedding;
     Rotary in(call);
-    ixformer::infer::vllm_rotary_embedding(in.positions, in.query.tensor, in.key, args.head_size,
-                                           in.cache, args.is_neox);
+    ixformer::infer::vllm_rotary_embedding(in.positions, in.query, in.key, args.head_size, in.cache,
+                                           args.is_neox);
     in.deliver();
 }
 

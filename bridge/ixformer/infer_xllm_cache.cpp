@@ -3,7 +3,7 @@
 namespace ixb {
 
 IXB_TORCH_KERNEL(ixformer_infer_xllm_cache, infer_cache_limit) {
-    write_cache(call, vendor_write<ixformer::infer::xllm_reshape_and_cache>);
+    vendor_write<ixformer::infer::xllm_reshape_and_cache>(call);
 }
 
 } // namespace ixb

@@ -56,10 +56,44 @@ inline const char *ext_cache_limit(const op_call &call) {
     return cache_limit(call);
 }
 
+// What write_cache() does, in one launch before the writer and one after it. False if nothing was
+// done.
+inline bool write_cache_with_moves(const op_call &call, CacheWriter writer,
+                                   at::ScalarType slot_type) {
+    const reshape_and_cache_args &args = call.reshape_and_cache;
+    const at::Tensor key = as_tensor(call, args.key), value = as_tensor(call, args.value),
+                     slots = as_tensor(call, args.slots);
+    CacheWrite write{plain_like(key), plain_like(value), as_tensor(call, args.cache.keys),
+                     as_tensor(call, args.cache.values),
+                     slots.new_empty(slots.sizes(), slots.options().dtype(slot_type))};
+    const int64_t capacity = args.cache.blocks * args.cache.block_size;
+    std::vector<Move> before{{MOVE_SLOTTED_ROWS, write.key, key, slots, 0, capacity},
+                             {MOVE_SLOTTED_ROWS, write.value, value, slots, 0, capacity},
+                             {MOVE_SLOTS, write.slots, {}, slots, 0, capacity}};
+    std::vector<Move> after;
+    for (const at::Tensor &cache : {write.key_cache, write.value_cache}) {
+        const at::Tensor first_block = cache.narrow(0, 0, 1), saved = plain_like(first_block);
+        before.push_back({MOVE_COPY, saved, first_block});
+        after.push_back({MOVE_IF_NO_SLOT, first_block, saved, slots, 0, capacity});
+    }
+    if (!move_in_one_launch(call, before))
+        return false;
+    writer(call, write);
+    if (!move_in_one_launch(call, after))
+        throw std::runtime_error("a launch failed after the vendor had written to the cache");
+    return true;
+}
+
 // Every revision's writer has the same parameters.
-template <auto &writer> void vendor_write(const op_call & /*call*/, CacheWrite &write) {
-    writer(write.key, write.value, write.key_cache, write.value_cache, write.slots,
-           write.key.stride(0), write.value.stride(0));
+template <auto &function, at::ScalarType slot_type = at::kLong>
+void vendor_write(const op_call &call) {
+    const CacheWriter writer = [](const op_call & /*call*/, CacheWrite &write) {
+        write.slots = write.slots.to(slot_type);
+        function(write.key, write.value, write.key_cache, write.value_cache, write.slots,
+                 write.key.stride(0), write.value.stride(0));
+    };
+    if (!write_cache_with_moves(call, writer, slot_type))
+        write_cache(call, writer);
 }
 
 } // namespace ixb

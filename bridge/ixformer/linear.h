@@ -25,13 +25,25 @@ inline const char *linear_ex_limit(const op_call &call) {
     return nullptr;
 }
 
-struct Linear {
+template <class Optional = StdOptional> struct Linear : Operands {
     explicit Linear(const op_call &call)
-        : input(plain_input(call, call.linear.input)), weight(as_tensor(call, call.linear.weight)),
-          output(call, call.linear.output) {}
+        : Operands(call), input(plain_input(call.linear.input)),
+          weight(as_tensor(call, call.linear.weight)), output(result(call.linear.output)),
+          target(as_tensor(call, call.linear.output)),
+          bias(optional_input<Optional>(call.linear.bias)) {
+        prepare();
+    }
 
-    at::Tensor input, weight;
-    Result output;
+    // The function returns its result, which need not be the tensor that it was given.
+    void deliver_returned(const at::Tensor &returned) const {
+        if (!returned.defined() || returned.data_ptr() == output.data_ptr())
+            deliver();
+        else
+            target.copy_(returned.reshape(target.sizes()));
+    }
+
+    at::Tensor input, weight, output, target;
+    Optional bias;
 };
 
 } // namespace ixb

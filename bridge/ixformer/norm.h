@@ -9,32 +9,29 @@ namespace ixb {
 // The vendor scales the residual by this before it adds it.
 constexpr double residual_alpha = 1.0;
 
-struct Norm {
+struct Norm : Operands {
     explicit Norm(const op_call &call)
-        : input(plain_input(call, call.rms_norm.input)),
-          weight(plain_input(call, call.rms_norm.weight)),
-          output(call, call.rms_norm.output,
-                 call.rms_norm.output.data == call.rms_norm.input.data ? Access::write_apart
-                                                                       : Access::write) {}
+        : Operands(call), input(plain_input(call.rms_norm.input)),
+          weight(plain_input(call.rms_norm.weight)),
+          output(result(call.rms_norm.output, call.rms_norm.output.data == call.rms_norm.input.data
+                                                  ? Access::write_apart
+                                                  : Access::write)) {
+        prepare();
+    }
 
-    at::Tensor input, weight;
-    Result output;
+    at::Tensor input, weight, output;
 };
 
 // For the revisions that are known to work in place.
-struct InPlaceNorm {
+struct InPlaceNorm : Operands {
     explicit InPlaceNorm(const op_call &call)
-        : input(call, call.fused_add_rms_norm.input, Access::update),
-          residual(call, call.fused_add_rms_norm.residual, Access::update),
-          weight(plain_input(call, call.fused_add_rms_norm.weight)) {}
-
-    void deliver() const {
-        input.deliver();
-        residual.deliver();
+        : Operands(call), input(result(call.fused_add_rms_norm.input, Access::update)),
+          residual(result(call.fused_add_rms_norm.residual, Access::update)),
+          weight(plain_input(call.fused_add_rms_norm.weight)) {
+        prepare();
     }
 
-    Result input, residual;
-    at::Tensor weight;
+    at::Tensor input, residual, weight;
 };
 
 } // namespace ixb

@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "ixformer/moves.h"
 #include "torch/barrier.h"
-#include "torch/tensors.h"
 
 #include "ixformer/prototypes.h"
 
@@ -23,15 +23,8 @@ inline bool is_plain(const view &source) {
            reinterpret_cast<uintptr_t>(source.data) % vector_bytes == 0;
 }
 
-inline at::Tensor plain_input(const op_call &call, const view &source) {
-    at::Tensor tensor = as_tensor(call, source);
-    return is_plain(source) ? tensor : tensor.clone(at::MemoryFormat::Contiguous);
-}
-
-// The two vendor APIs differ in their optional type.
-template <class Optional = StdOptional>
-Optional optional_input(const op_call &call, const view &source) {
-    return source.data == nullptr ? Optional() : Optional(plain_input(call, source));
+inline at::Tensor plain_like(const at::Tensor &tensor) {
+    return tensor.new_empty(tensor.sizes());
 }
 
 enum class Access : uint8_t {
@@ -40,34 +33,67 @@ enum class Access : uint8_t {
     write_apart, // the caller's memory is also an input
 };
 
-// What the vendor writes to: the caller's memory if it can be, else a copy until deliver().
-class Result {
+// Makes one vendor call's tensors, and collects the moves that they need. Inputs hold their values
+// after prepare(), and the caller has the results after deliver().
+class Operands {
   public:
-    Result(const op_call &call, const view &target, Access access = Access::write)
-        : target_(as_tensor(call, target)) {
-        if (access == Access::update)
-            tensor = plain_input(call, target);
-        else if (access == Access::write && is_plain(target))
-            tensor = target_;
-        else
-            tensor = target_.new_empty(target_.sizes());
+    explicit Operands(const op_call &call) : call_(call) {}
+
+    // Returns the move's target.
+    at::Tensor before(const Move &move) {
+        return before_.emplace_back(move).to;
+    }
+
+    void after(const Move &move) {
+        after_.push_back(move);
+    }
+
+    at::Tensor plain_input(const view &source) {
+        at::Tensor tensor = as_tensor(call_, source);
+        return is_plain(source) ? tensor : before({MOVE_COPY, plain_like(tensor), tensor});
+    }
+
+    // The two vendor APIs differ in their optional type.
+    template <class Optional = StdOptional> Optional optional_input(const view &source) {
+        return source.data == nullptr ? Optional() : Optional(plain_input(source));
+    }
+
+    // Those rows of `source`, with zeros for a negative one.
+    at::Tensor gathered(const at::Tensor &source, const at::Tensor &rows) {
+        std::vector<int64_t> shape = source.sizes().vec();
+        shape[0] = rows.size(0);
+        return before({MOVE_GATHER, source.new_empty(shape), source, rows});
+    }
+
+    // What the vendor writes to: the caller's memory if it can be, and else a copy.
+    at::Tensor result(const view &target, Access access = Access::write) {
+        at::Tensor tensor = as_tensor(call_, target);
+        if (access != Access::write_apart && is_plain(target))
+            return tensor;
+        at::Tensor copy = access == Access::update ? plain_input(target) : plain_like(tensor);
+        after({MOVE_COPY, tensor, copy});
+        return copy;
+    }
+
+    // A result in which `rule` replaces the rows whose guide is not positive.
+    at::Tensor corrected_result(const view &target, move_rule rule, const at::Tensor &guide) {
+        const at::Tensor tensor = as_tensor(call_, target);
+        at::Tensor written = is_plain(target) ? tensor : plain_like(tensor);
+        after({rule, tensor, written, guide});
+        return written;
+    }
+
+    void prepare() const {
+        run_moves(call_, before_);
     }
 
     void deliver() const {
-        deliver(tensor);
+        run_moves(call_, after_);
     }
-
-    // For a function that returns its result, which need not be the tensor that it was given.
-    void deliver(const at::Tensor &returned) const {
-        const at::Tensor &result = returned.defined() ? returned : tensor;
-        if (result.data_ptr() != target_.data_ptr())
-            target_.copy_(result.reshape(target_.sizes()));
-    }
-
-    at::Tensor tensor;
 
   private:
-    at::Tensor target_;
+    const op_call &call_;
+    std::vector<Move> before_, after_;
 };
 
 inline const char *declines_fp32(const op_call &call) {

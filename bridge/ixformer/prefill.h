@@ -23,11 +23,12 @@ inline const char *prefill_limit(const op_call &call) {
 }
 
 // The vendor is not known to take a sequence without tokens, so those are left out.
-struct Prefill {
+struct Prefill : Operands {
     explicit Prefill(const op_call &call)
-        : sequences(prefill_sequences(call)), output(call, call.prefill_attention.output),
-          query(plain_input(call, call.prefill_attention.query)),
-          slopes(optional_input(call, call.prefill_attention.alibi_slopes)) {
+        : Operands(call), sequences(prefill_sequences(call)),
+          output(result(call.prefill_attention.output)),
+          query(plain_input(call.prefill_attention.query)),
+          slopes(optional_input(call.prefill_attention.alibi_slopes)) {
         std::vector<int64_t> query_ends{0}, context_ends{0};
         for (const HostSequence &each : sequences) {
             query_ends.push_back(each.first + each.tokens);
@@ -40,8 +41,7 @@ struct Prefill {
     }
 
     std::vector<HostSequence> sequences;
-    Result output;
-    at::Tensor query, query_sums, context_sums;
+    at::Tensor output, query, query_sums, context_sums;
     StdOptional slopes, no_lse;
     int64_t longest_query = 0, longest_context = 0;
 };
@@ -52,19 +52,22 @@ void run_paged_prefill(const op_call &call, Function function, const Sinks &...s
     const prefill_attention_args &args = call.prefill_attention;
     Prefill in(call);
     at::Tensor keys = as_tensor(call, args.cache.keys), values = as_tensor(call, args.cache.values);
-    at::Tensor tables = plain_input(call, args.block_tables);
+    at::Tensor tables = as_tensor(call, args.block_tables);
     if (static_cast<int64_t>(in.sequences.size()) < tables.size(0)) {
         std::vector<int64_t> rows;
         rows.reserve(in.sequences.size());
         for (const HostSequence &each : in.sequences)
             rows.push_back(each.index);
-        tables = tables.index_select(0, uploaded(call, rows));
+        tables = in.gathered(tables, uploaded(call, rows));
+    } else {
+        tables = in.plain_input(args.block_tables);
     }
-    function(in.query, keys, values, in.output.tensor, tables, in.query_sums, in.context_sums,
+    in.prepare();
+    function(in.query, keys, values, in.output, tables, in.query_sums, in.context_sums,
              in.longest_query, in.longest_context, neutral::causal, neutral::window,
              neutral::window, args.scale, neutral::softcap, neutral::sqrt_alibi, in.slopes,
              sinks..., in.no_lse);
-    in.output.deliver();
+    in.deliver();
 }
 
 } // namespace ixb

@@ -15,30 +15,20 @@ inline const char *rotary_limit(const op_call &call) {
     return is_plain(args.cos_sin_cache) ? nullptr : "a strided or misaligned cos_sin_cache";
 }
 
-class Rotary {
-  public:
+struct Rotary : Operands {
     explicit Rotary(const op_call &call)
-        : positions(plain_input(call, call.rotary_embedding.positions)),
+        : Operands(call), positions(plain_input(call.rotary_embedding.positions)),
           cache(as_tensor(call, call.rotary_embedding.cos_sin_cache)),
-          query(call, call.rotary_embedding.query, Access::update) {
+          query(result(call.rotary_embedding.query, Access::update)) {
         const rotary_embedding_args &args = call.rotary_embedding;
         if (args.key.data != nullptr)
-            key = given_key_.emplace(call, args.key, Access::update).tensor;
+            key = result(args.key, Access::update);
         else // The vendor always wants a key, so it gets one head to spoil.
-            key = query.tensor.new_zeros({positions.size(0), args.head_size});
+            key = before({MOVE_ZEROS, query.new_empty({positions.size(0), args.head_size})});
+        prepare();
     }
 
-    void deliver() const {
-        query.deliver();
-        if (given_key_)
-            given_key_->deliver();
-    }
-
-    at::Tensor positions, cache, key;
-    Result query;
-
-  private:
-    std::optional<Result> given_key_;
+    at::Tensor positions, cache, query, key;
 };
 
 } // namespace ixb

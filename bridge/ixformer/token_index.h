@@ -15,16 +15,20 @@ void run_token_index(const op_call &call, Function function, const Unused &...un
         return;
     }
     const int64_t experts = args.expert_sizes.shape[0];
+    Operands in(call);
+    const at::Tensor given = as_tensor(call, args.expert_ids);
+    // It is not known to take an id that names no expert.
+    at::Tensor ids = args.may_skip
+                         ? in.before({MOVE_CLAMP, plain_like(given), given, {}, 0, experts - 1})
+                         : in.plain_input(args.expert_ids);
+    at::Tensor src_dst = in.result(args.src_dst), dst_src = in.result(args.dst_src),
+               sizes = in.result(args.expert_sizes);
+    in.prepare();
     // The vendor documents [tokens, top-k]; the order is the same for any top-k.
-    at::Tensor ids = plain_input(call, args.expert_ids).unsqueeze(1);
-    if (args.may_skip) // it is not known to take an id that names no expert
-        ids = ids.clamp(0, experts - 1);
-    Result src_dst(call, args.src_dst), dst_src(call, args.dst_src), sizes(call, args.expert_sizes);
-    function(ids, src_dst.tensor, dst_src.tensor, sizes.tensor, unused...,
-             /*start_expert_id=*/0, /*end_expert_id=*/experts, experts);
-    src_dst.deliver();
-    dst_src.deliver();
-    sizes.deliver();
+    ids = ids.unsqueeze(1);
+    function(ids, src_dst, dst_src, sizes, unused..., /*start_expert_id=*/0,
+             /*end_expert_id=*/experts, experts);
+    in.deliver();
 }
 
 } // namespace ixb

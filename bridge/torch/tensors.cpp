@@ -2,6 +2,8 @@
 
 #include <ATen/ops/from_blob.h>
 
+#include <algorithm>
+
 #include "torch/barrier.h"
 
 namespace ixb {
@@ -35,6 +37,21 @@ at::Tensor as_tensor(const op_call &call, const view &source) {
         .options(at::TensorOptions(scalar_type_of(source.type)).device(device))
         .target_device(device)
         .make_tensor();
+}
+
+view view_of(const at::Tensor &tensor) {
+    view made{};
+    if (!tensor.defined())
+        return made;
+    made.data = tensor.data_ptr();
+    for (const element_type type : {ELEMENT_F16, ELEMENT_BF16, ELEMENT_I32, ELEMENT_I64})
+        if (scalar_type_of(type) == tensor.scalar_type())
+            made.type = type;
+    made.rank = static_cast<int>(tensor.dim());
+    made.on_host = tensor.is_cpu();
+    std::copy_n(tensor.sizes().begin(), made.rank, made.shape);
+    std::copy_n(tensor.strides().begin(), made.rank, made.stride);
+    return made;
 }
 
 at::Tensor host_counts(const op_call &call) {

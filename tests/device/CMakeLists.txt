@@ -34,8 +34,9 @@ add_library(device_under_test STATIC
             "${bridge}/device/entries.c" "${bridge}/core/error.c" "${bridge}/core/scratch.c")
 target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
 target_compile_definitions(
-  device_under_test PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16
-                            IXB_DEVICE_MAX_GRID_AXIS=64 IXB_DEVICE_LARGE_PRODUCT=4096)
+  device_under_test
+  PUBLIC IXB_DEVICE_MAX_GRID_AXIS=64
+  PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16 IXB_DEVICE_LARGE_PRODUCT=4096)
 target_compile_features(device_under_test PRIVATE cxx_std_14)
 target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m ${CMAKE_DL_LIBS})
 target_link_options(device_under_test PUBLIC -rdynamic) # The kernels look one function up by name.
@@ -43,7 +44,7 @@ ixbridge_sanitize(device_under_test)
 # Line numbers are enough for a report, and full debug information doubles the compile.
 target_compile_options(device_under_test PRIVATE -g1 -Wno-unknown-pragmas)
 
-foreach(area IN ITEMS attention experts gemm prefill recurrent routing rows runtime)
+foreach(area IN ITEMS attention costs experts gemm moves prefill recurrent routing rows runtime)
   ixbridge_unit_test(device_${area} SOURCES test_${area}.c LIBRARIES device_under_test)
 endforeach()
 ixbridge_unit_test(device_banks SOURCES test_banks.cpp LIBRARIES device_under_test)

@@ -20,6 +20,15 @@ def test_corex3_has_its_moe_operators_on_the_device(tmp_path):
     toolkits.run_values(standin.python, bridges.built(standin).library, env=standin.env)
 
 
+@pytest.mark.parametrize("generation", ["corex3", "corex4"])
+def test_launches_around_the_vendor(generation):
+    standin = getattr(standins, generation)()
+    env = {**standin.env, "PYTHONPATH": bridges.built(standin).folder / "python"}
+    suite = host.SOURCE / "tests/device/around_the_vendor.py"
+    done = host.run(standin.python, "-m", "pytest", "--tb=short", "-v", "-v", suite, env=env)
+    assert re.search(r"surround_the_call\[reshape_and_cache-\S+ PASSED", done.stdout)
+
+
 def test_without_its_compiler_they_go_to_aten_and_say_so(tmp_path):
     standin = standins.corex3(compiler=False)
     build = bridges.configure(tmp_path, *standin.cmake_args, env=standin.env)
@@ -64,13 +73,22 @@ def test_a_driver_mounted_after_the_build_wins_over_the_sdks_copy(corex4):
     assert folders.index("/usr/local/iluvatar/lib64") < folders.index(f"{sdk}/lib64")
 
 
-def test_code_for_another_card_fails_with_the_fix(corex4):
+def benchmark(build, *operators, card):
     script = host.SOURCE / "tests/benchmarks/device.py"
-    command = [host.need_torch(host.NEW_PYTHON), script, corex4.library, "rms_norm", "topk_softmax"]
-    command += ["--emulated", "--repeats=1", "--tokens=1"]
-    right = host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": "ivcore20"}, check=False)
-    assert "topk_softmax" in right.stdout, right.stderr
-    wrong = host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": "ivcore10"}, check=False)
+    command = [host.need_torch(host.NEW_PYTHON), script, build.library, *operators]
+    command += ["--emulated", "--repeats=1", "--turns=1", "--tokens=1"]
+    return host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": card}, check=False)
+
+
+def test_the_benchmark_times_every_operator(corex4):
+    done = benchmark(corex4, card="ivcore20")
+    timed = re.findall(r"^(\w+) .* us\) +[12]x \w+$", done.stdout, re.MULTILINE)
+    assert set(timed) == set(corex4.providers), done.stderr
+    assert timed.count("linear") == timed.count("gated_delta_rule") == 2, done.stderr
+
+
+def test_code_for_another_card_fails_with_the_fix(corex4):
+    wrong = benchmark(corex4, "rms_norm", card="ivcore10")
     assert "compiled for ivcore11 ivcore20, so configure again" in wrong.stderr
 
 

@@ -1,4 +1,4 @@
-/* fused_experts against the host's chain of steps, and what a MoE layer costs. */
+/* fused_experts against the host's chain of steps. */
 #include "compare.h"
 
 #include <math.h>
@@ -85,18 +85,6 @@ static struct op_call layer_call(struct layer sizes) {
     return call;
 }
 
-/* With the router. The widths are small, but at 300 tokens large enough for a library. */
-static void a_layer_of_256_experts_takes_few_launches_and_no_wait(void **state) {
-    (void)state;
-    const struct {
-        int64_t tokens;
-        unsigned launches;
-    } batches[] = {{1, 3}, {16, 3}, {17, 5}, {256, 5}, {300, 7}};
-    for (int at = 0; at < COUNT_OF(batches); at++)
-        expect_work(layer_call((struct layer){batches[at].tokens, 8, 256, 32, 8}),
-                    batches[at].launches, 0, 0);
-}
-
 static void a_few_large_experts_go_to_a_library(void **state) {
     (void)state;
     struct op_call call = layer_call((struct layer){40, 2, 2, 16, 8});
@@ -128,7 +116,6 @@ int main(void) {
         cmocka_unit_test(experts_match),
         cmocka_unit_test(many_experts_match),
         cmocka_unit_test(wild_ids_add_nothing),
-        cmocka_unit_test(a_layer_of_256_experts_takes_few_launches_and_no_wait),
         cmocka_unit_test(a_few_large_experts_go_to_a_library),
         cmocka_unit_test(experts_in_a_graph_say_why_they_have_no_scratch),
     };

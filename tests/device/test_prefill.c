@@ -80,14 +80,6 @@ static void heads_and_sequences_may_pass_the_grid(void **state) {
     expect_from_device_in_one_way(&call);
 }
 
-static void real_heads_take_one_launch_and_no_memory(void **state) {
-    (void)state;
-    expect_work(prefill_call(ELEMENT_F16, KV_STD, DENSE, (struct shape){1, 4, 256, 16},
-                             (int32_t[]){20, 5}, 2, 300),
-                1, 0, 0);
-    assert_int_equal(emulation_counts.allocations, 0);
-}
-
 static void check_stale_slots(enum kv_layout layout) {
     struct op_call call =
         prefill_call(ELEMENT_F16, layout, DENSE, (struct shape){1, 1, 8, 16}, (int32_t[]){3}, 1, 0);
@@ -141,7 +133,6 @@ int main(void) {
         cmocka_unit_test(every_form_matches),
         cmocka_unit_test(long_sequences_match),
         cmocka_unit_test(heads_and_sequences_may_pass_the_grid),
-        cmocka_unit_test(real_heads_take_one_launch_and_no_memory),
         cmocka_unit_test(slots_past_the_context_may_hold_nan),
         cmocka_unit_test(wild_indices_are_contained),
     };

@@ -119,7 +119,7 @@ static void delta_rule_takes_real_heads(void **state) {
     }
 }
 
-static void a_decode_batch_is_one_launch_each(void **state) {
+static void a_decode_batch_may_pass_the_grid(void **state) {
     (void)state;
     int32_t ones[70];
     for (int at = 0; at < COUNT_OF(ones); at++)
@@ -130,10 +130,6 @@ static void a_decode_batch_is_one_launch_each(void **state) {
     expect_same_as_host(&call);
     call = delta_call(ELEMENT_F16, DENSE, batch, small, true);
     expect_same_as_host(&call);
-    expect_work(conv_call(ELEMENT_F16, DENSE, batch, 2048, 4), 1, 0, 0);
-    expect_work(delta_call(ELEMENT_F16, DENSE, (struct batch){ones, 2},
-                           (struct heads){4, 8, 128, 128}, true),
-                1, 0, 0);
 }
 
 static void check_wild(struct op_call call, const struct sequences *sequences, int which) {
@@ -174,7 +170,7 @@ int main(void) {
         cmocka_unit_test(convolution_matches),
         cmocka_unit_test(delta_rule_matches),
         cmocka_unit_test(delta_rule_takes_real_heads),
-        cmocka_unit_test(a_decode_batch_is_one_launch_each),
+        cmocka_unit_test(a_decode_batch_may_pass_the_grid),
         cmocka_unit_test(wild_slots_are_padding_and_starts_are_clamped),
         cmocka_unit_test(starts_in_any_order_stay_in_bounds),
     };

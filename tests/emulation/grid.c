@@ -132,6 +132,8 @@ cudaError_t grid_run(const struct emulation_launch *launch) {
     uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
     for (uint64_t turn = 0; turn < blocks; turn++) {
         emulation_position.block = unflatten(in_turn(turn, blocks), grid);
+        if (emulation_settings.before_block)
+            emulation_settings.before_block();
         if (!block_run(count))
             return cudaErrorLaunchFailure;
     }

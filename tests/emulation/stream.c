@@ -58,7 +58,7 @@ static cudaError_t run_alone(const struct emulation_launch *launch, cudaStream_t
     pthread_mutex_lock(&card_lock);
     emulation_counts.launches++;
     emulation_counts.default_stream_launches += !stream;
-    cudaError_t error = grid_run(launch);
+    cudaError_t error = emulation_settings.only_counts ? cudaSuccess : grid_run(launch);
     pthread_mutex_unlock(&card_lock);
     return error;
 }

@@ -42,7 +42,8 @@ def test_the_c_example_runs_on_the_vendor(standin, tmp_path):
     example = bridges.built(standin).folder / "bin/moe_layer"
     done = host.run(example, env={**CLEAN, **standins.behaviour(log=log)})
     assert "24 of 24 values right" in done.stdout
-    assert "silu_and_mul" in log.read_text()
+    # Our kernels serve the experts, and 3.2.3 has no router.
+    assert standin.generation == 3 or "topk_softmax" in log.read_text()
 
 
 def test_the_library_is_linked_by_name_and_without_libpython(standin):

@@ -161,15 +161,15 @@ def test_one_wrong_half_of_the_cache_takes_the_other_with_it(corex3, tmp_path):
 
 def test_the_moe_layer_is_tried_with_the_stages_that_will_serve(corex4):
     stage = {"moe_combine_result": "swapped_tensors"}
-    alone = corex4.trial("--op=fused_moe_forward", "--no-timing", **stage)
-    assert alone.verdicts("fused_moe_forward") == {"composed/fused_moe_forward": "wrong"}
+    alone = corex4.trial("--op=fused_experts", "--provider=composed", "--no-timing", **stage)
+    assert alone.verdicts("fused_experts") == {"composed/fused_experts": "wrong"}
 
-    chosen = ["--op=moe_combine_result,fused_moe_forward", "--provider=ixformer,composed"]
+    chosen = ["--op=moe_combine_result,fused_experts", "--provider=ixformer,composed"]
     both = corex4.trial(*chosen, **stage)
-    assert both.verdicts("fused_moe_forward") == {"composed/fused_moe_forward": "right"}
-    timeline = both.case("fused_moe_forward")["shapes"][0]["timeline"]
-    assert [x["candidate"].split("/")[0] for x in timeline] == ["ixformer"] * 6 + ["device"]
-    assert [x["op"] for x in timeline][2:5] == ["moe_expand_input", "group_gemm", "silu_and_mul"]
+    assert both.verdicts("fused_experts") == {"composed/fused_experts": "right"}
+    timeline = both.case("fused_experts")["shapes"][0]["timeline"]
+    assert [x["candidate"].split("/")[0] for x in timeline] == ["ixformer"] * 5 + ["device"]
+    assert [x["op"] for x in timeline][1:4] == ["moe_expand_input", "group_gemm", "silu_and_mul"]
     ends = [x["end"] for x in timeline]
     assert ends == sorted(ends)
     assert ends[0] > 0

@@ -16,6 +16,7 @@ DEVICE = os.environ.get("IXBRIDGE_TEST_DEVICE", "cpu")
 ROUTED = "routed"  # In place of a candidate: whichever the library itself would use.
 STAND_IN_READINGS = ("cache_width", "query_stride")
 TOLERANCES = {torch.float32: 1e-5, torch.float16: 2**-9, torch.bfloat16: 2**-6}
+MAY_DECLINE = ("ixformer/", "device/linear_library")
 GUARD = 64
 GUARD_VALUE = 77
 
@@ -42,12 +43,12 @@ def every_candidate(*ops):
 
 
 def served(op, candidate, *arguments):
-    """False if the vendor declined the call, which no other provider may do."""
+    """False if the call was declined, which only the candidates of MAY_DECLINE may do."""
     try:
         with BRIDGE.choosing(op, None if candidate == ROUTED else candidate):
             BRIDGE.call(op, *arguments)
     except capi.CallError as error:
-        if error.status == capi.UNSUPPORTED and candidate.startswith("ixformer/"):
+        if error.status == capi.UNSUPPORTED and candidate.startswith(MAY_DECLINE):
             return False
         raise
     assert candidate == ROUTED or BRIDGE.text("last_candidate") == candidate

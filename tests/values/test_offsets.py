@@ -41,7 +41,8 @@ def test_rows_far_apart(op, candidate):
                     arguments[index], wanted, case.slack, f"argument {index}", like
                 )
             return
-    assert candidate.endswith("linear_ex"), "only the one-row functions may decline all of these"
+    one_row = ("linear_ex", "linear_library")
+    assert candidate.endswith(one_row), "only the one-row functions may decline all of these"
 
 
 @harness.every_candidate("reshape_and_cache", "paged_attention", "prefill_attention")
