@@ -38,7 +38,7 @@ endfunction()
 
 # Empty unless the bridge calls into the SDK.
 set(IXB_VENDOR_LABELS "")
-if(IXBRIDGE_BRIDGE AND CoreX_FOUND AND IXB_PROVIDERS MATCHES "ixformer|device|aten")
+if(IXBRIDGE_BRIDGE AND CoreX_FOUND AND IXB_LINKS_SDK)
   include("${IXB_PACKAGING}/labels/labels.cmake")
   _ixbridge_known_architectures(IXB_ARCHITECTURES)
   _ixbridge_vendor_labels(IXB_VENDOR_LABELS ${IXB_ARCHITECTURES})

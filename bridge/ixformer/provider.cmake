@@ -1,7 +1,12 @@
 # Probe-links every vendor function of the table.
 
 set(IXB_ixformer_LIBRARIES Ixformer::ixformer)
-set(IXB_ixformer_RUNTIME_DIRS ${Ixformer_RUNTIME_DIRS})
+set(IXB_ixformer_RUNTIME_DIRS "${Ixformer_RUNTIME_DIRS}")
+set(IXB_ixformer_NEEDS_PYTHON ${Ixformer_NEEDS_PYTHON})
+set(IXB_ixformer_RECORD "ixformer ${Ixformer_VERSION}
+ixformer-api ${Ixformer_API}
+vendor-device ${IXBRIDGE_VENDOR_DEVICE}
+")
 _ixbridge_fact(memory ixformer ${IXBRIDGE_VENDOR_DEVICE})
 _ixbridge_fact(namespace "${Ixformer_API}::")
 if(IXB_TORCH_CARD_REASON)

@@ -55,7 +55,7 @@ def test_the_build_recipes_run_to_a_proven_bridge(source, tmp_path):
 
     for recipe in (blocks("README.md", "sh")[1], blocks("docs/corex-host.md", "sh")[1]):
         done = host.run("bash", "-ec", recipe, cwd=source, env=env)
-        assert "tier v2" in done.stdout
+        assert "tier v3" in done.stdout
     report = bridges.Build(source / "build", "").report
     assert {entry["evidence"] for entry in report["ops"].values()} == {"trial"}
 
@@ -64,7 +64,7 @@ def test_the_cross_recipe_gives_a_verified_bridge_for_aarch64(source):
     host.need_program("aarch64-linux-gnu-gcc")
     [recipe] = [block for block in blocks("docs/cmake.md", "sh") if "aarch64" in block]
     done = host.run("bash", "-ec", recipe, cwd=source, env={"CMAKE_BUILD_PARALLEL_LEVEL": 2})
-    assert "tier v2" in done.stdout
+    assert "tier v3" in done.stdout
     assert "AArch64" in host.run("readelf", "-h", source / "build-arm/lib/libixbridge.so").stdout
 
 

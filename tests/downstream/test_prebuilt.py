@@ -119,3 +119,5 @@ def test_a_pybind11_bridge_gets_its_tier_and_missing_operators(notes, tmp_path):
     assert "tier: v1. Missing operators: paged_attention, topk_softmax," in five
     assert "rms_norm" not in five and "linear" in five
     assert "tier: v2. Missing operators: none" in notes(tmp_path)
+    name_library(tmp_path / "libother.so", ["other"])
+    assert "none of the operators" in notes(tmp_path / "libother.so")

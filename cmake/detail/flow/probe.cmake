@@ -1,7 +1,8 @@
 # Reads the table, and asks of each candidate whether it can be compiled and linked here.
 #
 # A provider that needs anything has a bridge/<name>/provider.cmake, which answers for the ids in
-# IXB_OWN_CANDIDATES. It may set IXB_<name>_RUNTIME_DIRS for the run path, and IXB_<name>_LIBRARIES.
+# IXB_OWN_CANDIDATES. It may set IXB_<name>_LIBRARIES, _RUNTIME_DIRS for the run path, _NEEDS_PYTHON
+# and _RECORD, its lines of the build record.
 
 include("${IXB_FLOW}/../planner.cmake")
 

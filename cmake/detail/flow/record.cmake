@@ -67,10 +67,9 @@ function(_ixbridge_record_facts)
     string(APPEND record "torch ${BridgeTorch_VERSION}\n" "cxx11-abi ${BridgeTorch_CXX11_ABI}\n"
                          "python ${BridgeTorch_PYTHON_VERSION}\n")
   endif()
-  if(ixformer IN_LIST IXB_PROVIDERS)
-    string(APPEND record "ixformer ${Ixformer_VERSION}\n" "ixformer-api ${Ixformer_API}\n"
-                         "vendor-device ${IXBRIDGE_VENDOR_DEVICE}\n")
-  endif()
+  foreach(provider IN LISTS IXB_PROVIDERS)
+    string(APPEND record "${IXB_${provider}_RECORD}")
+  endforeach()
   _ixbridge_record_module(module)
   _ixbridge_record_digests(digests)
   _ixbridge_fact(device-settings "${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES}")
