@@ -25,6 +25,7 @@ struct tile {
     const char *inputs;
     int64_t input_stride; /* in bytes */
     const uint16_t *weights[TILE_WEIGHTS];
+    int64_t ahead; /* how far beyond the weights in use to prefetch, in elements */
 };
 
 UNROLLED int64_t input_size(enum form form) {
@@ -55,6 +56,7 @@ UNROLLED void add_step(enum form form, int rows, lanes totals[][TILE_WEIGHTS],
         inputs[i] = lanes_load(tile->inputs + i * tile->input_stride + k * input_size(form));
     for (int j = 0; j < TILE_WEIGHTS; j++) {
         lanes weights = load_weights(form, tile->weights[j] + k);
+        __builtin_prefetch(tile->weights[j] + k + tile->ahead);
         for (int i = 0; i < rows; i++)
             totals[i][j] = add_product(form, totals[i][j], inputs[i], weights);
     }
@@ -77,13 +79,13 @@ UNROLLED void multiply_tile(enum form form, int rows, float *out, int64_t out_st
 
 UNROLLED void multiply_part(enum form form, int rows, float *out, int64_t out_stride,
                             const char *inputs, int64_t input_stride, struct any_rows weights,
-                            int64_t width) {
+                            int64_t width, int64_t ahead) {
     int64_t left_over = width % ((int64_t)sizeof(lanes) / input_size(form));
     int64_t whole = width - left_over;
     /* The rows' ends are copied. Both sides are padded with zeros, lest a zero meet an infinity. */
     lanes input_ends[TILE_INPUTS] = {{0}}, weight_ends[TILE_WEIGHTS] = {{0}};
-    struct tile tile = {inputs, input_stride, {0}};
-    struct tile rest = {(const char *)input_ends, sizeof(lanes), {0}};
+    struct tile tile = {inputs, input_stride, {0}, ahead};
+    struct tile rest = {(const char *)input_ends, sizeof(lanes), {0}, 0};
     for (int i = 0; left_over && i < rows; i++)
         memcpy(&input_ends[i], inputs + i * input_stride + whole * input_size(form),
                (size_t)(left_over * input_size(form)));
@@ -103,12 +105,12 @@ UNROLLED void multiply_part(enum form form, int rows, float *out, int64_t out_st
 /* A few input rows times all the weights, in parts so narrow that those rows stay in the cache. */
 UNROLLED void multiply_rows(enum form form, int rows, float *out, int64_t out_stride,
                             const char *inputs, int64_t input_stride, struct any_rows weights,
-                            int64_t width) {
+                            int64_t width, int64_t ahead) {
     int64_t most = CACHED_INPUTS / rows;
     for (int64_t k = 0; k < width; k += most) {
         struct any_rows part = {(const uint16_t *)weights.data + k, weights.count, weights.stride};
         multiply_part(form, rows, out, out_stride, inputs + k * input_size(form), input_stride,
-                      part, width - k < most ? width - k : most);
+                      part, width - k < most ? width - k : most, ahead);
     }
 }
 
@@ -129,14 +131,17 @@ UNROLLED void multiply(enum form form, float *out, int64_t out_stride, struct an
         const char *from = (const char *)inputs.data + row * stride;
         float *to = out + row * out_stride;
         rows = rows_of_next_tile(inputs.count - row);
+        /* Only the first rows find the weights outside the cache. They fetch a tile ahead. */
+        int64_t ahead =
+            row == 0 && weights.count > TILE_WEIGHTS ? TILE_WEIGHTS * weights.stride : 0;
         if (rows == TILE_INPUTS)
-            multiply_rows(form, TILE_INPUTS, to, out_stride, from, stride, weights, width);
+            multiply_rows(form, TILE_INPUTS, to, out_stride, from, stride, weights, width, ahead);
         else if (TILE_INPUTS > 4 && rows == 4)
-            multiply_rows(form, 4, to, out_stride, from, stride, weights, width);
+            multiply_rows(form, 4, to, out_stride, from, stride, weights, width, ahead);
         else if (rows == 2)
-            multiply_rows(form, 2, to, out_stride, from, stride, weights, width);
+            multiply_rows(form, 2, to, out_stride, from, stride, weights, width, ahead);
         else
-            multiply_rows(form, 1, to, out_stride, from, stride, weights, width);
+            multiply_rows(form, 1, to, out_stride, from, stride, weights, width, ahead);
     }
 }
 
