@@ -3,7 +3,9 @@
 #include "host/vector.h"
 
 enum {
-    STRIP = 256 /* the channels of one item */
+    STRIP = 256, /* the channels of one item */
+    SLIDE = 16,  /* how many tokens the window slides before it is moved back */
+    SLIDE_FLOATS = SLIDE * STRIP,
 };
 
 /* Weights and state lie channel by channel. Here they lie tap by tap, in rows of STRIP. */
@@ -12,17 +14,10 @@ struct strip {
     int64_t first, width; /* of its channels */
     int64_t taps;
     float *weights; /* [taps, STRIP] */
-    float *inputs;  /* [taps, STRIP], a ring */
     float *staging; /* as large, and the sums of one token too */
     float *bias, *ones;
+    float *inputs; /* [taps + SLIDE, STRIP] */
 };
-
-static void transpose(float *restrict to, int64_t to_stride, const float *restrict from,
-                      int64_t from_stride, int64_t rows, int64_t columns) {
-    for (int64_t column = 0; column < columns; column++)
-        for (int64_t row = 0; row < rows; row++)
-            to[column * to_stride + row] = from[row * from_stride + column];
-}
 
 static void load_weights(const struct strip *strip) {
     const struct view *weight = &strip->args->weight;
@@ -31,7 +26,7 @@ static void load_weights(const struct strip *strip) {
     for (int64_t i = 0; i < strip->width; i += step) {
         const float *rows = floats_read(view_row(weight, strip->first + i), weight->type,
                                         step * strip->taps, strip->staging);
-        transpose(strip->weights + i, STRIP, rows, strip->taps, step, strip->taps);
+        vector_maps->deinterleave(strip->weights + i, STRIP, rows, strip->taps, step);
     }
     const float *given = bias->data ? floats_read(view_row(bias, strip->first), bias->type,
                                                   strip->width, strip->staging)
@@ -42,24 +37,19 @@ static void load_weights(const struct strip *strip) {
     }
 }
 
-/* Input `index` of the sequence, counted from the oldest of its state. */
-static float *ring_row(const struct strip *strip, int64_t index) {
-    return strip->inputs + index % strip->taps * STRIP;
-}
-
-static void convolve_token(const struct strip *strip, int64_t token, int64_t oldest) {
+/* `window` holds the inputs before this token, and has room for one more. */
+static void convolve_token(const struct strip *strip, int64_t token, float *window) {
     enum element_type type = strip->args->input.type;
-    float *newest = ring_row(strip, oldest + strip->taps - 1);
+    size_t bytes = (size_t)strip->width * sizeof(float);
+    float *newest = window + (strip->taps - 1) * STRIP;
     const float *input = floats_read(view_element(&strip->args->input, token, strip->first), type,
                                      strip->width, newest);
     if (input != newest)
-        memcpy(newest, input, (size_t)strip->width * sizeof *newest);
-    float *restrict sums = memcpy(strip->staging, strip->bias, (size_t)strip->width * sizeof *sums);
-    for (int64_t tap = 0; tap < strip->taps; tap++) {
-        const float *inputs = ring_row(strip, oldest + tap);
-        for (int64_t i = 0; i < strip->width; i++)
-            sums[i] += strip->weights[tap * STRIP + i] * inputs[i];
-    }
+        memcpy(newest, input, bytes);
+    float *sums = memcpy(strip->staging, strip->bias, bytes);
+    for (int64_t tap = 0; tap < strip->taps; tap++)
+        vector_maps->add_products(sums, strip->weights + tap * STRIP, window + tap * STRIP,
+                                  strip->width);
     vector_maps->silu_mul(sums, sums, strip->ones, strip->width);
     floats_write(view_element(&strip->args->output, token, strip->first), type, sums, strip->width);
 }
@@ -67,19 +57,22 @@ static void convolve_token(const struct strip *strip, int64_t token, int64_t old
 static void convolve_sequence(const struct strip *strip, const struct sequence *sequence) {
     enum element_type type = strip->args->state.type;
     int64_t kept = strip->taps - 1;
+    size_t kept_bytes = (size_t)kept * STRIP * sizeof(float);
     void *state = view_element(&strip->args->state, sequence->slot, strip->first * kept);
+    float *window = strip->inputs;
     if (sequence->has_state)
-        transpose(strip->inputs, STRIP,
-                  floats_read(state, type, strip->width * kept, strip->staging), kept, strip->width,
-                  kept);
+        vector_maps->deinterleave(window, STRIP,
+                                  floats_read(state, type, strip->width * kept, strip->staging),
+                                  kept, strip->width);
     else
-        memset(strip->inputs, 0, (size_t)kept * STRIP * sizeof(float));
-    int64_t tokens = sequence->end - sequence->first;
-    for (int64_t i = 0; i < tokens; i++)
-        convolve_token(strip, sequence->first + i, i);
+        memset(window, 0, kept_bytes);
+    for (int64_t token = sequence->first; token < sequence->end; token++, window += STRIP) {
+        if (window == strip->inputs + SLIDE_FLOATS)
+            window = memmove(strip->inputs, window, kept_bytes);
+        convolve_token(strip, token, window);
+    }
     float *latest = floats_target(state, type, strip->staging);
-    for (int64_t tap = 0; tap < kept; tap++)
-        transpose(latest + tap, kept, ring_row(strip, tokens + tap), STRIP, 1, strip->width);
+    vector_maps->interleave(latest, window, STRIP, kept, strip->width);
     floats_write(state, type, latest, strip->width * kept);
 }
 
@@ -93,10 +86,10 @@ static void convolve_strip(const void *context, int64_t item, float *spare) {
         .width = left < STRIP ? left : STRIP,
         .taps = taps,
         .weights = spare,
-        .inputs = spare + taps * STRIP,
-        .staging = spare + 2 * taps * STRIP,
-        .bias = spare + 3 * taps * STRIP,
-        .ones = spare + (3 * taps + 1) * STRIP,
+        .staging = spare + taps * STRIP,
+        .bias = spare + 2 * taps * STRIP,
+        .ones = spare + (2 * taps + 1) * STRIP,
+        .inputs = spare + (2 * taps + 2) * STRIP,
     };
     load_weights(&strip);
     for (int64_t i = 0; i < args->sequences.slots.shape[0]; i++) {
@@ -110,7 +103,8 @@ static struct parallel_work plan(const struct op_call *call) {
     const struct causal_conv1d_args *args = &call->causal_conv1d;
     int64_t taps = args->weight.shape[1];
     return (struct parallel_work){convolve_strip, args, (args->input.shape[1] + STRIP - 1) / STRIP,
-                                  args->input.shape[0] * taps * STRIP, (3 * taps + 2) * STRIP};
+                                  args->input.shape[0] * taps * STRIP,
+                                  (3 * taps + 2 + SLIDE) * STRIP};
 }
 
 PARALLEL_KERNEL(host_causal_conv1d, plan);

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    CACHED_ROWS = 32 /* of the state: they are updated while the first-level cache still has them */
+};
+
 /* One value head of one sequence. */
 struct delta_head {
     const struct gated_delta_rule_args *args;
@@ -32,12 +36,6 @@ static float head_scalar(const struct delta_head *head, const struct view *from,
     return *floats_read(view_element(from, token, head->index), from->type, 1, &widened);
 }
 
-static void decay_and_add(float *restrict row, float decay, float change, const float *restrict key,
-                          int64_t size) {
-    for (int64_t i = 0; i < size; i++)
-        row[i] = row[i] * decay + change * key[i];
-}
-
 /* The new state times the query follows from the old one, so one pass gives both products. */
 static void take_token(const struct delta_head *head, int64_t token) {
     const struct gated_delta_rule_args *args = head->args;
@@ -46,18 +44,23 @@ static void take_token(const struct delta_head *head, int64_t token) {
     float *key = head->key_query;
     load_key_head(head, key, &args->key, token);
     load_key_head(head, key + size, &args->query, token);
-    vector_sums->dot_rows(head->recalled, rows, (struct float_rows){key, 2, size},
-                          (struct float_rows){head->state, rows, size}, size);
     float likeness = vector_sums->dot(key, key + size, size);
     float decay = expf(head_scalar(head, &args->g, token));
     float beta = head_scalar(head, &args->beta, token);
     const float *value = floats_read(view_element(&args->value, token, head->index * rows),
                                      args->value.type, rows, head->value);
+    float *change = head->recalled;
     float *output = head->recalled + rows;
-    for (int64_t row = 0; row < rows; row++) {
-        float change = beta * (value[row] - decay * head->recalled[row]);
-        output[row] = (float)args->scale * (decay * output[row] + change * likeness);
-        decay_and_add(head->state + row * size, decay, change, key, size);
+    for (int64_t first = 0; first < rows; first += CACHED_ROWS) {
+        int64_t count = rows - first < CACHED_ROWS ? rows - first : CACHED_ROWS;
+        float *state = head->state + first * size;
+        vector_sums->dot_rows(head->recalled + first, rows, (struct float_rows){key, 2, size},
+                              (struct float_rows){state, count, size}, size);
+        for (int64_t row = first; row < first + count; row++) {
+            change[row] = beta * (value[row] - decay * head->recalled[row]);
+            output[row] = (float)args->scale * (decay * output[row] + change[row] * likeness);
+        }
+        vector_maps->decay_and_add(state, decay, change + first, count, key, size);
     }
     floats_write(view_element(&args->output, token, head->index * rows), args->output.type, output,
                  rows);

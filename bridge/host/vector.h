@@ -16,6 +16,15 @@ struct vector_maps {
     /* `pairs` pairs; cos_sin holds that many cosines, then that many sines. */
     void (*rotate_halves)(float *head, const float *cos_sin, int64_t pairs);
     void (*rotate_neighbours)(float *head, const float *cos_sin, int64_t pairs);
+
+    /* In these, the output overlaps no input. */
+    void (*add_products)(float *sums, const float *a, const float *b, int64_t n);
+    /* matrix [rows, width] = matrix * decay + the outer product of column and row. */
+    void (*decay_and_add)(float *matrix, float decay, const float *column, int64_t rows,
+                          const float *row, int64_t width);
+    /* Between a dense [n, count] and `count` rows of n elements, which lie `stride` apart. */
+    void (*deinterleave)(float *rows, int64_t stride, const float *dense, int64_t count, int64_t n);
+    void (*interleave)(float *dense, const float *rows, int64_t stride, int64_t count, int64_t n);
 };
 
 struct float_rows {

@@ -104,11 +104,40 @@ static void sums_are_right_at_every_edge(void **state) {
     }
 }
 
+static void recurrent_maps_are_right_at_every_edge(void **state) {
+    const struct vector_maps *maps = ((const struct instruction_set *)*state)->maps;
+    enum {
+        MOST = 5,
+        PITCH = 71
+    };
+    float given[MOST * PITCH];
+    for (int i = 0; i < MOST * PITCH; i++)
+        given[i] = (float)(i + 1);
+    for (int count = 1; count <= MOST; count++) {
+        for (int n = 1; n < PITCH; n++) {
+            float rows[MOST][PITCH] = {{0}}, dense[MOST * PITCH] = {0};
+            maps->deinterleave(&rows[0][0], PITCH, given, count, n);
+            maps->interleave(dense, &rows[0][0], PITCH, count, n);
+            maps->decay_and_add(dense, 0.5F, given, count, given, n);
+            maps->add_products(rows[0], given, given, n);
+            for (int i = 0; i < count * n; i++) {
+                int at = i / count, column = i / n;
+                float square = i % count == 0 ? given[at] * given[at] : 0;
+                assert_true(rows[i % count][at] == given[i] + square);
+                assert_true(dense[i] == given[i] / 2 + given[column] * given[i % n]);
+            }
+            assert_true(rows[0][n] == 0 && rows[count - 1][n] == 0);
+            assert_true(dense[(ptrdiff_t)count * n] == 0);
+        }
+    }
+}
+
 static int run_set(const char *name, struct instruction_set set) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(conversions_are_exact, &set),
         cmocka_unit_test_prestate(exp_is_within_two_units, &set),
         cmocka_unit_test_prestate(sums_are_right_at_every_edge, &set),
+        cmocka_unit_test_prestate(recurrent_maps_are_right_at_every_edge, &set),
     };
     return cmocka_run_group_tests_name(name, tests, NULL, NULL);
 }
