@@ -2,7 +2,10 @@
 
 include(../torch/unit.cmake)
 
-set(package_files __init__.py _native.pyi _torch_ops.py py.typed)
+set(package_files __init__.py _native.pyi _torch_ops.py _vllm_functions.py py.typed vllm.py)
+set(plugin _ixbridge_plugin/__init__.py)
+# vLLM finds its plugins by their metadata, which pip writes and any other install would lack.
+set(plugin_metadata package/ixbridge_vllm-1.dist-info)
 
 _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp RELATIVE CONFIGURE_DEPENDS)
 _ixbridge_torch_unit(ixbridge_binding BridgeTorch::python ${sources})
@@ -35,6 +38,8 @@ set_target_properties(
 foreach(file IN LISTS package_files)
   configure_file("package/ixbridge/${file}" "${built}/ixbridge/${file}" COPYONLY)
 endforeach()
+configure_file(package/${plugin} "${built}/${plugin}" COPYONLY)
+file(COPY ${plugin_metadata} DESTINATION "${built}")
 
 if(SKBUILD)
   # A wheel carries all else in the package's folder, as pyproject.toml lays it out.
@@ -81,5 +86,9 @@ if(IXBRIDGE_INSTALL)
   install(TARGETS ixbridge_python LIBRARY DESTINATION "${site}/ixbridge" COMPONENT python)
   list(TRANSFORM package_files PREPEND package/ixbridge/)
   install(FILES ${package_files} DESTINATION "${site}/ixbridge" COMPONENT python)
+  install(FILES package/${plugin} DESTINATION "${site}/_ixbridge_plugin" COMPONENT python)
+  if(NOT SKBUILD)
+    install(DIRECTORY ${plugin_metadata} DESTINATION "${site}" COMPONENT python)
+  endif()
 endif()
 add_subdirectory(old_names)

@@ -158,7 +158,8 @@ mkdir -p %{buildroot}%{_sysconfdir}/ixbridge
 
 %if %{with torch}
 site=$(packaging/python-site "%{torch_python}")
-for name in ixbridge ix_full_bridge.so ix_full_bridge_v2.so ix_moe_bridge.so; do
+for name in ixbridge _ixbridge_plugin ixbridge_vllm-1.dist-info \
+    ix_full_bridge.so ix_full_bridge_v2.so ix_moe_bridge.so; do
     printf '"%%s"\n' "$site/$name"
 done >python.files
 # rpm removes bytecode that it knows of, even if Python wrote it later.

@@ -77,6 +77,13 @@ def test_a_copy_of_the_old_module_works(installed, way, tmp_path):
     assert loaded["package"] == str(installed.site / "ixbridge/__init__.py")
 
 
+def test_vllm_finds_the_plugin(installed):
+    env = {"IXBRIDGE_VLLM": "1", "PYTHONPATH": host.SOURCE / "tests/serving/fixture"}
+    code = "import vllm.plugins; vllm.plugins.load_general_plugins()"
+    output = installed.run("python", "-B", "-c", code, env=env).stdout
+    assert output.startswith("ixbridge: replaced in vLLM 0.6.3: ")
+
+
 def test_the_module_goes_by_an_installed_profile(installed):
     assert installed.run("python", "-c", SERVED).stdout == "ixformer/infer_silu_and_mul\n"
     faulty = standins.behaviour(silu_and_mul="swapped_tensors")

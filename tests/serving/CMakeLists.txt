@@ -1,3 +1,5 @@
+ixbridge_pytest(vllm test_plugin.py)
+
 if(NOT TARGET bridge_asan OR NOT TARGET ixbridge_baseline)
   return()
 endif()

@@ -6,23 +6,60 @@ They record no gradients. Under torch.compile, call them as torch.ops.ixbridge.<
 from __future__ import annotations
 
 import collections
+import functools
+import importlib
+import sys
 import threading
-from typing import TYPE_CHECKING
+import traceback
+from typing import TYPE_CHECKING, Any
 
 # First, since torch loads its libraries in the order that they need.
 import torch
 
-from . import _native, _torch_ops
-from ._native import *  # noqa: F403
+from . import _torch_ops
 
-# A type checker cannot read a computed list, and without one it takes all of _native.
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from ._native import *  # noqa: F403
+
+    __version__: str
+    ix_linear = linear  # noqa: F405
+else:
+    # A type checker cannot read a computed list, and without one it takes all of _native.
     __all__ = ["candidates", "ix_linear", "providers", "usage"]
     __all__ += ["choose_provider", "flash_attn_prefill", "last_candidate"]  # noqa: F405
     __all__ += _torch_ops.OPERATORS
-__version__ = _native.version()
 
-ix_linear = _native.linear
+    def __getattr__(name: str) -> object:
+        """Python asks this only for what is missing, as the functions are before _load()."""
+        if name not in (*__all__, "__version__", "version", "serving_candidate", "_native"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        _load()
+        return globals()[name]
+
+
+@functools.lru_cache(maxsize=None)
+def _load() -> Any:
+    """Loads the compiled module, and with it the bridge and the vendor's libraries."""
+    native = importlib.import_module("._native", __name__)
+    globals().update({name: value for name, value in vars(native).items() if name[0] != "_"})
+    globals().update(_native=native, __version__=native.version(), ix_linear=native.linear)
+    return native
+
+
+def _is_imported_for_vllm() -> bool:
+    """Whether this runs as the first half of `import ixbridge.vllm`, which must load nothing.
+
+    A plain import does load, since programs rely on its ImportError to choose a fallback.
+    """
+    return any(
+        frame.f_code.co_filename == "<frozen importlib._bootstrap>"
+        and frame.f_locals.get("name") == f"{__name__}.vllm"
+        for frame, _line in traceback.walk_stack(None)
+    )
+
+
+def _call(op: str, *arguments: object, **keywords: object) -> object:
+    return getattr(sys.modules[__name__], op)(*arguments, **keywords)
 
 
 def _is_cuda(device: str | torch.device | None) -> bool:
@@ -43,7 +80,7 @@ def candidates(op: str, device: str | torch.device | None = None) -> list[str]:
         raise ValueError(f"op is {op!r}; it must be one of {', '.join(_torch_ops.OPERATORS)}")
     on_cuda = _is_cuda(device)
     names: list[str] = []
-    while name := _native.serving_candidate(op, on_cuda, len(names)):
+    while name := _load().serving_candidate(op, on_cuda, len(names)):
         names.append(name)
     return names
 
@@ -67,9 +104,11 @@ def usage(reset: bool = False) -> dict[str, dict[str, int]]:
     The stages of a composed operator count too. With `reset`, later answers count from now.
     """
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    if "_native" not in globals():
+        return {}
     with _usage_lock:
         for op in _torch_ops.OPERATORS:
-            for name, calls in _native.calls_served(op).items():
+            for name, calls in _load().calls_served(op).items():
                 if new_calls := calls - _calls_at_reset.get(name, 0):
                     counts[op][name.partition("/")[0]] += new_calls
                 if reset:
@@ -77,4 +116,7 @@ def usage(reset: bool = False) -> dict[str, dict[str, int]]:
     return {op: dict(by_provider) for op, by_provider in counts.items()}
 
 
-_torch_ops.register()
+if _is_imported_for_vllm():
+    _torch_ops.register(lambda op: functools.partial(_call, op))
+else:
+    _torch_ops.register(functools.partial(getattr, _load()))

@@ -7,8 +7,6 @@ from typing import Any, Callable
 import torch
 from torch import Tensor
 
-from . import _native
-
 
 def _rows_like(model: Tensor, width: int, dtype: torch.dtype | None = None) -> Tensor:
     return model.new_empty((*model.shape[:-1], width), dtype=dtype or model.dtype)
@@ -145,7 +143,7 @@ OPERATORS: dict[str, tuple[str, Callable[..., object]]] = {
 _library: Any = None
 
 
-def register() -> None:
+def register(function_of: Callable[[str], Callable[..., object]]) -> None:
     """Registers the operators once. They last as long as the Library object does."""
     global _library
     if _library is not None:
@@ -154,7 +152,7 @@ def register() -> None:
     _library = library.Library("ixbridge", "DEF")
     for name, (schema, shape_function) in OPERATORS.items():
         _library.define(name + schema)
-        _library.impl(name, getattr(_native, name), "CompositeExplicitAutograd")
+        _library.impl(name, function_of(name), "CompositeExplicitAutograd")
         _library.impl(name, shape_function, "Meta")
         # Results need no gradient, even where a weight is a Parameter.
         if hasattr(library, "fallthrough_kernel"):
