@@ -8,7 +8,7 @@ import re
 
 import pytest
 from adapters import compiling
-from support import host
+from support import host, standins
 from support.sdk_files import SYMBOLS, real_names, write
 
 GLUE = ["torch/barrier.cpp", "torch/cache_write.cpp", "torch/tensors.cpp"]
@@ -21,15 +21,6 @@ FROM_BINDINGS = {
     "ixformer/infer_vllm_attention_no_sinks.cpp",
     "ixformer/infer_token_index_no_mask.cpp",
     "ixformer/infer_paged_prefill_no_sinks.cpp",
-}
-# The first two are mangled from xllm's declarations; InfiniCore passes the third to dlsym.
-SEQUENCE_FUNCTIONS = {
-    "_ZN8ixformer5infer42ixinfer_flash_attn_unpad_with_block_tablesERN2at6TensorES3_S3_S3_S3_S3_S3_"
-    "llbllddbRKSt8optionalIS2_ES7_RS5_",
-    "_ZN8ixformer5infer24ixinfer_flash_attn_unpadERN2at6TensorES3_S3_S3_S3_S3_"
-    "llbllddbRKSt8optionalIS2_ES7_RS5_",
-    "_ZN8ixformer5infer22chunk_gated_delta_ruleERN2at6TensorES3_S3_S3_S3_S3_S3_S3_S3_S3_S3_"
-    "dRKSt8optionalIS2_E",
 }
 
 
@@ -69,7 +60,7 @@ def test_ixformer_0_4_exports_what_the_adapters_import(imports):
 def test_every_known_name_of_ixformer_0_6_has_an_adapter(imports):
     ours = starting_with("ixformer::infer::", imports)
     known = {name for name in real_names("ixformer-0.6-computed.txt") if "__cxx11" not in name}
-    known |= SEQUENCE_FUNCTIONS
+    known |= standins.SEQUENCE_FUNCTIONS
     assert known <= ours
     unlisted = {imports[name].partition("(")[0] for name in ours - known}
     expected = {f"{row[2]}::{row[3].partition('(')[0]}" for row in ROWS if row[0] in FROM_BINDINGS}

@@ -42,9 +42,20 @@ def test_a_working_4_x_host():
     assert os.path.samefile(corex["cuinfer"], standin.root / "lib64/libcuinfer.so.7")
     sizes = {str(path): path.stat().st_size for path in standin.ixformer.glob("*.so")}
     assert {entry["path"]: entry["size"] for entry in ixformer["libraries"]} == sizes
-    assert len(ixformer["symbols"]) == 13
+    assert len(ixformer["symbols"]) == 15
+    newest = {op: entry["provider"] for op, entry in answer["ops"].items() if entry["tier"] == "v3"}
+    assert len(newest) == 6
+    assert newest["prefill_attention"] == newest["gated_delta_rule"] == "ixformer"
     assert "ixformer.moe_topk_softmax" in ixformer["functions"]
     assert answer["torch"]["ops"] == ["torch.ops.ixformer.moe_topk_softmax"]
+
+
+def test_the_older_dense_prefill_of_4_3_8_is_not_taken_for_the_newer():
+    paged = "ixinfer_flash_attn_unpad_with_block_tables"
+    standin = standins.corex4(revision="4.3.8", remove=[paged], compiler=False)
+    entry = ask_standin(standin)["ops"]["prefill_attention"]
+    assert entry["provider"] == "aten"
+    assert "long, long, bool, bool, double" in entry["rejected"][0]["reason"]
 
 
 def test_a_broken_import_is_explained_and_the_rest_still_told(old_host):

@@ -134,6 +134,23 @@ TEST(a_group_of_three_waits_for_its_last_member) {
     assert_contains(failure(), "USE_GET and USE_DROP differ");
 }
 
+TEST(a_follower_waits_with_its_group_but_not_the_group_with_it) {
+    const char *text = string_replace(&arena, library_table, "get drop", "get +drop");
+    given(text, "own/put own/get");
+    assert_route(PUT, "own/put plain/put");
+    force("USE_GET", "own");
+    assert_route(DROP, "plain/drop");
+    given(text, "own/put own/drop");
+    assert_route(DROP, "plain/drop");
+    assert_contains(reason(DROP, "own"), "own's get is unusable");
+    given(text, "own/put own/get own/drop");
+    force("USE_GET", "plain");
+    assert_route(DROP, "plain/drop own/drop");
+    force("USE_DROP", "own");
+    assert_route(DROP, "own/drop plain/drop");
+    assert_route(PUT, "plain/put own/put");
+}
+
 TEST(without_a_card_a_fallback_stays_and_goes_last) {
     given(library_table, "slow/mix");
     input.no_card_reason = "no card";
@@ -255,6 +272,7 @@ int main(void) {
         cmocka_unit_test(the_reason_is_from_the_vendors_namespace_and_a_near_miss_if_there_is_one),
         cmocka_unit_test(an_unproven_candidate_is_compiled_and_serves_only_if_forced),
         cmocka_unit_test(a_group_of_three_waits_for_its_last_member),
+        cmocka_unit_test(a_follower_waits_with_its_group_but_not_the_group_with_it),
         cmocka_unit_test(without_a_card_a_fallback_stays_and_goes_last),
         cmocka_unit_test(a_choice_that_cannot_be_met_is_an_error),
         cmocka_unit_test(a_profile_sets_the_route_and_leaves_what_is_compiled),

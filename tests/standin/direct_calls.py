@@ -146,6 +146,39 @@ def attention(unknown=384, limit=20, table_type=torch.int32, size=64, block=16, 
     return all(map(close, out, map(expected, query, contexts)))
 
 
+def prefill(tokens=(2, 1), size=64, block=16, window=-1, dtype=torch.half, context_sums=(0, 5, 10)):
+    """Each sequence has one block, and a context of 5."""
+    keys, values = torch.randn(2, 2, 1, block, size).to(dtype)
+    query = torch.randn(3, 1, size).to(dtype)
+    out, sums = torch.zeros_like(query), (ints([0, tokens[0], 3]), ints(context_sums))
+    options = (3, 5, True, window, -1, 0.3, 0.0, False, None, None, None)
+    name = "ixinfer_flash_attn_unpad_with_block_tables"
+    call(None, name, query, keys, values, out, ints([[1], [0]]), *sums, *options, returns=Returned)
+
+    def expected(row, page, seen):
+        weights = (0.3 * keys[page, 0, :seen].float() @ row[0].float()).softmax(0)
+        return weights @ values[page, 0, :seen].float()
+
+    return all(map(close, out, map(expected, query, (1, 1, 0), (4, 5, 5))))
+
+
+def delta_rule(slots=(2, 1), size=128, dtype=torch.bfloat16, flag_type=torch.int32, g_type=None):
+    """Each sequence has one token. Query and key are not of length 1, and must be left so."""
+    query, key, value = (torch.randn(3, 2, 1, size) / 4).to(dtype)
+    state, out, offsets = torch.randn(3, 1, size, size), torch.zeros_like(value), ints([0, 1, 2])
+    decayed = state[:, 0] / torch.e
+    gates = -torch.ones(2, 1, dtype=g_type), torch.ones(2, 1, dtype=dtype) / 2
+    sequences = state, torch.ones(2, dtype=flag_type), offsets, offsets, ints(slots)
+    call(None, "chunk_gated_delta_rule", query, key, value, out, *gates, *sequences, 0.5, None)
+
+    def is_right(token, slot):
+        q, k, v = (x[token, 0].float() for x in (query, key, value))
+        wanted = decayed[slot] + torch.outer((v - decayed[slot] @ k) / 2, k)
+        return close(state[slot, 0], wanted) and close(out[token], wanted @ q / 2)
+
+    return all(map(is_right, (0, 1), slots))
+
+
 def linear(dtype=torch.half, act_type=-1):
     rows, weight, bias = (torch.randn(shape).to(dtype) for shape in ((3, 5), (4, 5), (4,)))
     out = torch.zeros(3, 4, dtype=dtype)

@@ -75,6 +75,22 @@ NEW_API = [
     ("experts(restore=False)", {}, "wrong"),
     ("experts(output_n=3)", {}, "refused"),
     ("experts(dtype=torch.float)", {}, "refused"),
+    ("prefill()", {}, "right"),
+    ("prefill(block=32)", {}, "refused"),
+    ("prefill(size=80)", {}, "refused"),
+    ("prefill(tokens=(3, 0))", {}, "refused"),
+    ("prefill(window=0)", {}, "refused"),
+    ("prefill(dtype=torch.float)", {}, "refused"),
+    ("prefill(context_sums=[0, 5, 5])", {}, "refused"),
+    ("delta_rule()", {}, "right"),
+    ("delta_rule()", {"gated_delta_rule": "other_layout"}, "wrong"),
+    ("delta_rule()", {"capturing": True}, "refused"),
+    ("delta_rule(slots=[0, 1])", {}, "refused"),
+    ("delta_rule(slots=[1, 1])", {}, "refused"),
+    ("delta_rule(size=64)", {}, "refused"),
+    ("delta_rule(g_type=torch.bfloat16)", {}, "refused"),
+    ("delta_rule(dtype=torch.half)", {}, "refused"),
+    ("delta_rule(flag_type=torch.bool)", {}, "refused"),
 ]
 
 
@@ -111,18 +127,19 @@ def test_corex3_exports_the_real_names():
     assert symbols(standin.ixformer / "libixformer.so") == near_misses
 
 
-def test_corex4_exports_the_published_names_and_three_of_4_3_8():
+def test_corex4_exports_the_published_names_and_five_of_4_3_8():
     published = {name for name in real_names("ixformer-0.6-computed.txt") if "Ss" not in name}
+    published |= standins.SEQUENCE_FUNCTIONS
     exported = symbols(standins.corex4().library)
     assert published <= exported
-    assert len(exported - published) == 3
+    assert len(exported - published) == 5
     assert exported - published <= symbols(standins.corex4(revision="4.3.8").library)
 
 
 @pytest.mark.parametrize("revision", standins.REVISIONS)
 def test_a_revision_has_one_form_of_each_function(revision):
     exported = symbols(standins.corex4(revision=revision).library)
-    assert len(exported) == 13
+    assert len(exported) == 14 + (revision in ("r3", "global", "4.3.8"))
     assert any("xllm_" in name for name in exported) == (revision == "r3")
 
 

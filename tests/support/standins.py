@@ -66,6 +66,15 @@ PARTIAL_FAULTS = {
     "refuses_head_80": CACHE_OPERATORS,
     "refuses_after_writing": CACHE_OPERATORS,
 }
+# The first two are mangled from xllm's declarations; InfiniCore passes the third to dlsym.
+SEQUENCE_FUNCTIONS = {
+    "_ZN8ixformer5infer42ixinfer_flash_attn_unpad_with_block_tablesERN2at6TensorES3_S3_S3_S3_S3_S3_"
+    "llbllddbRKSt8optionalIS2_ES7_RS5_",
+    "_ZN8ixformer5infer24ixinfer_flash_attn_unpadERN2at6TensorES3_S3_S3_S3_S3_"
+    "llbllddbRKSt8optionalIS2_ES7_RS5_",
+    "_ZN8ixformer5infer22chunk_gated_delta_ruleERN2at6TensorES3_S3_S3_S3_S3_S3_S3_S3_S3_S3_"
+    "dRKSt8optionalIS2_E",
+}
 OWN_FOLDER = "-Wl,--disable-new-dtags,-rpath,$ORIGIN"
 
 ASK_TORCH = """

@@ -19,7 +19,7 @@ def test_a_default_trial_covers_every_operator_type_and_layout(card, tmp_path):
     done = trials.run_text(card, "--json", "--no-timing", "--provider=host", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert (done.returncode, report["profile"]) == (0, str(tmp_path / "trial-profile.txt"))
-    assert (len(report["ops"]), len(report["shapes"])) == (12, 3)
+    assert (len(report["ops"]), len(report["shapes"])) == (17, 3)
     assert len(report["ops"]["paged_attention"]) == 6
     for cases in report["ops"].values():
         for case in cases.values():

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, projects, sdk_files
+from support import bridges, projects, sdk_files, standins
 
 from trial import trials
 
@@ -185,3 +185,39 @@ def test_sound_providers_are_right_in_every_type(corex4, provider):
     for case, found in verdicts.items():
         declines = provider.startswith("ixformer") and ("fp32" in case or "std" in case)
         assert found == {"declined" if declines else "right"}
+
+
+@pytest.mark.parametrize(
+    ("op", "fault", "verdict"),
+    [
+        ("prefill_attention", "slow", "right"),
+        ("prefill_attention", "swapped_tensors", "wrong"),
+        ("gated_delta_rule", "slow", "right"),
+        ("gated_delta_rule", "other_layout", "wrong"),
+    ],
+)
+def test_the_vendors_sequence_functions_are_judged(corex4, op, fault, verdict):
+    env = {**corex4.standin.env, **standins.behaviour(**{op: fault})}
+    shape = f"--shape={trials.SMALL},tokens=9,head_size=128"
+    chosen = [f"--op={op}", "--provider=ixformer", "--type=bf16", "--no-timing", shape]
+    trial = trials.run(corex4.build, *chosen, env=env)
+    case = "cpu/bf16/hnd" if op == "prefill_attention" else "cpu/bf16"
+    assert set(trial.verdicts(op, case).values()) == {verdict}
+
+
+def test_an_untried_prefill_leaves_a_provider_whose_cache_was_wrong(corex4, tmp_path):
+    profile, case = tmp_path / "profile.txt", {"prefill_attention": "cpu/fp16/hnd"}
+    assert corex4.routes("none", case)["prefill_attention"][0].startswith("ixformer/")
+    chosen = ["--op=reshape_and_cache", "--provider=ixformer", "--no-timing"]
+    corex4.trial(*chosen, output=profile, reshape_and_cache="other_layout")
+    (route,) = corex4.routes(profile, case).values()
+    assert route
+    assert "ixformer" not in str(route)
+
+
+def test_the_whole_layer_is_tried_after_its_experts(corex4):
+    chosen = ["--op=fused_moe_forward,fused_experts", "--provider=composed", "--no-timing"]
+    assert re.findall(r"composed/(\w+)", corex4.trial(*chosen).errors) == [
+        "fused_experts",
+        "fused_moe_forward",
+    ]

@@ -38,8 +38,11 @@ def script(path, body):
 def test_every_kernel_of_our_own_is_found(card):
     host.need_program("objdump")
     found = listings(card)
-    assert [name for name, x in found.items() if x["problem"]] == ["composed/fused_moe_forward"]
-    assert len(found) == 14
+    assert [name for name, x in found.items() if x["problem"]] == [
+        "composed/fused_moe_forward",
+        "composed/fused_experts",
+    ]
+    assert len(found) == 20
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="counts x86 mnemonics")

@@ -22,6 +22,10 @@ QWEN_3_6_35B_A3B = {
     "text_config": {
         "head_dim": 256,
         "hidden_size": 2048,
+        "linear_key_head_dim": 128,
+        "linear_num_key_heads": 16,
+        "linear_num_value_heads": 32,
+        "linear_value_head_dim": 128,
         "max_position_embeddings": 262144,
         "moe_intermediate_size": 512,
         "num_attention_heads": 16,
@@ -100,10 +104,28 @@ def test_a_folder_and_whatever_python_or_an_editor_writes_are_read(card, tmp_pat
 def test_a_dense_model_skips_the_experts(card, tmp_path):
     chosen = ["--provider=host,composed", "--type=fp16", "--no-timing", "--model"]
     dense = trials.run(card, *chosen, saved(tmp_path, {**TINY, "vocab_size": 1000}))
-    assert len(dense.report["ops"]) == 7
+    assert len(dense.report["ops"]) == 9
     assert dense.candidate("linear", "host/linear")["detail"] == "17 inputs"
     mixtral = {**TINY, "num_local_experts": 4, "num_experts_per_tok": 2}
-    assert len(trials.run(card, *chosen, saved(tmp_path, mixtral)).report["ops"]) == 13
+    assert len(trials.run(card, *chosen, saved(tmp_path, mixtral)).report["ops"]) == 16
+
+
+def test_a_delta_net_is_tried_at_its_own_sizes(card, tmp_path):
+    chosen = [
+        "--op=causal_conv1d,gated_delta_rule,gated_rms_norm",
+        "--provider=host",
+        "--type=fp32",
+    ]
+    config = {**QWEN_3_6_35B_A3B["text_config"], "linear_value_head_dim": 64}
+    trial = trials.run(card, *chosen, "--model", saved(tmp_path, config), "--tensor-parallel=4")
+    single = sizes(trial.report["shapes"][0])
+    names = "heads", "key_heads", "key_size", "value_size"
+    assert [single[f"delta_{name}"] for name in names] == [8, 4, 128, 64]
+    # The floats that one token's call reads and writes.
+    floats = {"causal_conv1d": (2 + 4 + 2 * 3) * 1536, "gated_rms_norm": 25 * 64}
+    floats["gated_delta_rule"] = 8 * 128 + 16 * 64 + 2 * 8 * 64 * 128
+    for op, count in floats.items():
+        assert trial.case(op)["shapes"][0]["bytes"] == pytest.approx(4 * count, abs=100)
 
 
 def test_the_models_longest_context_is_tried(corex4, tmp_path):
@@ -131,6 +153,7 @@ def test_the_models_longest_context_is_tried(corex4, tmp_path):
         ({**TINY, "head_dim": 100}, 1, "head_size must be a multiple of 8"),
         ({**TINY, "hidden_size": 8, "num_attention_heads": 16}, 1, "head_size"),
         ({**TINY, "num_experts": 8}, 1, "gives no num_experts_per_tok"),
+        ({**TINY, "linear_num_value_heads": 8}, 1, "gives no linear_num_key_heads"),
         (LLAMA_3_8B, 3, "3 does not divide the model's number of heads, 32"),
         (LLAMA_3_8B, 0, "from 1 to 1024"),
     ],

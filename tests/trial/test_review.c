@@ -139,6 +139,20 @@ static void a_new_candidate_serves_and_a_missing_one_stays_wrong(void **state) {
     assert_string_equal(retry, "");
 }
 
+static void a_new_operator_is_named_and_may_follow_a_group(void **state) {
+    (void)state;
+    const char *record = arena_printf(&arena, "%s%s", RECORD,
+                                      "candidate scan vendor/s cuda ixformer s1\n"
+                                      "candidate scan own/s cuda device_compiler s2\n"
+                                      "follows scan write read\n");
+    review(DIGESTS, RESULTS, record, 0);
+    assert_string_equal(retry, "scan is newer than the trial, and needs trying");
+    assert_string_equal(line("order scan cuda/t"), "vendor/s own/s");
+    assert_string_equal(line("order write cuda/t"), "own/w vendor/w");
+    review(DIGESTS, edited(RESULTS, "vendor/w right", "vendor/w wrong"), record, 0);
+    assert_string_equal(line("order scan cuda/t"), "own/s");
+}
+
 static void a_fault_in_any_of_the_joined_profiles_counts(void **state) {
     (void)state;
     review(DIGESTS, RESULTS, RECORD, 0);
@@ -166,6 +180,7 @@ int main(void) {
         cmocka_unit_test(a_change_of_the_host_touches_only_those_that_use_that_part),
         cmocka_unit_test(without_digests_every_result_stays_and_is_marked),
         cmocka_unit_test(a_new_candidate_serves_and_a_missing_one_stays_wrong),
+        cmocka_unit_test(a_new_operator_is_named_and_may_follow_a_group),
         cmocka_unit_test(a_fault_in_any_of_the_joined_profiles_counts),
         cmocka_unit_test(lines_that_are_cut_short_do_no_harm),
     };

@@ -24,6 +24,10 @@ CASES = {
     "paged_attention": "cpu/fp16/std",
 }
 ADVICE = "trying again, because"
+NEWER = (
+    "; prefill_attention, causal_conv1d, gated_delta_rule, gated_rms_norm, gemma_rms_norm, "
+    "fused_experts are newer than the trial, and need trying"
+)
 
 
 def stored_order(op):
@@ -64,6 +68,7 @@ def test_calls_follow_an_old_profile_as_they_did(corex3, old):
     assert re.search(
         rf"ixformer/ext_rms_norm, .* and \d+ more need {ADVICE} the bridge's code", line
     )
+    assert NEWER in line
 
 
 def test_configure_follows_an_old_profile_but_takes_it_for_no_proof(corex3, old):
@@ -109,6 +114,7 @@ def test_an_old_profile_of_a_bare_host_opens_as_it_is(tmp_path):
     given = f"-DIXBRIDGE_PROFILE={DATA / 'profile-0.1.0-bare.txt'}"
     build = bridges.configure(tmp_path, *bridges.QUICK_BARE, given)
     assert f"Profile: host/rms_norm, host/linear need {ADVICE}" in build.output
+    assert build.output.count(NEWER) == 1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ _ixbridge_trial() {
     --type) choices="fp32 fp16 bf16" ;;
     --shape)
         choices="tokens= hidden= intermediate= heads= kv_heads= head_size= block_size= context=
-            experts= topk= longest_context= vocabulary="
+            experts= topk= longest_context= vocabulary=
+            delta_heads= delta_key_heads= delta_key_size= delta_value_size="
         compopt -o nospace 2>/dev/null
         ;;
     -o | --output | --model | --library | --python | --disassembler)

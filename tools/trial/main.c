@@ -5,6 +5,7 @@
 #include "judge/survey.h"
 #include "listing/listing.h"
 #include "show/show.h"
+#include "worker/problem.h"
 
 #include <unistd.h>
 
@@ -71,12 +72,16 @@ static bool is_first_of_group(enum operator_id op) {
     return first == op;
 }
 
-// Composed operators go last, when the results of their stages are known.
+// An operator is tried when the results of its stages are known.
+static int round_of(const struct trial *trial, enum operator_id op) {
+    return has_stages(&trial->candidates[op]) + operator_trial(op)->has_composed_stage;
+}
+
 static void try_operators(struct trial *trial) {
     struct progress progress = {0, count_steps(trial)};
-    for (int is_composed = 0; is_composed <= 1; is_composed++)
+    for (int round = 0; round <= 2; round++)
         for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-            if (is_first_of_group(op) && has_stages(&trial->candidates[op]) == is_composed)
+            if (is_first_of_group(op) && round_of(trial, op) == round)
                 try_group(trial, op, &progress);
 }
 

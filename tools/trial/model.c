@@ -117,6 +117,12 @@ static struct shape whole_model(const struct config *config) {
         model.topk = required_size(config, "num_experts_per_tok moe_topk moe_k top_k_experts");
         model.intermediate = size_or(config, "moe_intermediate_size", model.intermediate);
     }
+    model.delta_heads = size_or(config, "linear_num_value_heads", 0);
+    if (model.delta_heads) {
+        model.delta_key_heads = required_size(config, "linear_num_key_heads");
+        model.delta_key_size = required_size(config, "linear_key_head_dim");
+        model.delta_value_size = required_size(config, "linear_value_head_dim");
+    }
     model.longest_context =
         size_or(config, "max_position_embeddings seq_length n_positions", VENDOR_CONTEXT);
     model.vocabulary = size_or(config, "padded_vocab_size vocab_size", 0);
@@ -136,6 +142,8 @@ static struct shape share_of_one_card(struct shape model, int64_t cards) {
     model.kv_heads =
         cards % model.kv_heads == 0 ? 1 : share_of(model.kv_heads, cards, "number of KV heads");
     model.intermediate = share_of(model.intermediate, cards, "intermediate size");
+    model.delta_heads = share_of(model.delta_heads, cards, "linear_num_value_heads");
+    model.delta_key_heads = share_of(model.delta_key_heads, cards, "linear_num_key_heads");
     int64_t units = (model.vocabulary + VOCABULARY_PADDING - 1) / VOCABULARY_PADDING;
     model.vocabulary = units * VOCABULARY_PADDING / cards;
     return model;

@@ -24,7 +24,8 @@ static const char USAGE[] =
     "  --tensor-parallel N  the number of cards that share that model (default 1)\n"
     "  --shape NAME=N,...   sizes in place of the default shapes; may be repeated. tokens\n"
     "                       hidden intermediate heads kv_heads head_size block_size context\n"
-    "                       experts topk longest_context vocabulary\n"
+    "                       experts topk longest_context vocabulary delta_heads\n"
+    "                       delta_key_heads delta_key_size delta_value_size\n"
     "  --seed N             other inputs (default 1)\n"
     "  --timeout SECONDS    the limit for one call (default 30)\n"
     "  --no-timing          only check the values\n"
@@ -127,6 +128,7 @@ static void complete_shapes(struct arena *arena, struct options *options) {
         bool has_experts = model_add_shapes(arena, options->model,
                                             options->cards ? options->cards : 1, &options->shapes);
         options->is_dense = !has_experts && !has_own_shapes;
+        options->lacks_delta_net = !has_own_shapes && !options->shapes.items[0].delta_heads;
     } else if (!has_own_shapes) {
         options->shapes = shapes_default();
     }

@@ -13,8 +13,9 @@ struct options {
     const char *output, *library, *python;
     struct strings operators, providers, types; // each is empty for all
     const char *model;
-    int64_t cards; // 0 unless --tensor-parallel is given
-    bool is_dense; // the only shapes are those of a model without experts
+    int64_t cards;        // 0 unless --tensor-parallel is given
+    bool is_dense;        // the only shapes are those of a model without experts
+    bool lacks_delta_net; // likewise
     struct shapes shapes;
     double seconds;
     uint64_t seed;

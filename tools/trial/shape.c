@@ -22,12 +22,16 @@ static const struct shape_field {
     {"topk", offsetof(struct shape, topk), 1, 64},
     {"longest_context", offsetof(struct shape, longest_context), 1, 1 << 20},
     {"vocabulary", offsetof(struct shape, vocabulary), 8, 1 << 20},
+    {"delta_heads", offsetof(struct shape, delta_heads), 1, 1024},
+    {"delta_key_heads", offsetof(struct shape, delta_key_heads), 1, 1024},
+    {"delta_key_size", offsetof(struct shape, delta_key_size), 8, 1024},
+    {"delta_value_size", offsetof(struct shape, delta_value_size), 1, 1024},
 };
 
 struct shapes shapes_default(void) {
-    return (struct shapes){{{1, 256, 128, 4, 2, 64, 16, 40, 8, 2, 0, 0},
-                            {16, 512, 128, 8, 2, 64, 16, 72, 8, 2, 0, 0},
-                            {64, 1024, 256, 8, 2, 128, 16, 96, 8, 2, 0, 0}},
+    return (struct shapes){{{1, 256, 128, 4, 2, 64, 16, 40, 8, 2, 0, 0, 0, 0, 0, 0},
+                            {16, 512, 128, 8, 2, 64, 16, 72, 8, 2, 0, 0, 0, 0, 0, 0},
+                            {64, 1024, 256, 8, 2, 128, 16, 96, 8, 2, 0, 0, 0, 0, 0, 0}},
                            3,
                            true};
 }
@@ -80,6 +84,13 @@ const char *shape_conflict(const struct shape *shape) {
         return "heads must be a multiple of kv_heads";
     if (shape->head_size % 8 != 0)
         return "head_size must be a multiple of 8";
+    if (!shape->delta_heads != !shape->delta_key_heads ||
+        !shape->delta_heads != !shape->delta_key_size ||
+        !shape->delta_heads != !shape->delta_value_size)
+        return "delta_heads, delta_key_heads, delta_key_size and delta_value_size go together";
+    if (shape->delta_heads &&
+        (shape->delta_heads % shape->delta_key_heads || shape->delta_key_size % 8))
+        return "delta_heads must be a multiple of delta_key_heads, and delta_key_size of 8";
     return shape->topk > shape->experts ? "topk must not exceed experts" : NULL;
 }
 
@@ -99,9 +110,11 @@ static const char *make_key(struct arena *arena, const struct shapes *shapes, ui
     size_t count = 0;
     for (const struct shape *shape = shapes->items; shape < shapes->items + shapes->count;
          shape++) {
-        size_t bytes = shape->longest_context || shape->vocabulary
-                           ? sizeof *shape
-                           : offsetof(struct shape, longest_context);
+        size_t bytes = offsetof(struct shape, longest_context);
+        if (shape->longest_context || shape->vocabulary)
+            bytes = offsetof(struct shape, delta_heads);
+        if (shape->delta_heads)
+            bytes = sizeof *shape;
         memcpy(words + count, shape, bytes);
         count += bytes / sizeof *words;
     }

@@ -17,6 +17,8 @@ struct shape {
     int64_t experts, topk;
     // Each is 0, or adds untimed inputs: a small batch at this context, and a product this wide.
     int64_t longest_context, vocabulary;
+    // Of a gated delta net. All are 0, or none.
+    int64_t delta_heads, delta_key_heads, delta_key_size, delta_value_size;
 };
 
 enum {

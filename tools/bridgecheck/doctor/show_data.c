@@ -121,6 +121,7 @@ static void data_of_decision(struct tree *ops, const struct prospects *prospects
     struct plan_answer answer = pick ? prospects->answers[pick->index] : (struct plan_answer){0};
     struct strings fallbacks = plan_fallbacks(ops->arena, decision);
     struct tree op = tree_object(ops, decision->op->name);
+    tree_string(&op, "tier", decision->op->tier->name);
     tree_string(&op, "provider", prospects_provider(decision));
     tree_string(&op, "symbol", pick ? pick->function : NULL);
     tree_string(&op, "mangled", answer.mangled);

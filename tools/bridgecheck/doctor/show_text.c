@@ -169,6 +169,8 @@ static void text_of_operators(const struct page *page, const struct prospects *p
     for (size_t i = 0; i < prospects->plan.decisions.count; i++) {
         const struct plan_decision *decision = &prospects->plan.decisions.items[i];
         const char *provider = prospects_provider(decision);
+        if (i == 0 || decision->op->tier != decision[-1].op->tier)
+            terminal_printf(page->terminal, STYLE_PLAIN, " tier %s\n", decision->op->tier->name);
         terminal_printf(page->terminal, STYLE_PLAIN, "  %-19s ", decision->op->name);
         terminal_printf(page->terminal,
                         prospects_are_on_card(decision) ? STYLE_GREEN : STYLE_YELLOW, "%-8s",

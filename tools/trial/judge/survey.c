@@ -66,7 +66,9 @@ static unsigned possible_cases(enum operator_id op, const struct trial_candidate
 static unsigned wanted_cases(const struct options *options, enum operator_id op) {
     if (options->operators.count && !strings_contain(&options->operators, operator_name(op)))
         return 0;
-    if (!options->operators.count && options->is_dense && operator_trial(op)->needs_experts)
+    bool model_lacks_it = (options->is_dense && operator_trial(op)->needs_experts) ||
+                          (options->lacks_delta_net && operator_trial(op)->use_delta_sizes);
+    if (!options->operators.count && model_lacks_it)
         return 0;
     unsigned cases = 0;
     for (int index = 0; index < CASE_COUNT; index++)

@@ -16,9 +16,15 @@ static const struct {
     [OP_topk_softmax] = {"^route_token ^exp_shifted", "router_kernel"},
     [OP_moe_gen_idx] = {"^sort_by_expert", "sort_kernel"},
     [OP_moe_expand_input] = {"^copy_row", "ExpandCell"},
-    [OP_group_gemm] = {"^dot_rows", "gemm_kernel PlaceCell"},
+    [OP_group_gemm] = {"^dot_rows", "gemm_kernel tiling_kernel PlaceCell"},
     [OP_moe_combine_result] = {"^add_weighted", "CombineCell"},
     [OP_linear] = {"^dot_rows", "gemm_kernel BiasCell"},
+    [OP_prefill_attention] = {"^dot_rows ^exp_shifted ^add_weighted", "prefill_attention_kernel"},
+    [OP_causal_conv1d] = {"^convolve_strip ^silu_mul", "ConvCell"},
+    [OP_gated_delta_rule] = {"^run_head ^dot_rows", "delta_kernel"},
+    [OP_gated_rms_norm] = {"^dot ^scale_by ^silu_mul", "norm_kernel"},
+    [OP_gemma_rms_norm] = {"^add ^dot ^scale_by", "norm_kernel"},
+    [OP_fused_experts] = {NULL, "gemm_kernel sort_kernel CombineCell"},
 };
 
 // The user's, else the device toolchain's, else the one on PATH; or NULL.

@@ -35,6 +35,8 @@ static struct shape awkward_shape(struct shape shape) {
 static struct input make_input(struct arena *arena, const struct job *job, struct shape shape,
                                size_t number, const char *origin, size_t index) {
     const struct variation *variation = &variations[index];
+    if (shape.delta_heads && operator_trial(job->op)->use_delta_sizes)
+        operator_trial(job->op)->use_delta_sizes(&shape);
     uint64_t first_shape = (job->seed * SEED_STEP + job->op) * MAX_SHAPES;
     return (struct input){
         .shape = variation->awkward ? awkward_shape(shape) : shape,

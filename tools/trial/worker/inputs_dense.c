@@ -87,9 +87,14 @@ static ixb_status call_gated_rms_norm(const struct problem *problem, const ixb_t
     return api.gated_rms_norm(t[0], t[1], t[3], t[2], problem->real, stream);
 }
 
+// A delta net has a row for each head.
+static void size_gated_rms_norm(struct shape *shape) {
+    shape->tokens *= shape->delta_heads;
+    shape->hidden = shape->delta_value_size;
+}
+
 static const struct edge gated_rms_norm_edges[] = {
     {.sizes = "tokens=3,hidden=8200"},
-    // A row for each head of a delta net.
     {.sizes = "tokens=70,hidden=128"},
     {0},
 };
@@ -98,6 +103,7 @@ const struct operator_trial trial_gated_rms_norm = {
     .make = make_gated_rms_norm,
     .call = call_gated_rms_norm,
     .edges = gated_rms_norm_edges,
+    .use_delta_sizes = size_gated_rms_norm,
 };
 
 static void make_gemma_rms_norm(struct problem *problem) {

@@ -252,6 +252,7 @@ const struct operator_trial trial_fused_moe_forward = {
     .make = make_fused_moe_forward,
     .call = call_fused_moe_forward,
     .edges = fused_moe_forward_edges,
+    .has_composed_stage = true,
     .needs_experts = true,
 };
 

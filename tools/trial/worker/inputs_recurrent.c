@@ -18,8 +18,10 @@ static int64_t sequence_count(const struct problem *problem) {
 static void add_sequences(struct problem *problem, enum element_type type,
                           const int64_t *state_shape) {
     int64_t count = state_shape[0] - 1;
-    operand_fill(problem_add(problem, "state", USE_UPDATE, type, PLACE_WEIGHTS, state_shape),
-                 &problem->random, -1, 1);
+    struct operand *state =
+        problem_add(problem, "state", USE_UPDATE, type, PLACE_WEIGHTS, state_shape);
+    operand_fill(state, &problem->random, -1, 1);
+    state->share = (double)count / (double)(count + 1);
     problem_add_starts(problem, count);
     struct operand *slots = problem_add_indices(problem, "slots", USE_READ, count);
     struct operand *has_state = problem_add_indices(problem, "has_state", USE_READ, count);
@@ -51,6 +53,12 @@ static ixb_status call_causal_conv1d(const struct problem *problem, const ixb_te
     return api.causal_conv1d(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], stream);
 }
 
+// Its channels are the delta rule's queries, keys and values.
+static void size_causal_conv1d(struct shape *shape) {
+    shape->hidden = 2 * shape->delta_key_heads * shape->delta_key_size +
+                    shape->delta_heads * shape->delta_value_size;
+}
+
 static const struct edge causal_conv1d_edges[] = {
     {.sizes = "tokens=2,hidden=2048"},
     {.sizes = "tokens=40,hidden=72", .option = 2},
@@ -61,13 +69,13 @@ const struct operator_trial trial_causal_conv1d = {
     .make = make_causal_conv1d,
     .call = call_causal_conv1d,
     .edges = causal_conv1d_edges,
+    .use_delta_sizes = size_causal_conv1d,
 };
 
-// An edge's option is the size of a value head, where it differs from a key head's. The state is
-// not symmetric, so a key-major one shows even where it is square.
+// The state is not symmetric, so a key-major one shows even where it is square.
 static void make_gated_delta_rule(struct problem *problem) {
     const struct shape *shape = &problem->shape;
-    int64_t value_size = problem->option ? problem->option : shape->head_size;
+    int64_t value_size = shape->delta_value_size ? shape->delta_value_size : shape->head_size;
     const int64_t *keys = AXES(shape->tokens, shape->kv_heads, shape->head_size);
     const int64_t *values = AXES(shape->tokens, shape->heads, value_size);
     const int64_t *gates = AXES(shape->tokens, shape->heads);
@@ -94,10 +102,16 @@ static ixb_status call_gated_delta_rule(const struct problem *problem, const ixb
                                 problem->real, problem->flag, stream);
 }
 
+static void size_gated_delta_rule(struct shape *shape) {
+    shape->heads = shape->delta_heads;
+    shape->kv_heads = shape->delta_key_heads;
+    shape->head_size = shape->delta_key_size;
+}
+
 static const struct edge gated_delta_rule_edges[] = {
     // Several chunks.
     {.sizes = "tokens=150,heads=2,kv_heads=1,head_size=128"},
-    {.sizes = "tokens=7,heads=2,kv_heads=2,head_size=32", .option = 40},
+    {.sizes = "tokens=7,delta_heads=2,delta_key_heads=2,delta_key_size=32,delta_value_size=40"},
     {0},
 };
 
@@ -105,4 +119,5 @@ const struct operator_trial trial_gated_delta_rule = {
     .make = make_gated_delta_rule,
     .call = call_gated_delta_rule,
     .edges = gated_delta_rule_edges,
+    .use_delta_sizes = size_gated_delta_rule,
 };

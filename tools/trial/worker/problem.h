@@ -44,7 +44,11 @@ struct operator_trial {
     const struct edge *edges;
     // Optional. The sizes that make a model's largest call out of this shape, or NULL.
     const char *(*largest)(struct arena *arena, const struct shape *shape);
-    bool needs_experts; // a dense model never calls it
+    // Optional, for the parts of a gated delta net. Moves the shape's delta sizes to those that
+    // `make` reads.
+    void (*use_delta_sizes)(struct shape *shape);
+    bool needs_experts;      // a dense model never calls it
+    bool has_composed_stage; // so it is tried after the other composed operators
 };
 
 #define DECLARE_OPERATOR_TRIAL(name) extern const struct operator_trial trial_##name;
