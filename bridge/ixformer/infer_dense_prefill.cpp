@@ -3,6 +3,16 @@
 
 namespace ixb {
 
+// Sequences may share blocks, so the copies could outgrow the cache itself.
+static const char *dense_prefill_limit(const op_call &call) {
+    constexpr int64_t most_elements = int64_t{1} << 26;
+    const prefill_attention_args &args = call.prefill_attention;
+    const int64_t positions = most_elements / args.cache.kv_heads / args.cache.head_size;
+    if (args.context_lens.shape[0] > positions / args.max_context_len)
+        return "contexts that are too large to gather";
+    return prefill_limit(call);
+}
+
 // For each position and KV head, its row in a cache that is seen as [rows, D].
 static at::Tensor context_rows(const op_call &call, const std::vector<HostSequence> &sequences) {
     const kv_cache &cache = call.prefill_attention.cache;
@@ -22,7 +32,7 @@ static at::Tensor context_rows(const op_call &call, const std::vector<HostSequen
     return uploaded(call, std::move(rows));
 }
 
-IXB_TORCH_KERNEL(ixformer_infer_dense_prefill, prefill_limit) {
+IXB_TORCH_KERNEL(ixformer_infer_dense_prefill, dense_prefill_limit) {
     const prefill_attention_args &args = call.prefill_attention;
     Prefill in(call);
     const at::Tensor rows = context_rows(call, in.sequences);

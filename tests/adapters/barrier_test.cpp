@@ -14,6 +14,8 @@ extern "C" {
 #include <cmocka.h>
 }
 
+#include "wild_indices.h"
+
 static char message[256];
 static pretend::State inside;
 
@@ -146,6 +148,9 @@ int main() {
         cmocka_unit_test_setup(scratch_is_made_on_the_stream_and_given_back, start_on_other_stream),
         cmocka_unit_test(a_view_becomes_a_tensor_on_its_device),
         cmocka_unit_test(counts_that_miss_the_rows_are_refused),
+        cmocka_unit_test(aten_prefill_survives_wild_indices),
+        cmocka_unit_test(aten_convolution_survives_wild_indices),
+        cmocka_unit_test(aten_delta_rule_survives_wild_indices),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
