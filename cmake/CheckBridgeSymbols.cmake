@@ -7,6 +7,7 @@
 #   [RUNTIME_DIRECTORIES <dir>...]      where the libraries' own dependencies are at run time
 #   [ALLOW_UNDEFINED <glob>...]         symbols that the libraries may leave undefined
 #   [PROVIDED <glob>...]                libraries that the target host supplies
+#   [SYSROOT <dir>]                     a sysroot or snapshot that holds LIBRARIES
 #   [QUIET]
 #   SYMBOL <variable> <name> <type>     a function, as in "void(int) const", or data, as in "int"
 #   [SYMBOL <variable> <name> <type>]...)
@@ -28,7 +29,8 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
 foreach(_ixbridge_part checker toolchain probe/closure probe/commands probe/definitions probe/forms
-        probe/headers probe/libraries probe/link probe/mangle probe/run probe/stages probe/symbols)
+        probe/headers probe/libraries probe/link probe/mangle probe/run probe/stages probe/symbols
+        probe/sysroot)
   include("${CMAKE_CURRENT_LIST_DIR}/detail/${_ixbridge_part}.cmake")
 endforeach()
 
@@ -40,7 +42,7 @@ endfunction()
 
 function(check_bridge_symbols)
   _ixbridge_probe_keywords(lists)
-  cmake_parse_arguments(PARSE_ARGV 0 arg QUIET "LANGUAGE;PRELUDE" "${lists};SYMBOL")
+  cmake_parse_arguments(PARSE_ARGV 0 arg QUIET "LANGUAGE;PRELUDE;SYSROOT" "${lists};SYMBOL")
   if(NOT DEFINED arg_LANGUAGE)
     set(arg_LANGUAGE CXX)
   endif()
@@ -48,7 +50,7 @@ function(check_bridge_symbols)
                              "${arg_UNPARSED_ARGUMENTS}")
 
   # A type may hold brackets or semicolons, so it is taken from ARGV<n> and never from a list.
-  set(keywords QUIET LANGUAGE PRELUDE SYMBOL ${lists})
+  set(keywords QUIET LANGUAGE PRELUDE SYSROOT SYMBOL ${lists})
   set(indices "")
   foreach(at RANGE 0 ${ARGC} 1)
     if(at LESS ARGC AND ARGV${at} STREQUAL "SYMBOL")
@@ -67,8 +69,9 @@ function(check_bridge_symbols)
   endforeach()
 
   _ixbridge_probe_anchor(include_folders "^[^/$]" ${arg_INCLUDE_DIRECTORIES})
-  _ixbridge_probe_anchor(runtime_folders "^[^/$]" ${arg_RUNTIME_DIRECTORIES})
-  _ixbridge_probe_anchor(libraries "^[^/$-].*/" ${arg_LIBRARIES})
+  _ixbridge_probe_sysroot(_ixbridge_probe_root "${arg_SYSROOT}" "${ARGV}")
+  _ixbridge_probe_place(libraries runtime_folders "${_ixbridge_probe_root}" "${arg_LIBRARIES}"
+                        "${arg_RUNTIME_DIRECTORIES}")
   _ixbridge_probe_requirements(settings "${arg_COMPILE_DEFINITIONS}" "${arg_COMPILE_OPTIONS}"
                                "${include_folders}" "${arg_LINK_OPTIONS}")
   _ixbridge_probe_includes(includes ${arg_HEADERS})

@@ -111,7 +111,7 @@ class Report:
     def pack(self, archive: Path) -> None:
         (self.folder / "summary.txt").write_text("\n".join(self.lines) + "\n", encoding="utf-8")
         partial = archive.with_name(archive.name + ".part")
-        with tarfile.open(partial, "w:gz") as tar:
+        with tarfile.open(partial, "w:gz", compresslevel=3) as tar:
             tar.add(self.folder, arcname=self.folder.name)
         partial.replace(archive)
 
@@ -187,11 +187,13 @@ def run_steps(report: Report, work: Path, options: argparse.Namespace, settings:
     checker = options.checker or build_checker(report, work)
     if not checker:
         return
-    doctor: list[str | Path] = [checker, "doctor", "--all", "--json", "--python", sys.executable]
+    host = ["--python", sys.executable]
     for setting in settings:
         if setting.startswith("-DCoreX_ROOT="):
-            doctor += ["--corex", setting.partition("=")[2]]
-    report.run("doctor", doctor, 0.3, answer="doctor.json")
+            host += ["--corex", setting.partition("=")[2]]
+    report.run("doctor", [checker, "doctor", "--all", "--json", *host], 0.3, answer="doctor.json")
+    if not options.no_snapshot:
+        report.run("snapshot", [checker, "snapshot", "-o", "snapshot", *host], 0.35)
     fixed = [f"-DIXBRIDGE_BRIDGECHECK={checker}", f"-DPython3_EXECUTABLE={sys.executable}"]
     build = build_bridge(report, work, [*fixed, *nvidia_settings(), *settings])
     if build:
@@ -209,6 +211,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--checker", type=absolute, help="a ready bridgecheck; spares libelf")
     parser.add_argument("--minutes", type=float, default=10, help="the time for all (default 10)")
     parser.add_argument("--op", help="only these operators; commas separate names")
+    parser.add_argument("--no-snapshot", action="store_true", help="leave out the symbol tables")
     parser.add_argument("-D", action="append", default=[], metavar="NAME=VALUE", dest="settings")
     options = parser.parse_args()
     if not 0 < options.minutes <= 24 * 60:

@@ -2,10 +2,14 @@
 
 import functools
 import json
+import os
+import shutil
 import struct
 import subprocess
+import tempfile
 from pathlib import Path
 
+from bridgecheck.snapshots import as_on_host
 from support.host import BRIDGECHECK, run
 
 CLEAN = {"LD_LIBRARY_PATH": None, "LD_PRELOAD": None, "PYTHONPATH": None, "LC_ALL": "C"}
@@ -122,7 +126,21 @@ class Lab:
         if answer["ok"] and not preload:
             ours = [need["path"] for need in self.ask("deps", self / name)["libraries"]]
             assert self.within(ours) == self.within(real.stdout.splitlines())[1:]
+        if os.environ.get("IXBRIDGE_TEST_SNAPSHOTS"):
+            self.verify_through_snapshot(name, *words)
         return answer
+
+    def verify_through_snapshot(self, name, *words):
+        """verify's answer on a snapshot, which must be the one that it gives here."""
+        root = Path(tempfile.mkdtemp(dir=self.root.parent))
+        assert self.ask("snapshot", "-o", root, *words, self / name)["ok"]
+        here, env = self.verify(*words, self / name), self.env
+        self.env = dict(CLEAN)
+        there = self.verify("--sysroot", root, *words, f"{root}{self / name}")
+        self.env = env
+        assert as_on_host(there, root) == as_on_host(here, root)
+        shutil.rmtree(root)
+        return there
 
     def within(self, paths):
         resolved = ((self.root / path).resolve() for path in paths if "/" in path)

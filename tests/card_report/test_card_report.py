@@ -18,7 +18,8 @@ ARCHIVE = "ixbridge-card-report.tar.gz"
 
 def unpacked(folder):
     with tarfile.open(folder / ARCHIVE) as tar:
-        files = {each.name.split("/")[1]: tar.extractfile(each) for each in tar if each.isfile()}
+        top = (each for each in tar if each.isfile() and each.name.count("/") == 1)
+        files = {each.name.split("/")[1]: tar.extractfile(each) for each in top}
         texts = {name: file.read().decode() for name, file in files.items()}
     steps = {line[:32].strip(): line[32:] for line in texts["summary.txt"].splitlines()}
     return texts, steps
@@ -46,7 +47,7 @@ def test_it_goes_on_past_a_crash_with_no_pytest_and_no_libelf(tmp_path):
     assert done.returncode == 1, done.stderr
     texts, steps = unpacked(tmp_path)
     outcomes = {step: outcome.split()[0].rstrip(";") for step, outcome in steps.items()}
-    expected = {"doctor": "passed", "build": "passed", "module": "passed"}
+    expected = {"doctor": "passed", "snapshot": "passed", "build": "passed", "module": "passed"}
     expected.update(trial="failed", values="failed")
     assert {step: outcomes[step] for step in expected} == expected, texts
     assert "benchmark" in outcomes
@@ -55,6 +56,9 @@ def test_it_goes_on_past_a_crash_with_no_pytest_and_no_libelf(tmp_path):
     assert "test_values[rms_norm-ixformer/ext_rms_norm] FAILED" in texts["values.log"]
     assert "test_values[rms_norm-device/rms_norm] PASSED" in texts["values.log"]
     assert not list((tmp_path / "scratch").iterdir())
+    host.run("tar", "-xf", ARCHIVE, cwd=tmp_path)
+    skeleton = f"{tmp_path}/ixbridge-card-report/snapshot{standin.library}"
+    host.run(host.BRIDGECHECK, "diff", standin.library, skeleton)
 
 
 def with_cmake(folder, body):
@@ -64,13 +68,13 @@ def with_cmake(folder, body):
 
 def test_a_build_that_fails_is_tried_with_less(tmp_path):
     env = with_cmake(tmp_path, "echo broken; exit 1\n")
-    arguments = [PROGRAM, f"--checker={host.BRIDGECHECK}"]
+    arguments = [PROGRAM, f"--checker={host.BRIDGECHECK}", "--no-snapshot"]
     assert host.run(host.OLD_PYTHON, *arguments, cwd=tmp_path, env=env, check=False).returncode == 1
     texts, steps = unpacked(tmp_path)
     assert "-DIXBRIDGE_DEVICE=OFF" in texts["build-without-kernels-configure.log"]
     assert "broken" in texts["build-without-torch-configure.log"]
     assert steps["trial, values, benchmark"] == "not run: no bridge was built"
-    assert json.loads(texts["doctor.json"])["schema"] == 1
+    assert json.loads(texts["doctor.json"])["schema"] == 1 and "snapshot" not in steps
 
 
 @pytest.mark.parametrize("end", ["time", "signal"])

@@ -49,3 +49,10 @@ void *map_add(struct arena *arena, struct map *map, const char *key, const void 
     }
     return (void *)slot->value;
 }
+
+void *map_next(const struct map *map, size_t *position) {
+    while (*position < map->capacity)
+        if (map->slots[(*position)++].key)
+            return (void *)map->slots[*position - 1].value;
+    return NULL;
+}

@@ -14,5 +14,7 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 // Keeps the value that the key already has, if any. Returns the value that it has now.
 void *map_add(struct arena *arena, struct map *map, const char *key, const void *value);
+// Each value in turn, in no order, and then NULL. `*position` starts as 0.
+void *map_next(const struct map *map, size_t *position);
 
 #endif

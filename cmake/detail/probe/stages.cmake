@@ -49,6 +49,23 @@ function(_ixbridge_probe_name_libraries out_items out_problem)
   _ixbridge_watch(${all})
 endfunction()
 
+# Sets <problem> unless the files that LIBRARIES came to can answer for it.
+function(_ixbridge_probe_check_named out_problem libraries named)
+  set(${out_problem} "" PARENT_SCOPE)
+  if(named STREQUAL "")
+    list(JOIN libraries ", " names)
+    set(${out_problem} "the linker finds no library for ${names}" PARENT_SCOPE)
+  elseif(NOT _ixbridge_probe_root STREQUAL "")
+    _ixbridge_probe_sort_files(shared archives ${named})
+    _ixbridge_probe_sort_by_root(inside outside "${_ixbridge_probe_root}" ${shared})
+    if(NOT outside STREQUAL "")
+      list(GET outside 0 file)
+      set(${out_problem} "${file} lies outside SYSROOT; name the library by its path on that host"
+          PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
 # Compiles, looks up and links. <out_settled> is false if the call failed as a whole, or a tool was
 # killed or starved: such an answer is not kept.
 # cmake-lint: disable=R0913
@@ -82,10 +99,7 @@ function(_ixbridge_probe_all language preamble settings libraries runtime_folder
   endif()
   if(problem STREQUAL "")
     _ixbridge_probe_libraries(linked named scripts ${language} "${link}" ${items})
-    if(named STREQUAL "")
-      list(JOIN libraries ", " names)
-      set(problem "the linker finds no library for ${names}")
-    endif()
+    _ixbridge_probe_check_named(problem "${libraries}" "${named}")
   endif()
   if(NOT problem STREQUAL "")
     _ixbridge_probe_fail(missing-library "${problem}" ${indices})

@@ -65,9 +65,7 @@ static bool store_option(struct call *call, const struct option_spec *spec, cons
     if (spec->argument && !*value)
         return call_reject(call, "arguments", "--%s needs its %s, not an empty word", spec->name,
                            spec->argument);
-    struct strings *values =
-        map_add(call->arena, &call->options, spec->name, ARENA_NEW(call->arena, struct strings, 1));
-    strings_add(call->arena, values, value);
+    call_add_value(call, spec->name, value);
     return true;
 }
 

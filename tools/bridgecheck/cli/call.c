@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "common/path.h"
+#include "resolve/host_record.h"
 #include "resolve/python.h"
 
 #include <errno.h>
@@ -39,6 +40,12 @@ struct strings call_values(const struct call *call, const char *option) {
 const char *call_value(const struct call *call, const char *option) {
     struct strings values = call_values(call, option);
     return values.count ? values.items[values.count - 1] : NULL;
+}
+
+void call_add_value(struct call *call, const char *option, const char *value) {
+    struct strings *values =
+        map_add(call->arena, &call->options, option, ARENA_NEW(call->arena, struct strings, 1));
+    strings_add(call->arena, values, value);
 }
 
 static void write_refusal(struct call *call, const char *cause, const char *message) {
@@ -116,13 +123,40 @@ static const char *locate(const struct call *call, const char *path) {
     return access(path, F_OK) == 0 ? path : store_rooted(&call->store, path);
 }
 
+// An option describes the target, so a snapshot's /usr/bin/perl goes ahead of this host's.
+static const char *locate_on_target(const struct call *call, const char *path) {
+    const char *inside = store_rooted(&call->store, path);
+    return call->store.snapshot && *path == '/' && store_real_path(&call->store, inside)
+               ? inside
+               : locate(call, path);
+}
+
 static bool set_up_sysroot(struct call *call) {
     const char *given = call_value(call, "sysroot");
     const char *root = given ? path_real(call->arena, given) : "/";
     if (!root || !path_is_folder(root))
         return call_reject(call, "path", "--sysroot %s: there is no such folder", given);
     call->store.sysroot = string_equal(root, "/") ? NULL : root;
-    return true;
+    const char *flaw = host_record_read(&call->store);
+    return !flaw || call_reject(call, "path", "--sysroot %s: %s", given, flaw);
+}
+
+static bool set_up_python(struct call *call) {
+    const struct store *store = &call->store;
+    const char *given = call_value(call, "python"), *error = NULL;
+    if (!given && call_value(call, "import"))
+        given = "python3";
+    if (!given)
+        return true;
+    bool may_run = call_value(call, "import") || call_value(call, "load");
+    const struct interpreter *python = call->system.python =
+        python_open(&call->system, locate_on_target(call, given), may_run, &error);
+    if (store->snapshot && !(python && path_within(python->path, store->sysroot))) {
+        const char *taken = lines_value(store->snapshot, "python");
+        return call_reject(call, "path", "--python %s: the snapshot has no such interpreter; %s%s",
+                           given, taken ? "it has " : "take it with --python", taken ? taken : "");
+    }
+    return python || call_reject(call, "path", "--python %s: %s", given, error);
 }
 
 static bool set_up_host(struct call *call) {
@@ -132,8 +166,8 @@ static bool set_up_host(struct call *call) {
     if (call->system.python)
         return call_reject(call, "arguments",
                            "--host names the program, and so do --python and --import; give one");
-    const char *path =
-        strchr(given, '/') ? locate(call, given) : system_find_program(&call->system, given);
+    const char *path = strchr(given, '/') ? locate_on_target(call, given)
+                                          : system_find_program(&call->system, given);
     struct object *object = path ? store_open(&call->store, path) : NULL;
     if (!object)
         return call_reject(call, "path", "--host %s: there is no such program", given);
@@ -160,24 +194,20 @@ bool call_set_up_system(struct call *call) {
     struct strings folders = call_values(call, "library-path"),
                    preloads = call_values(call, "preload");
     for (size_t i = 0; i < folders.count; i++)
-        strings_add(call->arena, &system->library_folders, locate(call, folders.items[i]));
+        strings_add(call->arena, &system->library_folders,
+                    locate_on_target(call, folders.items[i]));
     for (size_t i = 0; i < preloads.count; i++) {
-        const char *path = locate(call, preloads.items[i]);
+        const char *path = locate_on_target(call, preloads.items[i]);
         if (strchr(path, '/') && !store_open(&call->store, path))
             return call_reject(call, "path", "--preload %s: %s", preloads.items[i],
                                strerror(errno));
         strings_add(call->arena, &system->preloads, path);
     }
-    const char *python = call_value(call, "python"), *error = NULL;
-    if (!python && call_value(call, "import"))
-        python = "python3";
-    bool may_run = call_value(call, "import") || call_value(call, "load");
-    if (python && !(system->python = python_open(system, locate(call, python), may_run, &error)))
-        return call_reject(call, "path", "--python %s: %s", python, error);
-    return set_up_host(call);
+    return set_up_python(call) && set_up_host(call);
 }
 
-static void report_scan(struct report *report, const struct scan *scan, enum scan_purpose purpose) {
+static void report_bad_files(struct report *report, const struct scan *scan,
+                             enum scan_purpose purpose) {
     enum severity in_folder = purpose == SCAN_TO_READ ? SEVERITY_WARNING : SEVERITY_ERROR;
     for (size_t i = 0; i < scan->refused.count; i++)
         report_defect(report, SEVERITY_ERROR, scan->refused.items[i], (struct strings){0});
@@ -185,6 +215,21 @@ static void report_scan(struct report *report, const struct scan *scan, enum sca
         report_defect(report, in_folder, scan->damaged.items[i], (struct strings){0});
     for (size_t i = 0; purpose != SCAN_TO_READ && i < scan->impostors.count; i++)
         report_defect(report, SEVERITY_ERROR, scan->impostors.items[i], (struct strings){0});
+}
+
+static void report_unread_files(struct report *report, const struct scan *scan) {
+    if (scan->left_out)
+        report_add(
+            report,
+            &(struct finding){
+                .severity = SEVERITY_WARNING,
+                .code = "skipped",
+                .cause = "left-out",
+                .message = arena_printf(report->arena,
+                                        "the snapshot only names %zu of the host's libraries there",
+                                        scan->left_out),
+                .hint =
+                    "name the folders that the snapshot was taken of, or take it of these too"});
     for (size_t i = 0; i < scan->unreadable.count; i++)
         report_add(report, &(struct finding){.severity = SEVERITY_WARNING,
                                              .code = "skipped",
@@ -209,11 +254,13 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
         if (!scan_add(scan, locate(call, paths->items[i])))
             return call_reject(call, "path", "%s: %s", paths->items[i], strerror(errno));
     call_progress(0, NULL);
-    report_scan(&call->report, scan, purpose);
+    if (purpose != SCAN_TO_COPY)
+        report_bad_files(&call->report, scan, purpose);
+    report_unread_files(&call->report, scan);
     call->report.passed_over += scan->passed_over;
     call->report.excluded += scan->excluded;
     if (!scan->sound.count && !scan->refused.count &&
-        !(purpose == SCAN_TO_VERIFY_ANY && scan->programs.count))
+        !(purpose >= SCAN_TO_VERIFY_ANY && scan->programs.count))
         report_add(&call->report,
                    &(struct finding){.code = "bad-file",
                                      .cause = "empty",

@@ -41,7 +41,7 @@ struct command {
 };
 
 extern const struct command verify_command, symbols_command, probe_command, deps_command,
-    diff_command, requires_command, doctor_command;
+    diff_command, requires_command, snapshot_command, doctor_command;
 // The options that call_scan reads.
 extern const struct option_spec scan_options[];
 
@@ -52,12 +52,14 @@ enum scan_purpose {
     SCAN_TO_READ,   // in a folder, a damaged library is a warning, and an impostor is passed over
     SCAN_TO_VERIFY, // there must be a library, or a named file
     SCAN_TO_VERIFY_ANY, // a folder of programs will do
+    SCAN_TO_COPY,       // likewise, and bad files are taken as they are
 };
 
 // In the order given; empty if the option is absent.
 struct strings call_values(const struct call *call, const char *option);
 // The last value, or NULL. A switch has the value "".
 const char *call_value(const struct call *call, const char *option);
+void call_add_value(struct call *call, const char *option, const char *value);
 // Says that the call is wrong, on standard error and in the output's format.
 enum status call_refuse(struct call *call, const char *cause, const char *format, ...)
     PRINTF_LIKE(3, 4);

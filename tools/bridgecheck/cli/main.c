@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &verify_command, &symbols_command,  &probe_command,  &deps_command,
-    &diff_command,   &requires_command, &doctor_command,
+    &verify_command, &symbols_command,  &probe_command,    &deps_command,
+    &diff_command,   &requires_command, &snapshot_command, &doctor_command,
 };
 
 static struct call this_call;

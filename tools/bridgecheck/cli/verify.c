@@ -102,6 +102,19 @@ static bool read_baseline(struct call *call) {
     return true;
 }
 
+static void note_limits_of_snapshot(struct call *call) {
+    if (call->store.snapshot)
+        report_add(&call->report,
+                   &(struct finding){
+                       .severity = SEVERITY_NOTE,
+                       .code = "skipped",
+                       .cause = "snapshot",
+                       .subject = "--sysroot",
+                       .message = "a snapshot cannot tell of start-up code, noexec mounts, the "
+                                  "working directory, or folders that it was not taken of",
+                       .hint = "run `verify --load` on the host for those"});
+}
+
 static enum status run_verify(struct call *call) {
     struct manifest manifest = {0};
     struct demands demands = {
@@ -141,6 +154,7 @@ static enum status run_verify(struct call *call) {
         verify_file(&call->report, &call->system, &demands, scan.refused.items[i]);
     call_progress(0, NULL);
     floors_check_unapplied(&call->report, &demands.ceilings);
+    note_limits_of_snapshot(call);
     render_verify(&call->output, &call->report);
     return call->report.failures ? STATUS_FAILS : STATUS_HOLDS;
 }

@@ -107,9 +107,45 @@ static struct finding rule_alignment(const struct closure *closure, const struct
     return (struct finding){0};
 }
 
+// On this host, the reader has refused such a file already.
+static struct finding rule_page_size(const struct closure *closure, const struct loaded *loaded) {
+    const struct object *object = loaded->library.object;
+    uint64_t page = closure->search.platform->page_size;
+    for (size_t i = 0; page && !object->is_skeleton && i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_vaddr - segment->p_offset) % page)
+            return (struct finding){
+                .code = "bad-file",
+                .cause = "misaligned",
+                .message = arena_printf(closure->search.arena,
+                                        "has a segment that cannot be mapped with that host's "
+                                        "pages of %llu bytes",
+                                        (unsigned long long)page),
+                .hint =
+                    arena_printf(closure->search.arena, "link it with -Wl,-z,max-page-size=%llu",
+                                 (unsigned long long)page)};
+    }
+    return (struct finding){0};
+}
+
+// Only within its snapshot does a skeleton stand for the real file.
+static struct finding rule_skeleton(const struct closure *closure, const struct loaded *loaded) {
+    const struct store *store = closure->search.store;
+    if (!loaded->library.object->is_skeleton ||
+        (store->snapshot && path_within(loaded->library.path, store->sysroot)))
+        return (struct finding){0};
+    return (struct finding){
+        .code = "bad-file",
+        .cause = "skeleton",
+        .message = "is a skeleton from a snapshot: it has no code, and cannot be loaded",
+        .hint =
+            "use the real library; to check against the snapshot, give its folder to --sysroot"};
+}
+
 void check_flags(struct report *report, const struct closure *closure) {
     static flag_rule *const rules[] = {rule_relocations, rule_nodlopen, rule_stack,
-                                       rule_x86_level,   rule_noexec,   rule_alignment};
+                                       rule_x86_level,   rule_noexec,   rule_alignment,
+                                       rule_page_size,   rule_skeleton};
     for (size_t i = 0; i < closure->objects.count; i++) {
         const struct loaded *loaded = closure->objects.items[i];
         for (size_t r = 0; r < COUNT_OF(rules); r++) {

@@ -3,59 +3,17 @@
 #include "judge/checks.h"
 
 #include "common/path.h"
-#include "read/image.h"
+#include "read/code.h"
 #include "read/relocation.h"
 #include "read/symbol.h"
 #include "read/version.h"
 #include "resolve/order.h"
 
-enum {
-    RESOLVER_BYTES = 256, // how far a resolver of unknown or great size is read
-    X86_CALL = 0xe8,
-    X86_JUMP = 0xe9,
-    X86_RIP_MASK = 0xc7, // of the ModRM byte
-    X86_RIP_RELATIVE = 0x05,
-    PLT_ENTRY_HEAD = 8
-};
-
-static bool is_relocated_slot(const struct object *object, uint64_t address) {
-    for (struct relocation r = {0}; relocation_next(object, &r);)
-        if (relocation_address(object, &r) == address)
-            return true;
-    return false;
-}
-
-// A PLT entry jumps through its slot, perhaps after endbr64 and a bnd prefix.
-static bool is_plt_entry(const struct object *object, uint64_t address) {
-    const unsigned char *code = image_table(object, address, PLT_ENTRY_HEAD, ELF_T_BYTE);
-    if (code && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0)
-        code += code[4] == 0xf2 ? 5 : 4;
-    return code && code[0] == 0xff && code[1] == 0x25;
-}
-
-// Tries every position as an x86-64 displacement. A chance hit on a slot is very unlikely.
-static bool resolver_uses_slots(const struct object *object, uint32_t symbol) {
-    size_t size = 0, stated = object->symbols[symbol].st_size;
-    const unsigned char *code = symbol_content(object, symbol, &size);
-    size = stated && stated < size ? stated : size;
-    for (size_t at = 1; at + 4 <= size && at < RESOLVER_BYTES; at++) {
-        int32_t displacement = (int32_t)image_integer(object, code + at, 4);
-        uint64_t target = object->symbols[symbol].st_value + at + 4 + (uint64_t)displacement;
-        if (code[at - 1] == X86_CALL || code[at - 1] == X86_JUMP
-                ? is_plt_entry(object, target)
-                : (code[at - 1] & X86_RIP_MASK) == X86_RIP_RELATIVE &&
-                      is_relocated_slot(object, target))
-            return true;
-    }
-    return false;
-}
-
 static bool is_fatal(const struct closure *closure, const struct reference *reference) {
     const struct object *definer = reference->definer->library.object;
     if (definer->machine.number != EM_X86_64)
         return version_is_glibcs(definer);
-    return reference->definer == closure->program ||
-           resolver_uses_slots(definer, reference->definition);
+    return reference->definer == closure->program || code_trait(definer, reference->definition);
 }
 
 // A program leaves its libraries' PLT slots for the first call, when all is relocated.

@@ -4,14 +4,10 @@
 #include "common/path.h"
 #include "names/demangle.h"
 #include "names/lore.h"
+#include "read/code.h"
 #include "read/hash.h"
 #include "read/symbol.h"
 #include "read/version.h"
-
-// Functions of one size above this are taken to be one function: their bytes differ by addresses.
-enum {
-    TELLING_SIZE = 32
-};
 
 // The calls of one object that one library captures.
 struct capture {
@@ -39,17 +35,16 @@ static struct reference meant_definition(struct reference call) {
     return (struct reference){0};
 }
 
+// Long functions of one size are taken to be one function: their bytes differ by addresses.
 static bool is_same_code(struct reference a, struct reference b) {
     const struct object *first = a.definer->library.object, *second = b.definer->library.object;
-    size_t size = first->symbols[a.definition].st_size, first_left = 0, second_left = 0;
+    size_t size = first->symbols[a.definition].st_size;
     if (size != second->symbols[b.definition].st_size)
         return false;
-    if (size > TELLING_SIZE)
+    if (size > CODE_SHORT_FUNCTION)
         return true;
-    const unsigned char *first_code = symbol_content(first, a.definition, &first_left);
-    const unsigned char *second_code = symbol_content(second, b.definition, &second_left);
-    return size && size <= first_left && size <= second_left &&
-           memcmp(first_code, second_code, size) == 0;
+    uint16_t checksum = code_trait(first, a.definition);
+    return checksum && checksum == code_trait(second, b.definition);
 }
 
 // A program and LD_PRELOAD override on purpose, and so do glibc's parts among themselves.

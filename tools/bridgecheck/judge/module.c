@@ -93,8 +93,9 @@ static struct finding compare_with_interpreter(const struct closure *closure,
     struct library file = closure->target->library;
     struct finding finding = {.hint = rebuild_for_python};
     int tagged = python_tagged_minor(file.path);
+    const struct store *store = closure->search.store;
     struct machine machine = python->program.object->machine;
-    if (!machine_equal(machine, file.object->machine) && !closure->search.store->sysroot) {
+    if (!machine_equal(machine, file.object->machine) && (!store->sysroot || store->snapshot)) {
         finding.cause = "wrong-arch";
         finding.message = arena_printf(arena, "it is built for %s, and %s for %s",
                                        machine_describe(arena, file.object->machine), python->path,

@@ -64,12 +64,10 @@ static void add_folder(const struct search *search, const struct loaded *object,
 
 static void add_runtimes(const struct closure *closure, const struct loaded *object,
                          struct libraries *unlinked) {
-    static const char *const runtimes[] = {
-        "libm.so.6",  "libstdc++.so.6", "libgcc_s.so.1", "libpthread.so.0", "libdl.so.2",
-        "librt.so.1", "libutil.so.1",   "libgomp.so.1",  "libatomic.so.1",  "libz.so.1"};
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+    struct strings runtimes = strings_words(closure->search.arena, NEIGHBOURS_RUNTIMES, " ");
+    for (size_t i = 0; i < runtimes.count; i++) {
         struct library library =
-            search_places(&closure->search, &object->places, runtimes[i], false).library;
+            search_places(&closure->search, &object->places, runtimes.items[i], false).library;
         if (is_usable(library))
             LIST_PUSH(closure->search.arena, unlinked, library);
     }

@@ -16,8 +16,8 @@ static const struct {
     {"version-ceiling", "above"},
     {"missing-library", "runpath symlink wrong-arch other-libc absent"},
     {"missing-version", "absent newer-libc shadowed unversioned not-linked packed-relocations"},
-    {"bad-file",
-     "empty truncated lfs-pointer linker-script not-elf misaligned corrupt broken-link"},
+    {"bad-file", "empty truncated lfs-pointer linker-script not-elf misaligned corrupt broken-link "
+                 "skeleton left-out"},
     {"module-init",
      "name python-version free-threaded wrong-arch suffix stable-abi " SYMBOL_CAUSES},
     {"static-tls", "too-large alignment may-fit"},
@@ -32,8 +32,8 @@ static const struct {
     {"interposed-symbol", "own linked"},
     {"duplicate-runtime", "openmp libstdc++"},
     {"device-arch", "other unknown"},
-    {"skipped",
-     "attributes unreadable provided foreign python program bad-file static host ceiling"},
+    {"skipped", "attributes unreadable provided foreign python program bad-file static host "
+                "ceiling snapshot left-out"},
     {"assumed", "provided python"},
 };
 

@@ -75,6 +75,7 @@ static const char *remedy_for_defect(const char *cause) {
         {"misaligned", "link it again with a larger -z max-page-size; if patchelf and strip both "
                        "changed it, strip first"},
         {"broken-link", "install the file that it points to, or remove the link"},
+        {"left-out", "take the snapshot again and name this library too, or pass --provided"},
         {"corrupt", "restore it from its package, or build it again"},
     };
     for (size_t i = 0; i < COUNT_OF(remedies); i++)

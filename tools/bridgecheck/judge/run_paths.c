@@ -4,6 +4,7 @@
 #include "common/path.h"
 #include "names/lore.h"
 #include "read/symbol.h"
+#include "resolve/host_record.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -40,6 +41,8 @@ static const char *forbidden_folder_of(struct arena *arena, const char *entry,
 }
 
 static bool anyone_may_write(const struct search *search, const char *folder) {
+    if (search->store->snapshot)
+        return host_record_is_writable(search->store, folder);
     struct stat status;
     const char *path = store_confine(search->store, store_rooted(search->store, folder));
     return path && stat(path, &status) == 0 && (status.st_mode & S_IWOTH);

@@ -4,6 +4,7 @@
 
 #include "common/path.h"
 #include "read/relocation.h"
+#include "read/skeleton.h"
 #include "read/symbol.h"
 #include "resolve/order.h"
 
@@ -42,7 +43,7 @@ static uint64_t tunable(const struct closure *closure, const char *key, uint64_t
 
 // Red Hat's 2.28 has the tunables too, so an older loader is searched for their name.
 static bool has_tls_tunables(const struct closure *closure) {
-    static const char name[] = "optional_static_tls";
+    static const char name[] = SKELETON_TLS_TUNABLE;
     int minor = closure->search.platform->glibc_minor;
     bool found = !minor || minor >= FIRST_WITH_TLS_TUNABLES;
     for (size_t i = 0; !found && i < closure->objects.count; i++) {

@@ -5,19 +5,6 @@
 #include "read/relocation.h"
 #include "read/version.h"
 
-// <elf.h> names DT_RELR only from glibc 2.36 on, and Android's tags not at all.
-enum {
-    TAG_PACKED_RELOCATIONS = 36,
-    TAG_ANDROID_REL = 0x6000000f,
-    TAG_ANDROID_RELA = 0x60000011,
-    TAG_ANDROID_RELR = 0x6fffe000
-};
-
-struct tags {
-    const Elf64_Dyn *items;
-    size_t count;
-};
-
 static bool read_tags(struct object *object, const Elf64_Phdr *segment, struct tags *tags) {
     bool wide = object->machine.wide;
     uint64_t room = segment->p_filesz / (wide ? sizeof(Elf64_Dyn) : sizeof(Elf32_Dyn));
@@ -35,8 +22,7 @@ static bool read_tags(struct object *object, const Elf64_Phdr *segment, struct t
     return tags->count < room || image_refuse(object, "corrupt", "has an endless dynamic segment");
 }
 
-// Of a repeated tag, the loader keeps the last. 0 if it is absent.
-static uint64_t tag_value(struct tags tags, int64_t tag) {
+uint64_t tag_value(struct tags tags, int64_t tag) {
     for (size_t i = tags.count; i-- > 0;)
         if (tags.items[i].d_tag == tag)
             return tags.items[i].d_un.d_val;
@@ -164,6 +150,7 @@ bool dynamic_read(struct object *object, const Elf64_Phdr *segment) {
     struct tags tags = {0};
     if (!read_tags(object, segment, &tags))
         return false;
+    object->tags = tags;
     object->flags = tag_value(tags, DT_FLAGS);
     object->flags_1 = tag_value(tags, DT_FLAGS_1);
     for (size_t i = 0; i < tags.count; i++)

@@ -1,7 +1,7 @@
 #include "read/fatbin.h"
 
 #include "read/image.h"
-#include "read/section.h"
+#include "read/skeleton.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -84,6 +84,9 @@ static bool read_nvidia(struct arena *arena, const struct object *object, struct
 }
 
 struct device_code fatbin_read(struct arena *arena, const struct object *object) {
+    if (object->is_skeleton)
+        return (struct device_code){skeleton_section(object, SKELETON_DEVICE).size > 0,
+                                    skeleton_strings(arena, object, SKELETON_DEVICE)};
     struct arena scratch = {0};
     struct sections sections = {0};
     bool has_headers = section_find(&scratch, object, ".nv_fatbin .hip_fatbin", &sections);

@@ -73,11 +73,13 @@ static bool read_gnu_table(struct object *object, uint64_t address) {
     return read_gnu_chain(object, buckets + 4 * (uint64_t)header[0]);
 }
 
-// The table's words are 64 bits wide on two machines only.
+size_t hash_sysv_word(struct machine machine) {
+    return machine.wide && (machine.number == EM_S390 || machine.number == EM_ALPHA) ? 8 : 4;
+}
+
 static const uint32_t *read_sysv_words(const struct object *object, uint64_t address,
                                        uint64_t count) {
-    struct machine machine = object->machine;
-    if (!machine.wide || (machine.number != EM_S390 && machine.number != EM_ALPHA))
+    if (hash_sysv_word(object->machine) == 4)
         return image_table(object, address, count, ELF_T_WORD);
     const uint64_t *wide = image_table(object, address, count, ELF_T_XWORD);
     uint32_t *narrow = wide ? ARENA_NEW(object->arena, uint32_t, count) : NULL;

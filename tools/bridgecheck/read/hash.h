@@ -6,6 +6,8 @@
 
 // Takes the tables' addresses, 0 for an absent one. Like the loader, it prefers the GNU table.
 bool hash_read(struct object *object, uint64_t gnu_address, uint64_t sysv_address);
+// The size of a word of the older table.
+size_t hash_sysv_word(struct machine machine);
 uint32_t hash_of_name(const char *name);
 
 // The symbols that the loader would compare with a name, whose hash_of_name is `hash`.

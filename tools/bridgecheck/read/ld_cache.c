@@ -103,15 +103,23 @@ struct map ld_cache_parse(struct arena *arena, const void *bytes, size_t size) {
     return by_name;
 }
 
-struct map ld_cache_read(struct arena *arena, const char *path) {
+const char *ld_cache_bytes(struct arena *arena, const char *path, size_t *size) {
     struct stat status;
+    *size = 0;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > CACHE_MAX_SIZE)
-        return (struct map){0};
+        return "";
     char *bytes = arena_array(arena, (size_t)status.st_size, 1);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return (struct map){0};
-    ssize_t size = read(fd, bytes, (size_t)status.st_size);
+        return "";
+    ssize_t count = read(fd, bytes, (size_t)status.st_size);
     close(fd);
-    return ld_cache_parse(arena, bytes, size > 0 ? (size_t)size : 0);
+    *size = count > 0 ? (size_t)count : 0;
+    return bytes;
+}
+
+struct map ld_cache_read(struct arena *arena, const char *path) {
+    size_t size = 0;
+    const char *bytes = ld_cache_bytes(arena, path, &size);
+    return ld_cache_parse(arena, bytes, size);
 }

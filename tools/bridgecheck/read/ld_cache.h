@@ -15,6 +15,8 @@ struct ld_cache_entry {
 // Maps a library's name to its first entry. As for the loader, a damaged cache is an empty one.
 // The bytes must outlive the map.
 struct map ld_cache_parse(struct arena *arena, const void *bytes, size_t size);
+// The file as it is. Its size is 0 if it cannot be read.
+const char *ld_cache_bytes(struct arena *arena, const char *path, size_t *size);
 struct map ld_cache_read(struct arena *arena, const char *path);
 
 #endif

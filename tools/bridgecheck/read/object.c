@@ -4,6 +4,7 @@
 #include "read/image.h"
 #include "read/impostor.h"
 #include "read/property.h"
+#include "read/skeleton.h"
 
 #include <unistd.h>
 
@@ -43,7 +44,7 @@ static bool check_header(struct object *object, const Elf64_Ehdr *header) {
     const unsigned char *ident = object->bytes;
     unsigned abi = ident[EI_OSABI];
     if (ident[EI_VERSION] != EV_CURRENT || header->e_version != EV_CURRENT ||
-        memcmp(ident + EI_PAD, padding, sizeof padding) != 0)
+        (!object->is_skeleton && memcmp(ident + EI_PAD, padding, sizeof padding) != 0))
         return image_refuse(object, "corrupt", "has a damaged ELF header");
     bool arm_abi = header->e_machine == EM_ARM && abi == ELFOSABI_ARM_AEABI;
     if (abi != ELFOSABI_SYSV && abi != ELFOSABI_GNU && !arm_abi)
@@ -147,6 +148,8 @@ struct object *object_parse(struct arena *arena, const void *bytes, size_t size)
     struct object *object = ARENA_NEW(arena, struct object, 1);
     *object = (struct object){.arena = arena, .bytes = bytes, .size = size};
     if (!size || memcmp(bytes, ELFMAG, size < SELFMAG ? size : SELFMAG) != 0) {
+        if (skeleton_read_defect(object))
+            return object;
         object->defect = impostor_identify(arena, bytes, size);
         object->is_script = size > 2 && memcmp(bytes, "#!", 2) == 0;
         return object;
@@ -155,6 +158,9 @@ struct object *object_parse(struct arena *arena, const void *bytes, size_t size)
     if (!read_identity(object))
         return object;
     Elf64_Ehdr header = read_header(object);
+    object->is_skeleton = memcmp(object->bytes + EI_PAD, SKELETON_MARK, sizeof SKELETON_MARK) == 0;
+    if (object->is_skeleton)
+        header.e_type = object->bytes[EI_NIDENT - 1];
     object->has_header = true;
     object->machine.number = header.e_machine;
     object->type = header.e_type;

@@ -21,6 +21,12 @@ struct defect {
     const char *detail;
 };
 
+// The entries of the dynamic segment, up to DT_NULL.
+struct tags {
+    const Elf64_Dyn *items;
+    size_t count;
+};
+
 struct version {
     const char *name;
     const char *file; // the library that must define it; NULL if this object defines it
@@ -60,7 +66,9 @@ struct object {
     int x86_level;       // 3 if it is marked as needing x86-64-v3; 0 if it has no such mark
     bool forbids_copies; // of its protected symbols, into a program
     bool on_noexec_mount;
+    bool is_skeleton; // see skeleton.h
 
+    struct tags tags;
     const char *strings;
     size_t strings_size;
     const char *soname, *rpath, *runpath; // rpath is NULL if there is a runpath, which voids it

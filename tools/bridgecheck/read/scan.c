@@ -1,6 +1,7 @@
 #include "read/scan.h"
 
 #include "common/path.h"
+#include "read/skeleton.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -70,6 +71,10 @@ static void visit_file(struct scan *scan, const char *path) {
     const char *name = path_name(path);
     if (!file.object && errno == EACCES && scan_name_is_library(name)) {
         strings_add(scan->store->arena, &scan->unreadable, path);
+        return;
+    }
+    if (file.object && string_equal(file.object->defect.cause, SKELETON_LEFT_OUT)) {
+        scan->left_out++;
         return;
     }
     if (!file.object && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR))

@@ -18,6 +18,7 @@ struct scan {
     struct strings unreadable;  // what a folder holds that could not be opened
     size_t passed_over;         // the other files in folders
 
+    size_t left_out; // libraries in folders that a snapshot only names
     size_t excluded; // files and folders
     struct map seen;
 };

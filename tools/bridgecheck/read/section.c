@@ -1,6 +1,7 @@
 #include "read/section.h"
 
 #include "read/image.h"
+#include "read/skeleton.h"
 
 #include <gelf.h>
 
@@ -47,6 +48,8 @@ static struct strings read_local_names(struct arena *arena, const struct object 
 }
 
 struct strings section_local_names(struct arena *arena, const struct object *object) {
+    if (object->is_skeleton)
+        return skeleton_strings(arena, object, SKELETON_LOCALS);
     struct strings names = {0};
     Elf *elf = open_sections(object);
     GElf_Shdr header;

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_LINKS = 40, // as in Linux
     TEXT_FILE_LIMIT = 1 << 20
 };
 
@@ -28,7 +27,17 @@ static void drop_last_component(struct text *path, size_t floor) {
         text_truncate(path, slash);
 }
 
+static void note_visit(const struct store *store, const char *path) {
+    struct visits *visits = store->visits;
+    if (!visits || map_get(&visits->seen, path))
+        return;
+    path = arena_string(store->arena, path);
+    map_add(store->arena, &visits->seen, path, path);
+    strings_add(store->arena, &visits->paths, path);
+}
+
 const char *store_confine(const struct store *store, const char *path) {
+    note_visit(store, path);
     if (!store->sysroot || !path_within(path, store->sysroot))
         return path;
     struct text done = {.arena = store->arena};
@@ -49,7 +58,7 @@ const char *store_confine(const struct store *store, const char *path) {
             return done.bytes; // the kernel will refuse it for the same reason
         if (length <= 0)
             continue;
-        if (++links > MAX_LINKS) {
+        if (++links > STORE_MAX_LINKS) {
             errno = ELOOP;
             return NULL;
         }

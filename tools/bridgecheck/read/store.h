@@ -2,6 +2,7 @@
 #ifndef READ_STORE_H
 #define READ_STORE_H
 
+#include "common/lines.h"
 #include "common/map.h"
 #include "read/object.h"
 
@@ -10,6 +11,10 @@
 // Parts a package's path from a member's, where such a file is shown.
 #define STORE_MEMBER_MARK "!/"
 
+enum {
+    STORE_MAX_LINKS = 40 // in one path, as in Linux
+};
+
 struct mapping {
     const char *path;
     void *bytes;
@@ -17,11 +22,19 @@ struct mapping {
     struct timespec modified;
 };
 
+// The paths that a store was asked about, each once. Starts as {0}.
+struct visits {
+    struct strings paths;
+    struct map seen;
+};
+
 // Starts as {.arena = ...}. Every path is a path of this host, the sysroot's prefix included.
 struct store {
     struct arena *arena;
-    const char *sysroot; // NULL, or absolute with its links followed
-    bool lookups_only;   // skips object_audit
+    const char *sysroot;            // NULL, or absolute with its links followed
+    const struct records *snapshot; // NULL unless the sysroot is one; see resolve/host_record.h
+    struct visits *visits;          // may be NULL
+    bool lookups_only;              // skips object_audit
     struct map by_identity;
     struct {
         LIST_OF(struct mapping);

@@ -98,6 +98,26 @@ bool version_read(struct object *object, uint64_t symbols, uint64_t definitions,
     return image_refuse(object, "corrupt", "has damaged symbol version tables");
 }
 
+// In both tables, the records and their entries are lists that end at a step of 0.
+struct version_extent version_extent(const struct object *object, uint64_t address, bool needs) {
+    size_t record_size = needs ? sizeof(Elf64_Verneed) : sizeof(Elf64_Verdef);
+    size_t entry_size = needs ? sizeof(Elf64_Vernaux) : sizeof(Elf64_Verdaux), left = 0;
+    const unsigned char *table = address ? image_at(object, address, &left) : NULL;
+    struct version_extent extent = {0};
+    for (uint64_t at = 0, step = 1; table && step && at + record_size <= left; at += step) {
+        // Each ends with its step, and a record has the offset of its entries just before that.
+        uint64_t end = at + record_size, entry = at + image_integer(object, table + end - 8, 4);
+        step = image_integer(object, table + end - 4, 4);
+        for (uint64_t next = 1; next && entry + entry_size <= left; entry += next) {
+            end = entry + entry_size > end ? entry + entry_size : end;
+            next = image_integer(object, table + entry + entry_size - 4, 4);
+        }
+        extent.size = end > extent.size ? (size_t)end : extent.size;
+        extent.count++;
+    }
+    return extent;
+}
+
 bool version_is_defined(const struct object *object, const char *name) {
     for (size_t i = 0; i < object->version_count; i++)
         if (!object->versions[i].file && string_equal(object->versions[i].name, name))

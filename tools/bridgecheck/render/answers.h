@@ -8,6 +8,7 @@
 #include "judge/requirements.h"
 #include "render/output.h"
 #include "resolve/closure.h"
+#include "snapshot/mirror.h"
 
 struct listed_file {
     const char *path;
@@ -24,6 +25,8 @@ void render_deps(struct output *output, const struct report *report, const char 
                  const struct closure *closure, bool as_tree);
 void render_requirements(struct output *output, const struct report *report,
                          const struct requirements *requirements);
+void render_snapshot(struct output *output, const struct report *report,
+                     const struct mirror *mirror, const char *python);
 void render_difference(struct output *output, const struct report *report, bool ok,
                        const struct difference *difference);
 

@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "names/lore.h"
+#include "read/skeleton.h"
 #include "resolve/extension.h"
 #include "resolve/python.h"
 
@@ -105,10 +106,12 @@ static struct need satisfy(struct closure *closure, const struct loaded *by, con
         return need;
     }
     need.sighting = search_need(closure, by, name);
-    if (!need.sighting.library.object) {
-        if (system_provides(closure->system, need.name))
-            need.sighting.place.rule = RULE_PROVIDED;
-    } else if (!(need.refusal = refusal_of(need.sighting.library.object))) {
+    const struct object *sighted = need.sighting.library.object;
+    if ((!sighted || string_equal(sighted->defect.cause, SKELETON_LEFT_OUT)) &&
+        system_provides(closure->system, need.name)) {
+        need.sighting.library = (struct library){0};
+        need.sighting.place = (struct place){.rule = RULE_PROVIDED};
+    } else if (sighted && !(need.refusal = refusal_of(sighted))) {
         need.found = load(closure, &need.sighting, by->library.object ? by : NULL);
         map_add(search->arena, &closure->by_name, name, need.found);
         map_add(search->arena, &closure->by_opened_name, name, need.found);

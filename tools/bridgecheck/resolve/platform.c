@@ -2,7 +2,8 @@
 
 #include "common/path.h"
 #include "read/ld_cache.h"
-#include "resolve/processor.h"
+#include "read/skeleton.h"
+#include "resolve/host_record.h"
 
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ static const struct object *find_libc(struct store *store, struct machine machin
 }
 
 static int glibc_minor_of(const struct object *libc) {
-    static const char banner[] = "release version 2.";
+    static const char banner[] = SKELETON_GLIBC_BANNER;
     const char *at = memmem(libc->bytes, libc->size, banner, sizeof banner - 1);
     char digits[4] = "";
     if (at && at + sizeof banner + 2 < (const char *)libc->bytes + libc->size)
@@ -79,6 +80,8 @@ struct platform *platform_learn(struct store *store, struct machine machine) {
     learn_layout(store, platform);
 
     struct processor processor = processor_describe(arena, machine);
+    if (store->snapshot)
+        host_record_processor(store, machine, &processor, &platform->page_size);
     platform->name = processor.platform;
     platform->x86_level = processor.x86_level;
     int minor = platform->glibc_minor;

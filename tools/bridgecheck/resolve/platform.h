@@ -8,6 +8,7 @@ struct platform {
     struct machine machine;
     int glibc_minor;                // 36 for glibc 2.36; 0 if unknown
     int x86_level;                  // of this processor; 0 for another machine
+    uint64_t page_size;             // of the host of a snapshot; else 0
     const char *lib;                // $LIB
     const char *name;               // $PLATFORM
     struct strings default_folders; // as paths of this host

@@ -2,6 +2,7 @@
 
 #include "common/child.h"
 #include "common/path.h"
+#include "read/skeleton.h"
 #include "read/symbol.h"
 #include "resolve/closure.h"
 #include "resolve/site.h"
@@ -40,11 +41,11 @@ static void inspect_runtime(struct system *system, struct interpreter *python) {
         if (!symbol_find(runtime, "Py_Initialize", NULL))
             continue;
         python->free_threaded = symbol_find(runtime, "_Py_MergeZeroLocalRefcount", NULL);
-        add_suffixes(arena, runtime, ".cpython-3", &python->suffixes);
+        add_suffixes(arena, runtime, SKELETON_PYTHON_SUFFIX, &python->suffixes);
         if (!python->suffixes.count)
             return;
         python->minor = python_tagged_minor(python->suffixes.items[0]);
-        add_suffixes(arena, runtime, ".abi3", &python->suffixes);
+        add_suffixes(arena, runtime, SKELETON_ABI3_SUFFIX, &python->suffixes);
         strings_add(arena, &python->suffixes, ".so");
         return;
     }
@@ -89,7 +90,9 @@ static void ask_interpreter(struct system *system, struct interpreter *python) {
 const struct interpreter *python_open(struct system *system, const char *name, bool may_run,
                                       const char **error) {
     struct arena *arena = system->store->arena;
-    const char *path = strchr(name, '/') ? name : path_of_program(arena, name);
+    const char *path = strchr(name, '/')         ? name
+                       : system->store->snapshot ? system_find_program(system, name)
+                                                 : path_of_program(arena, name);
     struct object *object = path ? store_open(system->store, path) : NULL;
     if (!object) {
         *error = "there is no such program";

@@ -77,8 +77,9 @@ static void add_interpreter_sites(const struct system *system, struct strings *f
     const char *user_base = system_variable(system, "PYTHONUSERBASE");
     if (user && !user_base)
         user_base = path_join(store->arena, user, ".local");
-    if (user_base && !store->sysroot && !system_variable(system, "PYTHONNOUSERSITE"))
-        add_prefix(store, folders, user_base, python);
+    if (user_base && (!store->sysroot || store->snapshot) &&
+        !system_variable(system, "PYTHONNOUSERSITE"))
+        add_prefix(store, folders, store_rooted(store, user_base), python);
     const char *real = store_real_path(store, python->path);
     const char *base = home ? path_folder(store->arena, store_rooted(store, home))
                             : prefix_of(store->arena, real ? real : python->path);

@@ -1,6 +1,7 @@
 #include "resolve/system.h"
 
 #include "common/path.h"
+#include "resolve/host_record.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -15,7 +16,10 @@ struct platform *system_platform(struct system *system, struct machine machine) 
 }
 
 const char *system_variable(const struct system *system, const char *name) {
-    const char *value = system->ignore_environment ? NULL : getenv(name);
+    if (system->ignore_environment)
+        return NULL;
+    const char *value =
+        system->store->snapshot ? host_record_variable(system->store, name) : getenv(name);
     return value && *value ? value : NULL;
 }
 
@@ -23,10 +27,12 @@ const char *system_find_program(const struct system *system, const char *name) {
     struct store *store = system->store;
     if (!store->sysroot)
         return path_of_program(store->arena, name);
-    struct strings folders = strings_words(store->arena, "/usr/local/bin:/usr/bin:/bin", ":");
+    const char *recorded = store->snapshot ? host_record_variable(store, "PATH") : NULL;
+    struct strings folders =
+        strings_words(store->arena, recorded ? recorded : "/usr/local/bin:/usr/bin:/bin", ":");
     for (size_t i = 0; i < folders.count; i++) {
         const char *path = store_rooted(store, path_join(store->arena, folders.items[i], name));
-        if (store_open(store, path))
+        if (path_within(path, store->sysroot) && store_open(store, path))
             return path;
     }
     return NULL;

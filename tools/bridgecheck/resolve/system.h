@@ -21,7 +21,7 @@ struct system {
 };
 
 struct platform *system_platform(struct system *system, struct machine machine);
-// NULL if it is unset or empty, or if the environment is ignored.
+// NULL if it is unset or empty, or if the environment is ignored. A snapshot has its host's.
 const char *system_variable(const struct system *system, const char *name);
 // The program that the system's PATH gives for a name without a slash, or NULL.
 const char *system_find_program(const struct system *system, const char *name);

@@ -52,7 +52,8 @@ bool torch_find(struct system *system, struct library file, bool hosted,
 struct strings torch_wheel_folders(const struct store *store, const struct torch_files *torch) {
     struct arena *arena = store->arena;
     struct strings folders = {0};
-    if (!strstr(store_text(store, path_join(arena, torch->package, "__init__.py")), "nvidia"))
+    if (!strstr(store_text(store, path_join(arena, torch->package, "__init__.py")),
+                TORCH_WHEELS_WORD))
         return folders;
     for (size_t i = 0; i < torch->search_path.count; i++) {
         const char *nvidia = path_join(arena, torch->search_path.items[i], "nvidia");

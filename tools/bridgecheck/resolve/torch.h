@@ -4,6 +4,9 @@
 
 #include "resolve/system.h"
 
+// A torch that preloads from NVIDIA's wheels has this word in its __init__.py.
+#define TORCH_WHEELS_WORD "nvidia"
+
 struct torch_files {
     const char *package;
     const char *global_dependencies; // opened first, with RTLD_GLOBAL; may be NULL
