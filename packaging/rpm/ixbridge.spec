@@ -95,6 +95,8 @@ that find CoreX, probe a library's symbols and verify what was linked.
 Summary:        Checker that tells whether a shared library will load, and why not
 # Its demangler is opened at run time, which no dependency generator sees.
 Requires:       libstdc++.so.6()(64bit)
+# Only for reading packages.
+Recommends:     libarchive.so.13()(64bit)
 
 %description tools
 The bridgecheck program verifies the exports and imports of ELF files without

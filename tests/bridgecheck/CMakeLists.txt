@@ -4,7 +4,7 @@ endif()
 
 # The checker again, under the sanitizers: its library, and the whole program.
 set(objects "")
-foreach(layer common read names resolve judge snapshot render doctor cli)
+foreach(layer common read names resolve judge package snapshot render doctor cli)
   set(original bridgecheck_${layer})
   if(layer STREQUAL "common")
     set(original ixbridge_common)

@@ -25,7 +25,7 @@ endif()
 
 # Each folder is one translation unit, which compiles several times faster than its files would.
 set(objects "")
-foreach(layer read names resolve judge snapshot render doctor cli)
+foreach(layer read names resolve judge package snapshot render doctor cli)
   _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c CONFIGURE_DEPENDS)
   add_library(bridgecheck_${layer} OBJECT ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "common/path.h"
+#include "package/install.h"
 #include "resolve/host_record.h"
 #include "resolve/python.h"
 
@@ -184,6 +185,54 @@ static bool set_up_host(struct call *call) {
     return true;
 }
 
+bool call_forbid_packages(struct call *call) {
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (package_kind_of(call->operands.items[i]))
+            return call_reject(call, "arguments", "%s takes no package; unpack %s",
+                               call->command->name, call->operands.items[i]);
+    return true;
+}
+
+// NULL after call_reject. A package that is named twice is installed once.
+static const struct package_files *install_package(struct call *call, const char *path,
+                                                   bool on_system) {
+    struct package_files *files = map_get(&call->packages, path);
+    if (files)
+        return files;
+    files = map_add(call->arena, &call->packages, path,
+                    ARENA_NEW(call->arena, struct package_files, 1));
+    const char *prefix = call_value(call, "prefix");
+    if (prefix)
+        prefix = path_normal(call->arena, locate_on_target(call, prefix));
+    call_progress(0, path);
+    const char *flaw = on_system ? package_install(&call->system, path, prefix, files)
+                                 : package_install_apart(&call->store, path, files);
+    if (flaw)
+        call_reject(call, access(path, F_OK) == 0 ? "package" : "path", "%s: %s", path, flaw);
+    return flaw ? NULL : files;
+}
+
+static bool set_up_packages(struct call *call) {
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (package_kind_of(call->operands.items[i]) &&
+            !install_package(call, call->operands.items[i], true))
+            return false;
+    return call->packages.count || !call_value(call, "prefix") ||
+           call_reject(call, "arguments", "--prefix is for a package, and none is named");
+}
+
+static bool set_up_preloads(struct call *call) {
+    struct strings preloads = call_values(call, "preload");
+    for (size_t i = 0; i < preloads.count; i++) {
+        const char *path = locate_on_target(call, preloads.items[i]);
+        if (strchr(path, '/') && !store_open(&call->store, path))
+            return call_reject(call, "path", "--preload %s: %s", preloads.items[i],
+                               strerror(errno));
+        strings_add(call->arena, &call->system.preloads, path);
+    }
+    return true;
+}
+
 bool call_set_up_system(struct call *call) {
     struct system *system = &call->system;
     if (!set_up_sysroot(call))
@@ -191,19 +240,12 @@ bool call_set_up_system(struct call *call) {
     system->provided = call_values(call, "provided");
     system->ignore_environment = call_value(call, "ignore-environment");
     system->before_torch = call_value(call, "before-torch");
-    struct strings folders = call_values(call, "library-path"),
-                   preloads = call_values(call, "preload");
+    struct strings folders = call_values(call, "library-path");
     for (size_t i = 0; i < folders.count; i++)
         strings_add(call->arena, &system->library_folders,
                     locate_on_target(call, folders.items[i]));
-    for (size_t i = 0; i < preloads.count; i++) {
-        const char *path = locate_on_target(call, preloads.items[i]);
-        if (strchr(path, '/') && !store_open(&call->store, path))
-            return call_reject(call, "path", "--preload %s: %s", preloads.items[i],
-                               strerror(errno));
-        strings_add(call->arena, &system->preloads, path);
-    }
-    return set_up_python(call) && set_up_host(call);
+    return set_up_python(call) && set_up_packages(call) && set_up_preloads(call) &&
+           set_up_host(call);
 }
 
 static void report_bad_files(struct report *report, const struct scan *scan,
@@ -239,6 +281,16 @@ static void report_unread_files(struct report *report, const struct scan *scan) 
                                              .hint = "run as a user who may read it"});
 }
 
+static bool scan_operand(struct call *call, struct scan *scan, const char *path) {
+    if (!package_kind_of(path))
+        return scan_add(scan, locate(call, path)) ||
+               call_reject(call, "path", "%s: %s", path, strerror(errno));
+    const struct package_files *files = install_package(call, path, false);
+    for (size_t i = 0; files && i < files->count; i++)
+        scan_add_member(scan, files->items[i].path, files->items[i].name);
+    return files != NULL;
+}
+
 bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,
                struct scan *scan) {
     *scan = (struct scan){.store = &call->store, .progress = call_progress};
@@ -251,8 +303,8 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
     if (!paths->count)
         return call_reject(call, "arguments", "name a file or a folder");
     for (size_t i = 0; i < paths->count; i++)
-        if (!scan_add(scan, locate(call, paths->items[i])))
-            return call_reject(call, "path", "%s: %s", paths->items[i], strerror(errno));
+        if (!scan_operand(call, scan, paths->items[i]))
+            return false;
     call_progress(0, NULL);
     if (purpose != SCAN_TO_COPY)
         report_bad_files(&call->report, scan, purpose);
@@ -261,15 +313,15 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
     call->report.excluded += scan->excluded;
     if (!scan->sound.count && !scan->refused.count &&
         !(purpose >= SCAN_TO_VERIFY_ANY && scan->programs.count))
-        report_add(&call->report,
-                   &(struct finding){.code = "bad-file",
-                                     .cause = "empty",
-                                     .file = paths->items[0],
-                                     .subject = paths->items[0],
-                                     .message = scan->excluded
-                                                    ? "--exclude leaves no shared library there"
-                                                    : "no shared library is there",
-                                     .hint = "name the folder that holds the .so files"});
+        report_add(
+            &call->report,
+            &(struct finding){.code = "bad-file",
+                              .cause = "empty",
+                              .file = paths->items[0],
+                              .subject = paths->items[0],
+                              .message = scan->excluded ? "--exclude leaves no shared library there"
+                                                        : "no shared library is there",
+                              .hint = "name the folder or the package that holds the .so files"});
     return true;
 }
 

@@ -25,7 +25,8 @@ struct call {
     struct arena *arena;
     const struct command *command;
     struct strings operands;
-    struct map options; // from an option's name to its values
+    struct map options;  // from an option's name to its values
+    struct map packages; // from an operand to its struct package_files, once it is installed
     struct output output;
     struct report report;
     struct store store;
@@ -68,6 +69,8 @@ bool call_reject(struct call *call, const char *cause, const char *format, ...) 
 // These return false after call_reject. Without --timeout, the seconds are 0.
 bool call_read_timeout(struct call *call, double *seconds);
 bool call_read_ceilings(struct call *call, struct ceilings *ceilings);
+bool call_forbid_packages(struct call *call);
+// It installs the packages among the operands on that system.
 bool call_set_up_system(struct call *call);
 // Bad files go into the report, and so does the lack of any file to work on.
 bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose purpose,

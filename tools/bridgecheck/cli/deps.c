@@ -13,7 +13,8 @@ static enum status run_deps(struct call *call) {
     struct scan scan;
     if (call->operands.count != 1 || path_is_folder(call->operands.items[0]))
         return call_refuse(call, "arguments", "name one file");
-    if (!call_set_up_system(call) || !call_scan(call, &call->operands, SCAN_TO_READ, &scan))
+    if (!call_forbid_packages(call) || !call_set_up_system(call) ||
+        !call_scan(call, &call->operands, SCAN_TO_READ, &scan))
         return STATUS_USAGE;
     const struct closure *closure =
         scan.sound.count ? closure_build(call->arena, &call->system, scan.sound.items[0]) : NULL;

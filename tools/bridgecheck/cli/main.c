@@ -73,7 +73,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     this_call = (struct call){.arena = &arena,
                               .output = output_open(stdout, arguments_format(argc, argv)),
-                              .report = {.arena = &arena},
+                              .report = {.arena = &arena, .store = &this_call.store},
                               .store = {.arena = &arena},
                               .system = {.store = &this_call.store}};
     last_resort_install(&this_call);

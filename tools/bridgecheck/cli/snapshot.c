@@ -83,7 +83,7 @@ static bool check_system(struct call *call) {
 
 static enum status run_snapshot(struct call *call) {
     const char *folder = call_value(call, "output");
-    if (!check_output(call, folder))
+    if (!check_output(call, folder) || !call_forbid_packages(call))
         return STATUS_USAGE;
     if (call->operands.count && (call_value(call, "corex") || call_value(call, "ixformer")))
         return call_refuse(call, "arguments", "--corex and --ixformer apply only with no path");

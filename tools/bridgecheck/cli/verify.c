@@ -15,6 +15,7 @@ static const struct option_spec verify_options[] = {
     {"arch", 0, "NAME", "warn if its device code does not run on NAME: ivcore10, sm_80..."},
     {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
     {"max-version", 0, "VERSION", "fail on a need above it, such as GLIBC_2.28; may repeat"},
+    {"prefix", 0, "DIR", "where a wheel, conda package or tarball would be installed"},
     {"strict", 0, NULL, "warnings fail too"},
     {"error", 0, "CODE[/CAUSE]", "such findings fail, whatever their severity"},
     {"ignore", 0, "CODE[/CAUSE]", "such findings are only counted"},
@@ -167,6 +168,7 @@ const struct command verify_command = {
     .examples = "  bridgecheck verify libmine.so\n"
                 "  bridgecheck verify --manifest exports.txt --tier v1 --load libmine.so\n"
                 "  bridgecheck verify --python python3 --import --require python:rms_norm ext.so\n"
+                "  bridgecheck verify --python python3 dist/mine-1.0-cp311-cp311-linux_x86_64.whl\n"
                 "  bridgecheck verify --host node build/Release/addon.node\n"
                 "  bridgecheck verify --ignore-environment --provided 'libcuda.so*' stage/lib/\n",
     .run = run_verify,

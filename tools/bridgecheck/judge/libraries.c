@@ -5,8 +5,6 @@
 #include "names/lore.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <unistd.h>
 
 // Past this many, missing libraries are reported without a search for the reason.
 enum {
@@ -112,22 +110,17 @@ static struct absence blame_inheritance(const struct closure *closure, const str
 }
 
 static struct absence blame_broken_link(const struct search *search, const char *path) {
-    char target[PATH_MAX];
-    const char *folder = store_confine(search->store, path_folder(search->arena, path));
-    ssize_t length =
-        folder ? readlink(path_join(search->arena, folder, path_name(path)), target, sizeof target)
-               : -1;
+    const char *target = store_link(search->store, path);
     if (store_open(search->store, path))
         return (struct absence){0};
     if (errno == EACCES)
         return (struct absence){"absent", arena_printf(search->arena, "%s may not be read", path),
                                 "give this user the right to read it"};
-    if (length < 0)
+    if (!target)
         return (struct absence){0};
     const char *fault = errno == ELOOP ? "which leads in a loop" : "which does not exist";
     return (struct absence){
-        "symlink",
-        arena_printf(search->arena, "%s is a link to %.*s, %s", path, (int)length, target, fault),
+        "symlink", arena_printf(search->arena, "%s is a link to %s, %s", path, target, fault),
         "point the link at the real library"};
 }
 

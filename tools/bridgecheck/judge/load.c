@@ -42,6 +42,10 @@ static struct finding obstacle_to_running(const struct closure *closure) {
         !machine_equal(closure->search.platform->machine, machine_own()))
         return (struct finding){
             .cause = "foreign", .message = "the file is for another system", .hint = elsewhere};
+    if (closure->search.store->overlay.members.count)
+        return (struct finding){.cause = "package",
+                                .message = "a package is only read, and not installed",
+                                .hint = "install it, and name its files"};
     if (provided.count)
         return (struct finding){.cause = "provided",
                                 .message = arena_printf(arena, "this host lacks %s",

@@ -33,7 +33,7 @@ static const struct {
     {"duplicate-runtime", "openmp libstdc++"},
     {"device-arch", "other unknown"},
     {"skipped", "attributes unreadable provided foreign python program bad-file static host "
-                "ceiling snapshot left-out"},
+                "ceiling package snapshot left-out"},
     {"assumed", "provided python"},
 };
 

@@ -51,6 +51,8 @@ static void keep_finding(struct report *report, struct finding copy) {
 void report_add(struct report *report, const struct finding *finding) {
     struct arena *arena = report->arena, scratch = {0};
     struct finding copy = *finding;
+    if (report->store)
+        copy.file = store_shown(report->store, copy.file);
     const char *key = arena_printf(&scratch, "%s\n%s\n%s", copy.file ? copy.file : "",
                                    copy.subject ? copy.subject : "", copy.message);
     size_t *number = map_get(&report->seen, key);

@@ -52,7 +52,8 @@ struct file_result {
 // Starts as {.arena = ...}.
 struct report {
     struct arena *arena;
-    bool strict; // warnings fail too
+    const struct store *store; // may be NULL; it names the files of packages
+    bool strict;               // warnings fail too
     struct policy policy;
     const char *root;                // the folder that ids start from, or NULL
     const struct baseline *baseline; // may be NULL; it needs a root

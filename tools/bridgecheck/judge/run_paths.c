@@ -6,9 +6,7 @@
 #include "read/symbol.h"
 #include "resolve/host_record.h"
 
-#include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     STUB_FEWEST_FUNCTIONS = 16,
@@ -141,9 +139,8 @@ static bool has_shape_of_stub(const struct object *object) {
 static void check_stub(struct report *report, const struct search *search,
                        const struct loaded *loaded) {
     // Most links stay within their folder, and following each in full would cost a tenth of a run.
-    char target[PATH_MAX];
-    ssize_t length = readlink(loaded->library.path, target, sizeof target);
-    bool leaves_folder = length > 0 && memchr(target, '/', (size_t)length);
+    const char *target = store_link(search->store, loaded->library.path);
+    bool leaves_folder = target && strchr(target, '/');
     const char *real = leaves_folder ? store_real_path(search->store, loaded->library.path) : NULL;
     bool in_stubs = is_in_stubs(search->arena, loaded->origin) ||
                     (real && is_in_stubs(search->arena, path_folder(search->arena, real)));

@@ -53,7 +53,7 @@ static void run_checks(struct report *report, const struct closure *closure,
 
 void verify_file(struct report *report, struct system *system, const struct demands *demands,
                  struct library file) {
-    struct file_result result = {.path = file.path};
+    struct file_result result = {.path = store_shown(system->store, file.path)};
     size_t failures = report->failures;
     struct arena arena = {0};
     report->latest = (struct finding_numbers){0};

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
 
 bool scan_name_is_library(const char *name) {
     return string_ends(name, ".so") || strstr(name, ".so.");
@@ -90,12 +89,6 @@ static void visit_file(struct scan *scan, const char *path) {
         scan->passed_over++;
 }
 
-static bool is_link(const struct scan *scan, const char *folder, const char *name) {
-    struct stat status;
-    const char *path = path_join(scan->store->arena, store_confine(scan->store, folder), name);
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 struct walk {
     struct strings paths, links;
 };
@@ -108,9 +101,10 @@ static bool list_folder(struct scan *scan, const char *folder, struct walk *walk
         return false;
     if (scan->progress)
         scan->progress(scan->sound.count, folder);
-    for (size_t i = 0; i < names.count; i++)
-        strings_add(arena, is_link(scan, folder, names.items[i]) ? &walk->links : &walk->paths,
-                    path_join(arena, folder, names.items[i]));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, folder, names.items[i]);
+        strings_add(arena, store_link(scan->store, path) ? &walk->links : &walk->paths, path);
+    }
     return true;
 }
 
@@ -143,4 +137,11 @@ bool scan_add(struct scan *scan, const char *path) {
     else if (library.object)
         record_once(scan, &scan->sound, library);
     return library.object != NULL;
+}
+
+void scan_add_member(struct scan *scan, const char *path, const char *name) {
+    // What a sound link leads to is another member, or none of the package's business.
+    if (!exclude(scan, name, name) &&
+        !(store_link(scan->store, path) && store_real_path(scan->store, path)))
+        visit_file(scan, path);
 }

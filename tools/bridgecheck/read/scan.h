@@ -25,6 +25,8 @@ struct scan {
 
 // False, with errno, if the path itself cannot be opened.
 bool scan_add(struct scan *scan, const char *path);
+// Takes a file of the overlay as it would one in a folder. `name` is its path in its package.
+void scan_add_member(struct scan *scan, const char *path, const char *name);
 bool scan_name_is_library(const char *name);
 
 #endif

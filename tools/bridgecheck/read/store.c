@@ -36,27 +36,43 @@ static void note_visit(const struct store *store, const char *path) {
     strings_add(store->arena, &visits->paths, path);
 }
 
+// `path` leads through no link. NULL with errno EINVAL if it is no link itself, as for readlink.
+static const char *read_link(const struct store *store, const char *path) {
+    const struct member *member = overlay_find(&store->overlay, path);
+    char target[PATH_MAX];
+    errno = EINVAL;
+    if (member)
+        return member->link;
+    ssize_t length = readlink(path, target, sizeof target);
+    return length > 0 ? arena_copy(store->arena, target, (size_t)length) : NULL;
+}
+
 const char *store_confine(const struct store *store, const char *path) {
     note_visit(store, path);
-    if (!store->sysroot || !path_within(path, store->sysroot))
+    bool inside = store->sysroot && path_within(path, store->sysroot);
+    if (!inside && !store->overlay.members.count)
         return path;
     struct text done = {.arena = store->arena};
-    text_add(&done, store->sysroot);
+    text_add(&done, inside ? store->sysroot : "");
     size_t floor = done.length;
-    const char *rest = path + floor;
+    const char *rest = inside ? path + floor : path_absolute(store->arena, path);
     for (int links = 0; *(rest += strspn(rest, "/"));) {
         const char *name = arena_copy(store->arena, rest, strcspn(rest, "/"));
         rest += strlen(name);
         if (string_equal(name, ".."))
             drop_last_component(&done, floor);
-        if (string_among(name, ". .."))
+        if (string_equal(name, ".") || string_equal(name, ".."))
             continue;
+        const struct member *folder = overlay_find(&store->overlay, done.bytes);
         text_printf(&done, "/%s", name);
-        char target[PATH_MAX];
-        ssize_t length = readlink(done.bytes, target, sizeof target);
-        if (length < 0 && errno != EINVAL)
+        if (folder && folder->replaces_folder && !overlay_find(&store->overlay, done.bytes)) {
+            errno = ENOENT;
+            return NULL;
+        }
+        const char *target = read_link(store, done.bytes);
+        if (!target && errno != EINVAL)
             return done.bytes; // the kernel will refuse it for the same reason
-        if (length <= 0)
+        if (!target)
             continue;
         if (++links > STORE_MAX_LINKS) {
             errno = ELOOP;
@@ -65,34 +81,69 @@ const char *store_confine(const struct store *store, const char *path) {
         drop_last_component(&done, floor);
         if (target[0] == '/')
             text_truncate(&done, floor);
-        rest = arena_printf(store->arena, "%.*s/%s", (int)length, target, rest);
+        rest = arena_printf(store->arena, "%s/%s", target, rest);
     }
-    return done.bytes;
+    return done.length ? done.bytes : "/";
 }
 
 const char *store_real_path(const struct store *store, const char *path) {
     path = store_confine(store, path);
-    return path ? path_real(store->arena, path) : NULL;
+    return path && !overlay_find(&store->overlay, path) ? path_real(store->arena, path) : path;
 }
 
 bool store_is_folder(const struct store *store, const char *path) {
     path = store_confine(store, path);
-    return path && path_is_folder(path);
+    const struct member *member = overlay_find(&store->overlay, path);
+    return member ? !member->content : path && path_is_folder(path);
+}
+
+// With the links followed that lead to its folder.
+static const char *confine_folder(const struct store *store, const char *path) {
+    const char *folder = store_confine(store, path_folder(store->arena, path));
+    return folder ? path_join(store->arena, folder, path_name(path)) : NULL;
+}
+
+const char *store_link(const struct store *store, const char *path) {
+    if (store->sysroot || store->overlay.members.count)
+        path = confine_folder(store, path);
+    return path ? read_link(store, path) : NULL;
+}
+
+const char *store_shown(const struct store *store, const char *path) {
+    if (!path || !store->overlay.members.count)
+        return path;
+    const struct member *member = overlay_find(&store->overlay, store_confine(store, path));
+    if (!member)
+        member = overlay_find(&store->overlay, confine_folder(store, path));
+    return member && member->shown ? member->shown : path;
 }
 
 const char *store_text(const struct store *store, const char *path) {
-    const char *error = NULL;
+    const char *error = NULL, *text = NULL;
     path = store_confine(store, path);
-    const char *text = path ? textfile_read(store->arena, path, TEXT_FILE_LIMIT, &error) : NULL;
+    const struct member *member = overlay_find(&store->overlay, path);
+    if (member && member->content && member->content->size <= TEXT_FILE_LIMIT)
+        text = textfile_decode(store->arena, member->content->bytes, member->content->size, &error);
+    else if (path && !member)
+        text = textfile_read(store->arena, path, TEXT_FILE_LIMIT, &error);
     return text ? text : "";
 }
 
 struct strings store_list(const struct store *store, const char *folder) {
-    struct strings names = {0};
+    struct strings names = {0}, merged = {0};
     folder = store_confine(store, folder);
-    if (folder)
+    const struct member *member = overlay_find(&store->overlay, folder);
+    if (folder && !(member && member->replaces_folder))
         path_list(store->arena, folder, &names);
-    return names;
+    if (!member)
+        return names;
+    for (size_t i = 0; i < member->names.count; i++)
+        strings_add(store->arena, &names, member->names.items[i]);
+    strings_sort(&names);
+    for (size_t i = 0; i < names.count; i++)
+        if (!i || !string_equal(names.items[i], names.items[i - 1]))
+            strings_add(store->arena, &merged, names.items[i]);
+    return merged;
 }
 
 // Opening a FIFO can block, and opening a device can act on it.
@@ -137,9 +188,22 @@ static struct object *map_file(struct store *store, const char *path, const stru
     return object;
 }
 
+static struct object *open_member(struct store *store, struct content *content) {
+    if (!content)
+        return refuse_special_file(store, S_IFDIR);
+    if (!content->object) {
+        content->object = object_parse(store->arena, content->bytes, content->size);
+        object_audit(content->object);
+    }
+    return content->object;
+}
+
 struct object *store_open(struct store *store, const char *path) {
     struct stat status;
     path = store_confine(store, path);
+    const struct member *member = overlay_find(&store->overlay, path);
+    if (member)
+        return open_member(store, member->content);
     if (!path || stat(path, &status) != 0)
         return NULL;
     if (!S_ISREG(status.st_mode))

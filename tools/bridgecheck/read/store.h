@@ -4,7 +4,7 @@
 
 #include "common/lines.h"
 #include "common/map.h"
-#include "read/object.h"
+#include "read/overlay.h"
 
 #include <sys/stat.h>
 
@@ -35,6 +35,7 @@ struct store {
     const struct records *snapshot; // NULL unless the sysroot is one; see resolve/host_record.h
     struct visits *visits;          // may be NULL
     bool lookups_only;              // skips object_audit
+    struct overlay overlay;         // empty unless packages are checked
     struct map by_identity;
     struct {
         LIST_OF(struct mapping);
@@ -56,11 +57,16 @@ struct object *store_open(struct store *store, const char *path);
 // Where an absolute path of the target system lies on this host.
 const char *store_rooted(const struct store *store, const char *path);
 // The path to hand to the kernel: under the sysroot, links are followed as if it were "/".
+// They are followed through the overlay too, and then the path may be a member's.
 // NULL, with errno, on a link loop.
 const char *store_confine(const struct store *store, const char *path);
 // With every link followed; NULL if there is no such file.
 const char *store_real_path(const struct store *store, const char *path);
 bool store_is_folder(const struct store *store, const char *path);
+// The target of the link at this path; NULL if it is no link.
+const char *store_link(const struct store *store, const char *path);
+// The path as the user knows it: that within its package, if it is a member's.
+const char *store_shown(const struct store *store, const char *path);
 // A small text file, such as a list of settings; "" if it cannot be read.
 const char *store_text(const struct store *store, const char *path);
 // The sorted names in a folder; none if it cannot be read.

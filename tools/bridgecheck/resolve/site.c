@@ -63,6 +63,19 @@ static void add_prefix(const struct store *store, struct strings *folders, const
     add_site(store, folders, path_join(store->arena, prefix, "lib/python3/dist-packages"));
 }
 
+const char *site_prefix(struct arena *arena, const struct interpreter *python) {
+    return prefix_of(arena, python->path);
+}
+
+const char *site_for_wheels(const struct system *system, const char *prefix) {
+    const struct interpreter *python = system->python;
+    struct strings folders = {0};
+    add_prefix(system->store, &folders, prefix, python);
+    return folders.count ? folders.items[0]
+                         : arena_printf(system->store->arena, "%s/lib/python3.%d%s/site-packages",
+                                        prefix, python->minor, python->free_threaded ? "t" : "");
+}
+
 static void add_interpreter_sites(const struct system *system, struct strings *folders) {
     const struct store *store = system->store;
     const struct interpreter *python = system->python;

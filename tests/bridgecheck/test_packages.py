@@ -1,0 +1,158 @@
+"""Packages, made by their own tools, against the loader's word on the installed files."""
+
+import gzip
+import io
+import shutil
+import tarfile
+import zipfile
+
+import pytest
+from bridgecheck.extensions import imports, module
+from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
+from support import elf_writer
+from support.host import OLD_PYTHON, need_program, run
+
+CONTROL = "Package: p\nVersion: 1\nArchitecture: all\nMaintainer: p\nDescription: p\n"
+SPEC = """Name: p
+Version: 1
+Release: 1
+Summary: p
+License: none
+AutoReqProv: no
+%%define __spec_install_post true
+%%define _build_id_links none
+%%description
+%%install
+cp -a %s/. %%{buildroot}
+%%files
+/*
+"""
+
+
+def zipped(path, folder):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(folder.rglob("*")):
+            archive.write(file, file.relative_to(folder))
+
+
+def pack(lab, tree, name):
+    folder, path = lab / tree, lab / name
+    if name.endswith(".deb"):
+        lab.write(f"{tree}/DEBIAN/control", CONTROL)
+        run(need_program("dpkg-deb"), "-b", folder, path)
+        shutil.rmtree(folder / "DEBIAN")
+    elif name.endswith(".rpm"):
+        places = [f"-D_topdir {lab / 'rpm'}", f"-D_rpmdir {lab.root}", f"-D_rpmfilename {name}"]
+        run(need_program("rpmbuild"), "-bb", *places, lab.write("p.spec", SPEC % folder))
+    elif name.endswith(".conda"):
+        lab.write("conda/metadata.json", "{}")
+        inner = lab / "conda/pkg-p-1-0.tar.zst"
+        run("tar", "-I", need_program("zstd"), "-cf", inner, "-C", folder, ".")
+        zipped(path, lab / "conda")
+    elif name.endswith(".whl"):
+        zipped(path, folder)
+    else:
+        run("tar", "-caf", path, "-C", folder, ".")
+    return name
+
+
+@pytest.mark.parametrize("name", ["p.deb", "p.rpm", "p.conda", "p.whl", "p.tar.gz", "p.tar.xz"])
+def test_a_package_gets_the_verdict_of_its_files(lab, name):
+    lab.env["TMPDIR"] = (lab / "scratch/x").parent
+    dep = lab.build("tree/usr/lib/库/libdep.so.1.0", GIVES, "-Wl,-soname,libdep.so.1", soname=False)
+    dep.with_name("libdep.so.1").symlink_to(dep.name)
+    good = lab.build("tree/usr/lib/good.so", TAKES, dep, "-Wl,-rpath,$ORIGIN/库")
+    good.with_name("twin.so").hardlink_to(good)
+    lab.build("tree/usr/lib/bad.so", TAKES.replace("value", "lost"))
+    lab.write("tree/usr/share/notes.txt", "words " * 1000)
+    assert lab.judge("tree/usr/lib/good.so")["ok"] and not lab.judge("tree/usr/lib/bad.so")["ok"]
+    answer = lab.verify(pack(lab, "tree", name))
+    assert answer.only("undefined-symbol/absent")["file"] == f"{name}!/usr/lib/bad.so"
+    assert f"{name}!/usr/lib/good.so" in [file["path"] for file in answer["files"] if file["ok"]]
+    assert lab.verify("--exclude", "bad.so", name)["ok"]
+    assert lab.ask("requires", name)["libraries"] == ["libc.so.6"]
+    assert not list(lab.env["TMPDIR"].iterdir())
+
+
+def test_packages_lie_over_the_system_and_find_one_another(lab):
+    for tree, folder in (("a", "usr/lib"), ("b", "opt/listed"), ("c", "opt/private")):
+        elf_writer.write(lab / f"{tree}/{folder}/lib{tree}.so.1", exports=[tree])
+    lab.write("b/etc/ld.so.conf.d/b.conf", "# vendor\n/opt/listed\n")
+    lab.write("root/etc/ld.so.conf", "include ld.so.conf.d/*.conf\n")
+    elf_writer.write(lab / "root/usr/lib/liba.so.1")  # an older release
+    (lab / "root/lib").symlink_to("usr/lib")
+    needed = ["liba.so.1", "libb.so.1", "libc.so.1"]
+    elf_writer.write(lab / "u/lib/libu.so", imports=[*"abc"], needed=needed, rpath="/opt/private")
+    names = [pack(lab, tree, f"{tree}.deb") for tree in "uabc"]
+    assert lab.verify("--sysroot", "root", *names)["findings"] == []
+    assert lab.verify("--sysroot", "root", *names[:2]).subjects("missing-library") == needed[1:]
+    shutil.copy(lab / "a.deb", lab / "again.deb")
+    assert "one at a time" in lab.verify("a.deb", "again.deb").only("usage/package")["message"]
+    assert lab.ask("diff", "a.deb", "again.deb")["ok"]
+    assert not lab.ask("diff", "a.deb", "b.deb")["ok"]
+
+
+def test_a_wheel_lies_among_the_interpreters_packages_in_place_of_its_old_release(lab):
+    run(OLD_PYTHON, "-Bm", "venv", "--without-pip", lab / "venv")
+    python, site = lab / "venv/bin/python", next(lab.root.glob("venv/lib/*/site-packages"))
+    dep = lab.build(f"{site}/other/libdep.so", GIVES)
+    own = lab.build("wheel/p.libs/libown.so", NOTHING)
+    lab.build("wheel/p.libs/libkept.so", NOTHING)
+    lab.write("wheel/p/__init__.py", "")
+    paths = "-Wl,-rpath,$ORIGIN/../other:$ORIGIN/../p.libs"
+    module(lab, "ext", dep, own, paths, extra=TAKES, file="wheel/p-1.data/platlib/p/ext.so")
+    answer = lab.verify("--python", python, "--load", pack(lab, "wheel", "p.whl"))
+    assert answer.kinds() == [] and set(answer.kinds("note")) == {"skipped/package"}
+    assert lab.verify("p.whl").subjects("missing-library") == ["libdep.so"]
+    for folder in ("wheel", "wheel/p-1.data/platlib"):
+        shutil.copytree(lab / folder, site, dirs_exist_ok=True)
+    assert imports(lab, "p.ext", python).returncode == 0
+    own.unlink()
+    answer = lab.verify("--python", python, pack(lab, "wheel", "p.whl"))
+    assert answer.subjects("missing-library") == ["libown.so"]
+
+
+def test_a_conda_package_in_an_environment_and_a_baseline_across_releases(lab):
+    lab.build("tree/lib/libuser.so", TAKES, lab.build("env/lib/libdep.so", GIVES), BESIDE)
+    assert lab.verify("--prefix", "env", pack(lab, "tree", "p-1.conda"))["ok"]
+    lab.verify("p-1.conda").only("missing-library/absent")
+    lab.write("known.json", lab.run("verify", "--json", "p-1.conda").stdout)
+    assert lab.verify("--baseline", "known.json", pack(lab, "tree", "p-2.conda"))["ok"]
+    assert [path.name for path in (lab / "env/lib").iterdir()] == ["libdep.so"]
+
+
+def header(name, **fields):
+    member = tarfile.TarInfo(name)
+    for field, value in fields.items():
+        setattr(member, field, value)
+    return member
+
+
+def test_no_member_is_written_anywhere(lab):
+    library = lab.build("libx.so", NOTHING).read_bytes()
+    outside = (lab / "outside/x").parent
+    for name, expected in [("out/libx.so", []), ("../outside/libx.so", ["usage/package"])]:
+        with tarfile.open(lab / "p.tar", "w") as tar:
+            tar.addfile(header("out", type=tarfile.SYMTYPE, linkname=str(outside)))
+            tar.addfile(header(name, size=len(library)), io.BytesIO(library))
+        assert lab.verify("p.tar").kinds() == expected
+        assert not list(outside.iterdir())
+
+
+def test_a_package_past_a_limit_or_cut_short_is_refused(lab):
+    lab.write("large.tar", header("libx.so", size=17 << 30).tobuf(tarfile.GNU_FORMAT))
+    lab.write("many.tgz", gzip.compress(header("x").tobuf() * 1000, 1) * 201)
+    lab.build("tree/libx.so", NOTHING)
+    expected = {"large.tar": "16 GiB", "many.tgz": "200000 members"}
+    for name in ("p.deb", "p.whl", "p.tar.gz"):
+        lab.write(name, (lab / pack(lab, "tree", name)).read_bytes()[:-200])
+        expected[name] = "damaged"
+    for name, says in expected.items():
+        assert says in lab.verify(name).only("usage/package")["message"]
+
+
+def test_without_libarchive_it_says_what_to_install(lab):
+    lab.build("tree/libx.so", NOTHING)
+    lab.env["LD_LIBRARY_PATH"] = lab.write("broken/libarchive.so.13", "").parent
+    assert lab.verify("tree")["ok"]
+    assert "libarchive13" in lab.verify(pack(lab, "tree", "p.tar")).only("usage/package")["message"]
