@@ -28,13 +28,14 @@ static void load_weights(const struct strip *strip) {
                                         step * strip->taps, strip->staging);
         vector_maps->deinterleave(strip->weights + i, STRIP, rows, strip->taps, step);
     }
-    const float *given = bias->data ? floats_read(view_row(bias, strip->first), bias->type,
-                                                  strip->width, strip->staging)
-                                    : NULL;
     for (int64_t i = 0; i < strip->width; i++) {
-        strip->bias[i] = given ? given[i] : 0;
+        strip->bias[i] = 0;
         strip->ones[i] = 1;
     }
+    if (bias->data)
+        memcpy(strip->bias,
+               floats_read(view_row(bias, strip->first), bias->type, strip->width, strip->staging),
+               (size_t)strip->width * sizeof(float));
 }
 
 /* `window` holds the inputs before this token, and has room for one more. */
