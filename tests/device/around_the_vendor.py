@@ -14,6 +14,7 @@ from python.inside.samples import BASIC, sample
 from python.inside.test_arguments import sliced
 from python.inside.test_operators import check
 from support import capi
+from torch.autograd import profiler_legacy
 
 BRIDGE = capi.Bridge(ixbridge._native.__file__)  # which leads to the library and the runtime
 ADAPTERS = [
@@ -58,7 +59,8 @@ class Cost(NamedTuple):
 
 def cost(op, arguments):
     ctypes.memset(ctypes.byref(EMULATION), 0, ctypes.sizeof(EMULATION))
-    with torch.autograd.profiler.profile() as profile:
+    # The newer profiler rounds its times, and so now and then takes a nested call for an outer one.
+    with profiler_legacy.profile() as profile:
         getattr(ixbridge, op)(**arguments)
     outermost = [event for event in profile.function_events if event.cpu_parent is None]
     # A conversion to the same type and place has no children, and does nothing.
@@ -130,3 +132,10 @@ def test_a_moe_layer_of_256_experts(tokens, own):
     )
     routers = int(ixbridge.providers("cpu")["topk_softmax"] == "ixformer")
     assert cost("fused_moe_forward", layer) == Cost(own + routers, routers, 0, 0, Counter())
+
+
+def test_a_choice_for_one_step_reaches_the_whole_layer():
+    ixbridge.usage(reset=True)
+    with BRIDGE.choosing("group_gemm", "aten"):
+        check("fused_moe_forward", torch.float16, sample("fused_moe_forward", torch.float16))
+    assert ixbridge.usage()["group_gemm"] == {"aten": 2}

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support import bridges, emulation, host, projects, sdk_files, standins
+from trial import trials
 
 from device import toolkits
 
@@ -71,6 +72,21 @@ def test_a_driver_mounted_after_the_build_wins_over_the_sdks_copy(corex4):
     folders = listed.strip().split(":")
     sdk = corex4.report["host"]["corex"]["root"]
     assert folders.index("/usr/local/iluvatar/lib64") < folders.index(f"{sdk}/lib64")
+
+
+def test_one_row_goes_to_the_library_only_if_a_trial_finds_that_faster(corex4, tmp_path):
+    def route(profile):
+        env = {"IXBRIDGE_PROFILE": profile}
+        return trials.routes(corex4.library, {"linear": "cpu/fp16"}, env=env)["linear"]
+
+    ours, library, profile = "device/linear", "device/linear_library", tmp_path / "profile.txt"
+    assert route("none")[:2] == [ours, library]
+    chosen = ["--op=linear", "--provider=device", "--type=fp16"]
+    shapes = ["--shape=tokens=1,hidden=64,intermediate=32", "--shape=tokens=2"]
+    found = trials.run(corex4, *chosen, *shapes, output=profile).candidate("linear", library)
+    assert found["verdict"] == "right"
+    assert len(found["times"]) == 1  # It declines the second shape.
+    assert route(profile)[0] == (library if found["standing"] == "fastest" else ours)
 
 
 def benchmark(build, *operators, card):
