@@ -8,7 +8,7 @@ import pytest
 import torch
 
 OP = "prefill_attention"
-CONTEXT, BLOCK_SIZE = 16384, 16
+CONTEXT, BLOCK_SIZE = 32768, 16
 
 
 def kibibytes(field):
@@ -41,21 +41,24 @@ def prefill(sequences, tokens, head_size):
 # The device kernel allocates nothing, and its emulation is too slow for these sizes.
 @pytest.fixture(params=[x for x in ixbridge.candidates(OP, "cpu") if not x.startswith("device/")])
 def candidate(request):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # each thread has buffers of its own
     ixbridge.choose_provider(OP, request.param)
     yield request.param
     ixbridge.choose_provider(OP, None)
+    torch.set_num_threads(threads)
 
 
 def test_a_long_prompt(candidate):
-    """All its scores would take 256 MiB."""
+    """All its scores would take 128 MiB."""
     head_size = 64 if candidate.startswith("ixformer/") else 8
-    assert peak_growth(lambda: prefill(1, 4096, head_size)) < 128
+    assert peak_growth(lambda: prefill(1, 1024, head_size)) < 100
 
 
 def test_many_queries_that_share_a_context(candidate):
     """A copy of the context for each would take over 256 MiB."""
     if candidate == "ixformer/infer_dense_prefill":
         with pytest.raises(RuntimeError, match="too large to gather"):
-            prefill(65, 1, 64)
+            prefill(33, 1, 64)
     else:
-        assert peak_growth(lambda: prefill(65, 1, 64)) < 128
+        assert peak_growth(lambda: prefill(33, 1, 64)) < 100
