@@ -198,8 +198,39 @@ const struct route *route_find(enum operator_id op, int case_index, struct route
     return spare;
 }
 
+/* Whether the user has sent the operator elsewhere, or a trial has found this provider's wrong. */
+static bool is_kept_from(const char *provider, enum operator_id op, const struct op_call *call) {
+    struct route spare;
+    enum element_type type = operator_has(op, OPERATOR_untyped) ? ELEMENT_F32 : call->type;
+    const struct route *route =
+        route_find(op, case_of(call->device.device_type, type, KV_NONE), &spare);
+    for (size_t i = 0; i < route->wrong_count; i++)
+        if (strcmp(route->wrong[i]->provider, provider) == 0)
+            return true;
+    if (route->count == 0)
+        return route->chosen || route->blocked;
+    const struct candidate *first = route->candidates[0];
+    return (route->chosen || first->role == ROLE_FORCED) && strcmp(first->provider, provider) != 0;
+}
+
+/* A kernel for the whole MoE layer must not undo what was settled for one of its stages. */
+static bool bypasses_a_stage(const struct route *route, const struct candidate *candidate,
+                             const struct op_call *call) {
+    static const enum operator_id stages[] = {OP_moe_gen_idx, OP_moe_expand_input, OP_group_gemm,
+                                              OP_silu_and_mul, OP_moe_combine_result};
+    if (call->op != OP_fused_experts || (candidate->provider_traits & PROVIDER_composed) ||
+        route->chosen || candidate->role == ROLE_FORCED)
+        return false;
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++)
+        if (is_kept_from(candidate->provider, stages[i], call))
+            return true;
+    return false;
+}
+
 const char *route_refusal(const struct route *route, const struct candidate *candidate,
                           const struct op_call *call) {
+    if (bypasses_a_stage(route, candidate, call))
+        return "one of its stages was given to another provider, or found wrong in this one";
     for (const struct refused_size *each = route->refused; each; each = each->next) {
         int64_t value = call_size_value(each->size, call);
         if (each->candidate == candidate && value >= each->least && value <= each->most)

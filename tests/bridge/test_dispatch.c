@@ -31,6 +31,7 @@ static const struct op_kernel failing = {give_up, NULL};
 enum {
     TRAITS_OF_ixformer = 0,
     TRAITS_OF_device = 0,
+    TRAITS_OF_composed = PROVIDER_composed,
     TRAITS_OF_aten = PROVIDER_fallback,
     TRAITS_OF_host = PROVIDER_reference,
 };
@@ -48,15 +49,19 @@ enum {
 
 const struct candidate candidates[] = {
     PLAIN(silu_and_mul, aten, willing, ANY_DEVICE, ROLE_FORCED),
+    PLAIN(silu_and_mul, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(silu_and_mul, host, willing, IXB_DEVICE_CPU, ROLE_SERVES),
     PLAIN(rms_norm, ixformer, failing, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(rms_norm, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
     READING("width", 0),
     READING("rows", 1),
     PLAIN(rotary_embedding, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(moe_gen_idx, ixformer, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(linear, ixformer, choosy, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(linear, aten, willing, ANY_DEVICE, ROLE_SERVES),
     PLAIN(linear, host, willing, IXB_DEVICE_CPU, ROLE_SERVES),
+    PLAIN(fused_experts, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(fused_experts, composed, willing, ANY_DEVICE, ROLE_SERVES),
 };
 const size_t candidate_count = sizeof candidates / sizeof *candidates;
 
@@ -151,6 +156,21 @@ static void a_choice_that_cannot_be_met_fails(void **state) {
     assert_int_equal(ixb_choose_provider("linear", NULL), IXB_OK);
 }
 
+static void a_whole_layer_gives_way_to_what_was_settled_for_a_stage(void **state) {
+    (void)state;
+    /* Each choice adds to those before. At first, silu_and_mul is forced to aten. */
+    const char *const steps[][3] = {{"fused_experts", NULL, "composed/fused_experts"},
+                                    {"silu_and_mul", "device", "device/fused_experts"},
+                                    {"moe_gen_idx", "ixformer", "composed/fused_experts"},
+                                    {"fused_experts", "device", "device/fused_experts"}};
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(ixb_choose_provider(steps[i][0], steps[i][1]), IXB_OK);
+        assert_served_by(call(OP_fused_experts, ELEMENT_F16, IXB_DEVICE_CUDA), steps[i][2]);
+    }
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(ixb_choose_provider(steps[i][0], NULL), IXB_OK);
+}
+
 static void candidates_are_listed_with_their_facts(void **state) {
     (void)state;
     const char *name = ixb_candidate_name("rotary_embedding", 1);
@@ -174,6 +194,7 @@ int main(void) {
         cmocka_unit_test(a_failure_is_not_retried_elsewhere),
         cmocka_unit_test(an_unproven_candidate_serves_only_when_chosen),
         cmocka_unit_test(a_choice_that_cannot_be_met_fails),
+        cmocka_unit_test(a_whole_layer_gives_way_to_what_was_settled_for_a_stage),
         cmocka_unit_test(candidates_are_listed_with_their_facts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import bridges, projects, standins
+from support import bridges, host, projects, standins
 
 from trial import trials
 
@@ -28,6 +28,12 @@ NEWER = (
     "; prefill_attention, causal_conv1d, gated_delta_rule, gated_rms_norm, gemma_rms_norm, "
     "fused_experts are newer than the trial, and need trying"
 )
+EXPERTS_OF_A_LAYER = """
+import ixbridge, torch
+shapes = (1, 8), (1, 2), (2, 16, 8), (2, 8, 8)
+ixbridge.fused_moe_forward(*(torch.ones(shape).half() for shape in shapes), 1, 2)
+print(*ixbridge.usage()["fused_experts"])
+"""
 
 
 def stored_order(op):
@@ -69,6 +75,16 @@ def test_calls_follow_an_old_profile_as_they_did(corex3, old):
         rf"ixformer/ext_rms_norm, .* and \d+ more need {ADVICE} the bridge's code", line
     )
     assert NEWER in line
+
+
+def test_a_stage_that_was_found_wrong_keeps_the_newer_fused_layer_out(corex3, old, tmp_path):
+    def server(profile):
+        env = {"IXBRIDGE_PROFILE": profile, "PYTHONPATH": corex3.build.folder / "python"}
+        return host.run(corex3.standin.python, "-c", EXPERTS_OF_A_LAYER, env=env).stdout.strip()
+
+    fault = "result group_gemm cpu/fp16 device/group_gemm wrong 4f5c3028 crash: signal 11"
+    (tmp_path / "profile.txt").write_text(signed([*body(old), fault]))
+    assert (server(old), server(tmp_path / "profile.txt")) == ("device", "composed")
 
 
 def test_configure_follows_an_old_profile_but_takes_it_for_no_proof(corex3, old):
