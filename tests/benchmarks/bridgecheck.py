@@ -18,6 +18,7 @@ from support import elf_writer
 
 PATTERNS = ("moe", "topk", "softmax", "expert", "gemm", "silu", "rms_norm", "rotary")
 HEAP_LIMIT = 64 << 20
+SNAPSHOT_BYTES, SNAPSHOT_MS = 50e6, 3000
 TURNS = 5
 
 
@@ -25,13 +26,15 @@ def output(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def medians(scratch, runs, *commands):
+def medians(scratch, runs, *commands, options=()):
     """Each command's median time in ms. They take turns, so that noise falls on all alike."""
     times = [[] for _ in commands]
     report = scratch / "times.json"
     lines = [shlex.join(map(str, command)) for command in commands]
     for _ in range(TURNS):
-        output("hyperfine", "-N", "-i", "-w1", f"-r{runs}", "--export-json", report, *lines)
+        output(
+            "hyperfine", "-N", "-i", "-w1", f"-r{runs}", *options, "--export-json", report, *lines
+        )
         for mine, result in zip(times, json.loads(report.read_text())["results"]):
             mine += result["times"]
     return [1000 * statistics.median(mine) for mine in times]
@@ -105,6 +108,23 @@ def time_probe(tool, scratch, library):
     return all(results)
 
 
+def time_snapshot(tool, scratch, torch):
+    """The peer copies the same libraries whole."""
+    extension, folder = next(torch.glob("_C.*.so")), scratch / "snapshot"
+    ours = [tool, "snapshot", "-o", folder, "--python", sys.executable, extension]
+    totals = json.loads(output(*ours, "--json"))
+    needs = json.loads(output(tool, "deps", "--json", extension))["libraries"]
+    peer = ["cp", "--reflink=never", "-t", folder, *(need["path"] for need in needs)]
+    empty = shlex.join(["sh", "-c", 'rm -r "$0" && mkdir "$0"', str(folder)])
+    mine, theirs = medians(scratch, 1, ours, peer, options=["--prepare", empty])
+    met = totals["bytes"] <= SNAPSHOT_BYTES and mine <= SNAPSHOT_MS
+    print(
+        f"snapshot: {totals['original_bytes'] / 1e6:.0f} MB in {totals['bytes'] / 1e6:.1f} MB, "
+        f"{mine:.0f} ms  peer {theirs:.0f} ms  {theirs / mine:.1f}x  {'met' if met else 'MISSED'}"
+    )
+    return met
+
+
 def write_graph(folder, libraries, symbols):
     """A root that needs every library, each of which imports all that the next one exports."""
     folder.mkdir()
@@ -147,6 +167,7 @@ def main():
             time_verify(tool, scratch, torch),
             time_symbols(tool, scratch, library),
             time_probe(tool, scratch, library),
+            time_snapshot(tool, scratch, torch),
             time_scaling(tool, scratch),
         ]
     return 0 if all(results) else 1

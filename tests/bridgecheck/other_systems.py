@@ -9,14 +9,11 @@ from pathlib import Path
 
 import pytest
 from bridgecheck.extensions import imports, module
+from bridgecheck.fetched import environment
 from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
-from support.host import SOURCE, run
+from support.host import run
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
-
-
-def environment(name, package):
-    return Path(run(SOURCE / "tools/conda-env", name, package).stdout.strip())
 
 
 class Glibc:

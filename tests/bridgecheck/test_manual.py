@@ -1,9 +1,12 @@
 """The manual, the man pages and the completion, against the program."""
 
+import os
 import re
+import shutil
 
 import pytest
-from support.host import BRIDGECHECK, SOURCE, need_program, run
+from bridgecheck.lab import GIVES, NOTHING, TAKES
+from support.host import BRIDGECHECK, OLD_PYTHON, SOURCE, need_program, run
 from support.manual import blocks
 
 TOOL = SOURCE / "tools/bridgecheck"
@@ -22,6 +25,27 @@ def test_the_example_runs_as_shown(lab):
     for command, shown in steps:
         done = lab.run("-c", re.sub("^bridgecheck", '"$0"', command), BRIDGECHECK, tool="sh")
         assert re.fullmatch(re.escape(shown).replace(r"\.\.\.", ".*"), done.stdout, re.S), done
+
+
+def test_the_gates_recipes_pass_a_sound_release_and_stop_a_broken_one(lab):
+    record, gate, there, here = blocks("docs/release-gate.md", "sh")
+    (lab / "bin/bridgecheck").symlink_to(BRIDGECHECK)
+    (lab / "bin/python3").symlink_to(OLD_PYTHON)
+    lab.env["PATH"] = f"{lab / 'bin'}:{os.environ['PATH']}"
+
+    def status(script):
+        return lab.run("-ec", script.replace("/opt/", f"{lab.root}/opt/"), tool="sh").returncode
+
+    vendor = lab.build("opt/vendor/lib/libvendor.so", GIVES + "int attention;")
+    flags = [vendor, f"-Wl,-rpath,{vendor.parent}:relative"]
+    lab.build("stage/libmine.so", TAKES, *flags)
+    shutil.copytree(lab / "stage", lab / "released")
+    assert [status(script) for script in (record, gate, there)] == [0, 0, 0]
+    lab.build("stage/libmine.so", NOTHING, *flags)
+    assert status(gate) == 1
+    for folder in ("target", "opt"):
+        shutil.move(lab / folder, lab / f"old-{folder}")
+    assert status(here) == 0
 
 
 def test_every_code_and_cause_is_in_the_manual():

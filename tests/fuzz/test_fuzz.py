@@ -168,6 +168,8 @@ def test_no_input_breaks_it(tmp_path, instrumented, target):
         "-fsanitize=fuzzer,address,undefined",
         source,
         *instrumented(["read", "names"] + ["resolve", "judge", "render"] * (target == "verify")),
+        *[TOOLS / f"bridgecheck/snapshot/{name}.c" for name in ("strip", "elf_file")]
+        * (target == "elf"),
         "-lelf",
         "-o",
         program,

@@ -41,8 +41,9 @@ const char *baseline_read(struct arena *arena, const char *path, const char *roo
         return text ? arena_printf(arena, "%s (%s)", no_report, error) : error;
     const struct json_value *schema = json_member(report, "schema");
     const struct json_value *findings = json_member(report, "findings");
-    if (!schema || schema->number != 1 || !findings || findings->kind != JSON_ARRAY ||
-        !json_member(report, "files"))
+    if (!schema || schema->number != 1)
+        return arena_printf(arena, "%s (its \"schema\" is not 1)", no_report);
+    if (!findings || findings->kind != JSON_ARRAY || !json_member(report, "files"))
         return no_report;
     for (size_t i = 0; i < findings->count; i++) {
         const struct json_value *item = &findings->items[i];

@@ -4,7 +4,9 @@
 #include "read/skeleton.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 bool scan_name_is_library(const char *name) {
     return string_ends(name, ".so") || strstr(name, ".so.");
@@ -90,8 +92,22 @@ static void visit_file(struct scan *scan, const char *path) {
 }
 
 struct walk {
+    const char *top;
     struct strings paths, links;
 };
+
+// Most files of a tree are no binaries. Four bytes tell that at a fraction of a mapping's cost.
+static bool is_plain_data(int folder, const char *name) {
+    if (scan_name_is_library(name))
+        return false;
+    char magic[SELFMAG] = "";
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    ssize_t count = read(fd, magic, sizeof magic);
+    close(fd);
+    return count >= 0 && memcmp(magic, ELFMAG, SELFMAG) != 0;
+}
 
 static bool list_folder(struct scan *scan, const char *folder, struct walk *walk) {
     struct arena *arena = scan->store->arena;
@@ -101,16 +117,25 @@ static bool list_folder(struct scan *scan, const char *folder, struct walk *walk
         return false;
     if (scan->progress)
         scan->progress(scan->sound.count, folder);
+    int fd = open(real, O_PATH | O_CLOEXEC);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(arena, folder, names.items[i]);
-        strings_add(arena, store_link(scan->store, path) ? &walk->links : &walk->paths, path);
+        struct stat status;
+        mode_t mode =
+            fstatat(fd, names.items[i], &status, AT_SYMLINK_NOFOLLOW) ? 0 : status.st_mode;
+        if (S_ISREG(mode) && is_plain_data(fd, names.items[i]))
+            scan->passed_over += !exclude(scan, path, path + strlen(walk->top));
+        else
+            strings_add(arena, S_ISLNK(mode) ? &walk->links : &walk->paths, path);
     }
+    if (fd >= 0)
+        close(fd);
     return true;
 }
 
 // Links wait until nothing else is left, so that a file is listed under its own name.
 static bool walk_folder(struct scan *scan, const char *folder) {
-    struct walk walk = {0};
+    struct walk walk = {.top = folder};
     if (!list_folder(scan, folder, &walk))
         return false;
     for (size_t path = 0, link = 0; path < walk.paths.count || link < walk.links.count;) {

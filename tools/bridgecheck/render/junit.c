@@ -87,7 +87,8 @@ void junit_write(FILE *out, const struct report *report) {
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
             "  <testsuite name=\"bridgecheck verify\" package=\"bridgecheck\" id=\"0\" "
             "hostname=\"localhost\" timestamp=\"%s\" time=\"0\" tests=\"%zu\" failures=\"%zu\" "
-            "errors=\"0\">\n    <properties/>\n",
+            "errors=\"0\">\n    <properties><property name=\"version\" value=\"" BRIDGECHECK_VERSION
+            "\"/></properties>\n",
             now, cases.count, failures);
     for (size_t i = 0; i < cases.count; i++)
         write_test_case(out, report, &cases.items[i]);
