@@ -92,8 +92,8 @@ def times(bridge, race, tokens, options, wait):
 
 
 def run(bridge, race, options, wait):
-    """Prints the race's line, and returns whether it met its target."""
-    target, is_met = 1 if race.op in NOT_FUSED else 2, True
+    """Prints the race's line, and returns whether it missed its target."""
+    target, ratios = 1 if race.op in NOT_FUSED else 2, []
     print(f"{race.op:19}{race.form:8}", end="")
     for tokens in options.tokens or race.tokens:
         medians = times(bridge, race, tokens, options, wait)
@@ -101,10 +101,11 @@ def run(bridge, race, options, wait):
             print(f"{tokens:6}: declined", end="")
             continue
         ours, theirs = medians
-        is_met &= theirs / ours >= target
+        ratios.append(theirs / ours)
         print(f"{tokens:6}:{theirs / ours:6.2f}x ({ours * 1e6:7.0f} us)", end="", flush=True)
-    print(f"  {target}x", "met" if is_met else "MISSED")
-    return is_met
+    is_missed = any(ratio < target for ratio in ratios)
+    print(f"  {target}x {'MISSED' if is_missed else 'met'}" if ratios else "")
+    return is_missed
 
 
 def main():
@@ -133,7 +134,7 @@ def main():
     print(f"torch {torch.__version__} on {card}")
     print("For each number of tokens: PyTorch's time / ours (our time)")
     races = [race for op in options.operators or bridge.operators() for race in races_of(op)]
-    missed = [race for race in races if not run(bridge, race, options, wait)]
+    missed = [race for race in races if run(bridge, race, options, wait)]
     return int(bool(missed))
 
 
