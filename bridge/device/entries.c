@@ -3,11 +3,8 @@
 #include "device/entries.h"
 
 #include "core/kernel.h"
-#include "core/route.h"
 #include "core/scratch.h"
 #include "device/picked.h"
-
-#include <string.h>
 
 #if defined(IXB_DEVICE_CUINFER) || defined(IXB_DEVICE_CUBLAS)
 #define HAS_LIBRARY true
@@ -132,47 +129,13 @@ LIMITS(gemma_rms_norm) {
     return extent_limit(args->input.shape[1]);
 }
 
-static const struct route *route_of(enum operator_id op, const struct op_call *call,
-                                    struct route *spare) {
-    enum element_type type = op == OP_moe_gen_idx ? ELEMENT_F32 : call->type;
-    return route_find(op, case_of(call->device.device_type, type, KV_NONE), spare);
-}
-
-static bool is_set_by_user(const struct route *route) {
-    return route->chosen || route->blocked ||
-           (route->count > 0 && route->candidates[0]->role == ROLE_FORCED);
-}
-
-/* fused_experts does the work of these operators, with their kernels. So it must not get around
- * what a user or a trial has settled for one of them. */
-static const char *reason_for_single_steps(const struct op_call *call) {
-    static const enum operator_id steps[] = {OP_moe_gen_idx, OP_moe_expand_input, OP_group_gemm,
-                                             OP_silu_and_mul, OP_moe_combine_result};
-    for (size_t at = 0; at < sizeof steps / sizeof *steps; at++) {
-        struct route spare;
-        const struct route *route = route_of(steps[at], call, &spare);
-        if (is_set_by_user(route))
-            return "a layer with a step whose provider was chosen or forced";
-        for (size_t i = 0; i < route->wrong_count; i++)
-            if (strcmp(route->wrong[i]->provider, "device") == 0)
-                return "a layer with a step whose kernel the trial found wrong";
-    }
-    const int64_t *shape = call->fused_experts.w13.shape, *ids = call->fused_experts.ids.shape;
-    return HAS_LIBRARY && device_library_pays(ids[0] * ids[1], shape[0], shape[1], shape[2])
-               ? "a few large experts, which suit a GEMM library"
-               : NULL;
-}
-
-__attribute__((unused)) static const char *declines_fused_experts(const struct op_call *call) {
-    const struct fused_experts_args *args = &call->fused_experts;
-    int64_t topk = args->ids.shape[1];
-    int64_t rows = larger(args->ids.shape[0], args->w2.shape[2]) * topk;
-    const char *reason =
-        expert_limit(&args->w13, larger(rows, larger(args->w13.shape[1], args->w13.shape[2])));
-    struct route spare;
-    if (reason || is_set_by_user(route_of(call->op, call, &spare)))
-        return reason;
-    return reason_for_single_steps(call);
+LIMITS(fused_experts) {
+    const int64_t *shape = args->w13.shape;
+    int64_t topk = args->ids.shape[1], entries = args->ids.shape[0] * topk;
+    if (HAS_LIBRARY && device_library_pays(entries, shape[0], shape[1], shape[2]))
+        return "a few large experts, which suit a GEMM library";
+    const char *reason = expert_limit(&args->w13, larger(entries, larger(shape[1], shape[2])));
+    return reason ? reason : extent_limit(topk * args->w2.shape[2]);
 }
 
 static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_DEVICE_ARCH

@@ -46,14 +46,6 @@ const struct op_kernel *device_kernel(enum operator_id op) {
     return operators[op].device;
 }
 
-struct route test_routes[OPERATOR_COUNT];
-
-const struct route *route_find(enum operator_id op, int case_index, struct route *spare) {
-    (void)spare;
-    assert_true(op != OP_moe_gen_idx || case_type(case_index) == ELEMENT_F32);
-    return &test_routes[op];
-}
-
 /* For the stages of composed operators. */
 ixb_status dispatch(const struct op_call *call) {
     const struct op_kernel *device = operators[call->op].device;

@@ -2,7 +2,7 @@
 #ifndef TESTS_DEVICE_COMPARE_H
 #define TESTS_DEVICE_COMPARE_H
 
-#include "core/route.h"
+#include "core/kernel.h"
 #include "emulation.h"
 #include "tensors.h"
 
@@ -28,9 +28,6 @@ int card_close(void **state);
 struct op_call call_on_card(enum operator_id op, enum element_type type);
 
 const struct op_kernel *device_kernel(enum operator_id op);
-
-/* What route_find() answers, for every case. */
-extern struct route test_routes[OPERATOR_COUNT];
 
 /* Notes the tensors as they are, and runs the host's kernel. A test may then edit indices, and
  * edit the results into what it expects of those. */

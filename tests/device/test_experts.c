@@ -94,33 +94,6 @@ static void a_few_large_experts_go_to_a_library(void **state) {
     tensors_free();
 }
 
-static void what_was_settled_for_a_step_is_not_bypassed(void **state) {
-    (void)state;
-    const struct candidate ours = {.provider = "device"}, vendors = {.provider = "ixformer"};
-    const struct candidate forced = {.provider = "aten", .role = ROLE_FORCED};
-    const struct {
-        enum operator_id step;
-        struct route route;
-        bool declines;
-    } cases[] = {
-        {OP_moe_gen_idx, {.chosen = true}, true},
-        {OP_moe_expand_input, {.blocked = true}, true},
-        {OP_silu_and_mul, {.count = 1, .candidates = {&forced}}, true},
-        {OP_group_gemm, {.wrong_count = 2, .wrong = {&vendors, &ours}}, true},
-        {OP_moe_combine_result, {.wrong_count = 1, .wrong = {&vendors}, .profiled = true}, false},
-        {OP_linear, {.chosen = true}, false},
-    };
-    const struct op_call call = experts_call(ELEMENT_F16, DENSE, layers[1]);
-    for (int at = 0; at < COUNT_OF(cases); at++) {
-        test_routes[cases[at].step] = cases[at].route;
-        assert_int_equal(device_kernel(call.op)->declines(&call) != NULL, cases[at].declines);
-        test_routes[call.op].chosen = true;
-        assert_null(device_kernel(call.op)->declines(&call));
-        memset(test_routes, 0, sizeof test_routes);
-    }
-    tensors_free();
-}
-
 static void experts_in_a_graph_say_why_they_have_no_scratch(void **state) {
     (void)state;
     const struct op_call calls[] = {layer_call(layers[1]),
@@ -144,7 +117,6 @@ int main(void) {
         cmocka_unit_test(many_experts_match),
         cmocka_unit_test(wild_ids_add_nothing),
         cmocka_unit_test(a_few_large_experts_go_to_a_library),
-        cmocka_unit_test(what_was_settled_for_a_step_is_not_bypassed),
         cmocka_unit_test(experts_in_a_graph_say_why_they_have_no_scratch),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);
