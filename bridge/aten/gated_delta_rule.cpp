@@ -78,7 +78,7 @@ static at::Tensor take_chunk(const DeltaChunk &chunk, const at::Tensor &state) {
         changes =
             inverse_of_unit_lower(chunk.key.matmul(keys).mul_(between).mul_(chunk.beta).tril_(-1))
                 .matmul(changes);
-    const at::Tensor output = chunk.query.matmul(before).mul_(from_start);
+    at::Tensor output = chunk.query.matmul(before).mul_(from_start);
     output.add_(chunk.query.matmul(keys).mul_(between).matmul(changes));
     state.mul_(from_start.narrow(2, tokens - 1, 1))
         .add_(changes.transpose(2, 3).mul(between.narrow(2, tokens - 1, 1)).matmul(chunk.key));

@@ -24,7 +24,7 @@ struct DeltaJob {
 };
 
 // Each thread's part of a query or a key, laid out so that neighbours read neighbouring packs.
-using StagedVectors = float[LANE_QUADS][DELTA_THREADS * QUAD];
+using StagedVectors = float[LANE_QUADS][DELTA_THREADS][QUAD];
 
 struct alignas(PACK_BYTES) DeltaShared {
     StagedVectors queries, keys;
@@ -85,16 +85,15 @@ template <class P> struct DeltaBlock {
                 part.at[i] *= factor;
         }
 #pragma unroll
-        for (int quad = 0; quad < LANE_QUADS; quad++)
-            store_floats<QUAD>(&staged[quad][thread * QUAD], &part.at[quad * QUAD]);
+        for (int first = 0; first < LANE_FLOATS; first += QUAD)
+            store_floats<QUAD>(staged[first / QUAD][thread], &part.at[first]);
     }
 
     DEVICE_INLINE Part staged_part(const StagedVectors &staged, int token) const {
         Part part;
 #pragma unroll
         for (int quad = 0; quad < LANE_QUADS; quad++) {
-            const auto floats =
-                shared_floats<QUAD>(&staged[quad][(token * job.row_lanes + lane) * QUAD]);
+            const auto floats = shared_floats<QUAD>(staged[quad][token * job.row_lanes + lane]);
 #pragma unroll
             for (int i = 0; i < QUAD; i++)
                 part.at[quad * QUAD + i] = floats.at[i];
@@ -145,9 +144,8 @@ template <class P> struct DeltaBlock {
         const TokenRange tokens = job.batch.tokens_of(sequence);
         const int slot = job.state_rows.slot_of(sequence);
         const bool keeps_state = slot >= 0 && own_row < rows && tokens.count > 0;
-        float *row = keeps_state ? job.state.row<float>(slot) +
-                                       (head * job.value_size + first_row + own_row) * job.key_size
-                                 : nullptr;
+        const int64_t state_row = head * job.value_size + first_row + own_row;
+        float *row = keeps_state ? job.state.row<float>(slot) + state_row * job.key_size : nullptr;
         Part state =
             load_part<StatePack>(row, row && job.state_rows.has_state[sequence] ? job.key_size : 0);
         const int chunk_tokens = least(DELTA_THREADS / job.row_lanes, DELTA_CHUNK);
@@ -204,7 +202,8 @@ static DeltaJob delta_job(const gated_delta_rule_args &args) {
 int device_queue_gated_delta_rule(const op_call *call) {
     using namespace ixb;
     const DeltaJob job = delta_job(call->gated_delta_rule);
-    const dim3 grid(grid_axis(job.value_heads * job.head_blocks), grid_axis(job.batch.sequences));
+    const int pieces = job.value_heads * job.head_blocks;
+    const dim3 grid(grid_axis(pieces), grid_axis(job.batch.sequences));
     return with_pack(
         call, whole_packs(call, job.key_size, job.query, job.key, job.state), [&](auto pack) {
             return launch(call, delta_kernel<decltype(pack)>, grid, DELTA_THREADS, job);

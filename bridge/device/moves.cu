@@ -69,7 +69,7 @@ DEVICE_INLINE void copy_bytes(const DeviceMove &move, const Piece &piece, char *
                               const char *from, unsigned fill = 0) {
     if (to == from)
         return;
-    const int step = move.is_wide ? PACK_BYTES : 2;
+    const int64_t step = move.is_wide ? PACK_BYTES : 2;
     for (int64_t at = piece.begin + lane_index() * step; at < piece.end; at += TEAM * step) {
         if (!move.is_wide)
             *reinterpret_cast<unsigned short *>(to + at) =
@@ -157,8 +157,8 @@ __global__ void __launch_bounds__(MOVE_THREADS) moves_kernel(MoveJob job) {
     const int64_t stand_in = has_slots ? last_with_a_slot(move) : -1;
     if (move.rule == MOVE_IF_NO_SLOT && stand_in >= 0)
         return;
-    const int64_t count = move.rows * move.pieces;
-    for (int64_t first = blockIdx.x * MOVE_TEAMS; first < count; first += gridDim.x * MOVE_TEAMS) {
+    const int64_t count = move.rows * move.pieces, step = (int64_t)gridDim.x * MOVE_TEAMS;
+    for (int64_t first = (int64_t)blockIdx.x * MOVE_TEAMS; first < count; first += step) {
         const int64_t index = least(first + team_index(), count - 1),
                       begin = index % move.pieces * move.piece_size;
         const Piece piece = {index / move.pieces, begin,

@@ -8,15 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    HIDDEN = 2048,
-    EXPERTS = 256,
-    TOPK = 8,
-    INTERMEDIATE = 128,
-    CHUNK = 4096,
-    CONTEXT = 131072,
-    VOCABULARY = 248320,
-};
+static const int64_t HIDDEN = 2048, EXPERTS = 256, TOPK = 8, INTERMEDIATE = 128;
+static const int64_t CHUNK = 4096, CONTEXT = 131072, VOCABULARY = 248320;
 
 #define BLANK(type, ...)                                                                           \
     tensor_unmapped(type, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t),                      \
@@ -116,7 +109,7 @@ static struct sequences two_sequences(void) {
 
 static void each_half_of_a_delta_net_takes_one_launch(void **state) {
     (void)state;
-    const int64_t batches[] = {2, CHUNK}, channels = (4 + 4 + 8) * 128;
+    const int64_t batches[] = {2, CHUNK}, channels = 2048;
     for (int at = 0; at < COUNT_OF(batches); at++) {
         const int64_t tokens = batches[at];
         struct op_call call = call_on_card(OP_causal_conv1d, ELEMENT_F16);

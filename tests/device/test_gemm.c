@@ -142,7 +142,7 @@ static void work_goes_where_the_manual_says(void **state) {
 /* Each expert's product is large enough for a library, were they fewer. */
 static void many_experts_need_no_library_and_no_wait(void **state) {
     (void)state;
-    const struct sizes prefill = {256 * 16, 16, 16};
+    const struct sizes prefill = {4096, 16, 16};
     expect_work(group_call(ELEMENT_F16, DENSE, prefill, 256, true), 2, 0, 0);
     struct op_call call = group_call(ELEMENT_F16, DENSE, prefill, 256, true);
     call.group_gemm.counts.on_host = true;
