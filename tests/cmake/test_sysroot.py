@@ -17,6 +17,7 @@ def sdk(tmp_path):
     links = [f"-L{folder}", "-Wl,-rpath,$ORIGIN"]
     library(folder / "libhelper.so", "int helper(void) { return 5; }")
     library(folder / "libvendor.so.3", VENDOR, "-Wl,-soname,libvendor.so.3", "-lhelper", *links)
+    library(folder / "_module.so", "int f(void) { return 0; }")
     library(folder / "libbroken.so", VENDOR)
     run(BRIDGECHECK, "snapshot", "-o", tmp_path / "有 snap", folder)
     shutil.move(folder, tmp_path / "away")
@@ -28,6 +29,7 @@ def test_probes_answer_for_the_snapshot_and_never_for_this_machine(sdk, tmp_path
     cases = {
         "path": f"{sdk}/libvendor.so.3",
         "name": f"vendor RUNTIME_DIRECTORIES {sdk}",
+        "module": f"{sdk}/_module.so",
         "broken": f"{sdk}/libbroken.so",
         "local": local,
         "target": "Local::local",
@@ -43,7 +45,7 @@ def test_probes_answer_for_the_snapshot_and_never_for_this_machine(sdk, tmp_path
     results = Project(tmp_path, body).answer()
     causes = {case: results[f"{case}_CAUSE"] for case in (*cases, "path_data", "path_g", "cos")}
     assert causes == {
-        **dict.fromkeys(("path", "name", "path_data", "cos"), ""),
+        **dict.fromkeys(("path", "name", "module", "path_data", "cos"), ""),
         **dict.fromkeys(("local", "target"), "missing-library"),
         "broken": "link",
         "path_g": "absent",
