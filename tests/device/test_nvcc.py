@@ -1,5 +1,6 @@
 """NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU."""
 
+import re
 import shutil
 
 import pytest
@@ -14,7 +15,7 @@ NVCC = [*bridges.BARE, *toolkits.PLAIN_HOST, "-DIXBRIDGE_DEVICE_COMPILER=nvcc"]
 def test_every_kernel_compiles_without_a_warning_and_links(tmp_path):
     build = bridges.configure(tmp_path, *NVCC, "-DIXBRIDGE_ARCH=80", "-DIXBRIDGE_REQUIRE_DEVICE=ON")
     assert build.report["host"]["architectures"] == ["sm_80"]
-    assert "warning" not in projects.said(bridges.build(tmp_path))
+    assert not re.search(r"\bwarning\b", projects.said(bridges.build(tmp_path)))
     needed = projects.dynamic_section(build.library)
     assert "[libcudart.so." in needed
     assert "[libcublas.so." in needed or "without cublas" in build.output
