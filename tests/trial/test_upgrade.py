@@ -155,6 +155,16 @@ def test_an_edit_costs_only_the_results_that_rest_on_that_file(card, tmp_path, e
     assert evidence == ("linked" if "device/rms_norm" in touched else "trial")
 
 
+def test_the_vendors_results_lapse_when_aten_comes_to_prepare_its_operands(corex3, tmp_path):
+    profile = tmp_path / "profile.txt"
+    corex3.trial("--op=rms_norm", "--provider=ixformer,host", "--no-timing", output=profile)
+    arguments = f"-DIXBRIDGE_PROFILE={profile}", "-DIXBRIDGE_DEVICE=OFF"
+    standin = corex3.standin
+    build = bridges.configure(tmp_path / "build", *standin.cmake_args, *arguments, env=standin.env)
+    assert f"Profile: ixformer/ext_rms_norm needs {ADVICE}" in build.output
+    assert build.report["ops"]["rms_norm"]["evidence"] == "linked"
+
+
 def test_a_fault_outlasts_a_build_without_that_candidate(card, corex3, old, tmp_path):
     profile = tmp_path / "profile.txt"
     profile.write_text(old.read_text())

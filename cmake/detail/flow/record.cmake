@@ -47,7 +47,8 @@ function(_ixbridge_record_digests out)
   _ixbridge_sources_digest(digests EXCLUDE)
   set(compiled ${IXB_COMPILED})
   list(SORT compiled)
-  string(SHA1 compiled "${compiled} ${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES}")
+  string(SHA1 compiled
+         "${compiled} ${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES} ${IXB_DEVICE_MOVES}")
   set(${out} "sources ${digests}\nplanner ${IXB_PLANNER_DIGEST}\ncompiled ${compiled}\n"
       PARENT_SCOPE)
 endfunction()
@@ -73,6 +74,7 @@ function(_ixbridge_record_facts)
   _ixbridge_record_module(module)
   _ixbridge_record_digests(digests)
   _ixbridge_fact(device-settings "${IXB_DEVICE_MEMORY} ${IXB_DEVICE_FEATURES}")
+  _ixbridge_fact(ixformer-settings "moves ${IXB_DEVICE_MOVES}")
   _ixbridge_fact(record "${record}${digests}${module}")
 endfunction()
 

@@ -139,10 +139,10 @@ const struct operator_trial trial_moe_expand_input = {
 enum group_gemm_option {
     COUNTS_ON_HOST = 1,
     OWN_GEMM,
+    ALWAYS_PLACED, // with dst_src
 };
 
-// Where a GEMM library exists, the device provider's tiled kernel runs only under graph capture or
-// for counts that are invalid. It takes a negative count as 0, so the result stays the same.
+// The device provider's tiled kernel takes a negative count as 0, so the result stays the same.
 static void make_idle_count_negative(struct problem *problem) {
     operand_set(&problem->operands[3], IDLE_EXPERT, -1);
 }
@@ -162,7 +162,7 @@ static void make_group_gemm(struct problem *problem) {
         tally[random_expert(problem)]++;
     for (int64_t i = 0; i < shape->experts; i++)
         operand_set(counts, i, (double)tally[i]);
-    if (!problem->variation->other_options) {
+    if (!problem->variation->other_options && problem->option != ALWAYS_PLACED) {
         problem_leave_out(problem);
         return;
     }
@@ -186,6 +186,10 @@ static const struct edge group_gemm_edges[] = {
     {.sizes = "tokens=16,hidden=64,intermediate=32", .option = COUNTS_ON_HOST},
     // Several tiles for each expert.
     {.sizes = "tokens=100,hidden=72,intermediate=72,experts=3", .option = OWN_GEMM},
+    // The least work for which the device provider turns to a GEMM library.
+    {.sizes = "tokens=64,hidden=1024,intermediate=1024,experts=2",
+     .option = ALWAYS_PLACED,
+     .is_large = true},
     {0},
 };
 
