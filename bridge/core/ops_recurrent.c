@@ -32,6 +32,8 @@ ixb_status ixb_causal_conv1d(const ixb_tensor *output, const ixb_tensor *input,
     check_take(&check, &args->input, "input", input, CALL_TYPE | RANK(2));
     check_take(&check, &args->output, "output", output, CALL_TYPE | RANK(2) | WRITTEN);
     check_take(&check, &args->weight, "weight", weight, CALL_TYPE | RANK(2));
+    if (args->weight.shape[1] == 1)
+        check_fail(&check, IXB_INVALID_ARGUMENT, "weight has 1 column, but needs at least 2");
     check_take(&check, &args->state, "state", state, CALL_TYPE | RANK(3) | WRITTEN);
     check_take(&check, &args->bias, "bias", bias, CALL_TYPE | RANK(1) | OPTIONAL);
     int64_t tokens = args->input.shape[0];

@@ -176,7 +176,7 @@ IXB_API IXB_MUST_USE ixb_status ixb_prefill_attention(
  * from zeros. One with no tokens leaves its row alone. */
 
 /* output [N, C] is SiLU of the depthwise convolution of input [N, C] with weight [C, W], plus bias
- * [C] or NULL. state [rows, C, W - 1] holds the last inputs, oldest first. */
+ * [C] or NULL. state [rows, C, W - 1] holds the last inputs, oldest first; W is at least 2. */
 IXB_API IXB_MUST_USE ixb_status ixb_causal_conv1d(const ixb_tensor *output, const ixb_tensor *input,
                                                   const ixb_tensor *weight, const ixb_tensor *state,
                                                   const ixb_tensor *starts, const ixb_tensor *slots,

@@ -4,6 +4,7 @@
 #include <c10/util/accumulate.h>
 
 #include "core/config.h"
+#include "python/overlap.h"
 
 #if IXB_HAVE_TORCH_CUDA
 #include <c10/cuda/CUDAStream.h>
@@ -118,10 +119,13 @@ static at::Tensor converted(const Argument &argument, at::ScalarType type) {
                                : at::isIntegralType(given, /*includeBool=*/false);
     if (given == type || !same_kind)
         return tensor;
+    if (at::isFloatingType(type) || given == at::kInt || tensor.element_size() < 4)
+        return tensor.to(type);
     // Clamped, so that no index wraps around into its range.
-    if (given == at::kLong)
-        return tensor.clamp(INT32_MIN, INT32_MAX).to(type);
-    return tensor.to(type);
+    at::Tensor wide = tensor.to(at::kLong);
+    if (given != at::kLong) // it is unsigned
+        wide = wide.masked_fill(wide.lt(0), INT64_MAX);
+    return type == at::kLong ? wide : wide.clamp(INT32_MIN, INT32_MAX).to(type);
 }
 
 const ixb_tensor *Operands::read_as(at::ScalarType type, const Argument &argument, Form form) {
@@ -153,7 +157,7 @@ const ixb_tensor *Operands::deliver_to(const Argument &target, Operand &operand)
     for (size_t index = 0; index < count_; index++) {
         const Operand &other = operands_[index];
         if (other.updated != nullptr && (operand.copy.defined() || other.copy.defined()) &&
-            tensor.numel() > 0 && other.updated->data_ptr() == tensor.data_ptr())
+            share_memory(*other.updated, tensor))
             refuse(PyExc_ValueError, "%s overlaps another tensor that the call writes to",
                    target.name);
     }
@@ -193,9 +197,7 @@ const ixb_tensor *Operands::read_cache(const Argument &argument) {
 }
 
 const ixb_tensor *Operands::update_cache(const Argument &argument) {
-    Operand &operand = add(argument.name, argument.tensor(), form::dense);
-    operand.updated = &argument.tensor();
-    return &operand.descriptor;
+    return deliver_to(argument, add(argument.name, argument.tensor(), form::dense));
 }
 
 const ixb_tensor *Operands::result(const at::Tensor &tensor, Form form) {

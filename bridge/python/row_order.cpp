@@ -27,11 +27,13 @@ void warn_of_sorted_rows(const at::Tensor &rows) {
         last_sorted->storage._unsafe_get_target() != rows.storage().unsafeGetStorageImpl() ||
         last_sorted->version != changes_of(rows))
         return;
-    if (PyErr_WarnEx(PyExc_RuntimeWarning,
-                     "moe_combine_result was given rows that are still sorted by expert, so its "
-                     "result is wrong. Pass dst_to_src=dst_src, the second result of moe_gen_idx, "
-                     "to the last group_gemm; or call fused_moe_forward",
-                     1) != 0)
+    if (PyErr_WarnEx(
+            PyExc_RuntimeWarning,
+            "moe_combine_result was given rows that group_gemm left sorted by expert. Unless "
+            "you have reordered them in place, its result is wrong. Pass dst_to_src=dst_src, the "
+            "second result of moe_gen_idx, "
+            "to the last group_gemm; or call fused_moe_forward",
+            1) != 0)
         throw PythonFailure();
     has_warned = true;
 }

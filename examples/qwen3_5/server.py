@@ -108,7 +108,9 @@ class Server:
 
     def generate(self, prompts: list[list[int]], count: int, chunk: int) -> tuple[Any, Tensor]:
         """The prompts with `count` greedy tokens more, and the logits of every token fed."""
-        texts = [list(prompt) for prompt in prompts]
+        if len(prompts) > len(self.done) or max(map(len, prompts)) + count > BLOCKS_EACH * BLOCK:
+            raise ValueError(f"there are {len(self.done)} seats of {BLOCKS_EACH * BLOCK} tokens")
+        texts, self.done = [list(prompt) for prompt in prompts], [0] * len(self.done)
         logits: list[list[Tensor]] = [[] for _ in prompts]
         while busy := [
             s for s, prompt in enumerate(prompts) if len(texts[s]) < len(prompt) + count

@@ -66,6 +66,17 @@ def test_an_index_does_not_wrap_into_range():
         ixbridge.moe_gen_idx(torch.tensor([2**32 + 1]), 4)
 
 
+@pytest.mark.skipif(not hasattr(torch, "uint64"), reason="this torch has no wide unsigned types")
+@pytest.mark.parametrize(("name", "slot"), [("uint32", -1), ("uint64", -1), ("uint64", 2**32 + 1)])
+def test_an_unsigned_index_does_not_wrap_either(name, slot):
+    slots = torch.tensor([2, slot, 0]).to(getattr(torch, name))
+    refusal("causal_conv1d", "slots", slots, ValueError)
+
+
+def test_a_convolution_of_one_column_is_refused():
+    refusal("causal_conv1d", "weight", sample("causal_conv1d")["weight"][:, :1], ValueError)
+
+
 def test_slices_of_a_fused_tensor_are_not_copied():
     arguments = sample("reshape_and_cache", lead=(2, 3))
     fused = torch.stack([arguments["key"], arguments["value"]], 2)
@@ -154,6 +165,16 @@ def test_one_tensor_cannot_be_both_input_and_residual():
     for tensor in (torch.ones(4, 4), torch.ones(4, 4).t()):
         with pytest.raises(ValueError, match="overlaps"):
             ixbridge.fused_add_rms_norm(tensor, tensor, torch.ones(4))
+
+
+def test_outputs_that_overlap_in_part_are_refused_and_interleaved_ones_are_not():
+    given, weight = torch.randn(3, 8), torch.ones(8)
+    columns = torch.zeros(8, 6).T
+    with pytest.raises(ValueError, match="overlaps"):
+        ixbridge.gemma_rms_norm(columns[:3], given, weight, 1e-6, columns[2:5])
+    assert not columns.any()
+    ixbridge.gemma_rms_norm(columns[::2], given, weight, 1e-6, columns[1::2])
+    assert torch.equal(columns[1::2], given)
 
 
 def test_optional_tensors_may_be_none():

@@ -148,6 +148,15 @@ def test_experts_keep_to_vllms_chunks_and_its_inplace(load, inplace, chunk, call
     assert sum(ixbridge.usage()["fused_experts"].values()) == calls
 
 
+def test_an_empty_batch_is_not_credited_to_the_call_before(load):
+    vllm = load()
+    vllm.enable()
+    vllm.ops.silu_and_mul(torch.empty(1, 2), torch.ones(1, 4))
+    routing = torch.rand(0, 2), torch.zeros(0, 2).int()
+    vllm.moe.fused_experts(random(0, HIDDEN), *expert_weights(), *routing, inplace=True)
+    assert not [line for line in vllm.log() if "fused_experts is served" in line]
+
+
 def write_fp8(vllm):
     rows = torch.ones(2, 1, KV_HEADS, SIZE)
     vllm.ops.reshape_and_cache(*rows, *caches(torch.uint8), torch.tensor([0]), "fp8", 0.5, 0.5)

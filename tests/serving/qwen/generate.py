@@ -24,9 +24,11 @@ class Watch(TorchDispatchMode):
         return function(*args, **kwargs or {})
 
 
-def generate(case, rank):
+def generate(case, rank, before=None):
     torch.manual_seed(0)
     server = Server(SimpleNamespace(**case["config"]), case["weights"], 3, rank5=rank == 5)
+    if before:
+        server.generate(before, case["count"], case["chunk"])
     return server.generate(case["prompts"], case["count"], case["chunk"])
 
 
@@ -41,7 +43,8 @@ def main(cases, results, provider, rank):
     usage, watch = ixbridge.usage(), Watch()
     if provider == "host":  # which asks PyTorch for nothing itself
         with watch:
-            generate(cases[0], int(rank))
+            texts, _ = generate(cases[0], int(rank), before=cases[1]["prompts"])
+        assert texts == outputs[0][0], "an earlier request changed this one"
     torch.save({"outputs": outputs, "usage": usage, "aten": sorted(watch.names)}, results)
 
 

@@ -250,7 +250,7 @@ def fused_experts(
     if len(hidden_states) <= chunk and not inplace:
         return ixbridge.fused_experts(hidden_states, w1, w2, topk_weights, topk_ids)
     output = hidden_states if inplace else torch.empty_like(hidden_states)
-    for first in range(0, len(hidden_states), chunk):
+    for first in range(0, max(len(hidden_states), 1), chunk):  # an empty batch is a call too
         rows = slice(first, first + chunk)
         output[rows] = ixbridge.fused_experts(
             hidden_states[rows], w1, w2, topk_weights[rows], topk_ids[rows]
