@@ -17,6 +17,7 @@ FLAGS = [
     "-g",
     "-O1",
     "-D_GNU_SOURCE",
+    '-DBRIDGECHECK_VERSION="0"',
     f"-I{TOOLS}",
     f"-I{TOOLS}/bridgecheck",
     "-fno-sanitize-recover=all",
