@@ -1,17 +1,18 @@
-#!/usr/bin/env python3
-"""Times a default trial of a build, less its device kernels, which here are only emulated.
-
-usage: trial.py BUILD_FOLDER
+#!/usr/bin/python3
+"""Times a default trial on the 4.x stand-in, without the device kernels, which are only emulated.
 
 The peer is a trial's floor: loading the bridge once for each worker process.
 """
 
-import json
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support import bridges, standins
 
 
 def timed(*command):
@@ -24,17 +25,18 @@ def timed(*command):
 
 
 def main(folder):
+    standin = standins.corex4()
+    options = "-DIXBRIDGE_DEVICE=OFF", "-DIXBRIDGE_PYTHON=OFF"
+    bridges.configure(folder, *standin.cmake_args, *options, env=standin.env)
+    bridges.build(folder, env=standin.env)
     program = Path(folder, "bin/ixbridge-trial")
-    ops = json.loads(Path(folder, "bridge-report.json").read_text())["ops"].values()
-    providers = {name for op in ops for name in (op["provider"], *op["fallbacks"])} - {"device"}
-    done, wall, cpu = timed(program, "--no-profile", "--provider", ",".join(sorted(providers)))
+    done, wall, cpu = timed(program, "--no-profile")
     workers = len(done.stderr.splitlines()) + 2
     load = min(timed(program, "clocks")[1] for _ in range(3))
-    print(f"{' '.join(sorted(providers))}: {wall:.1f} s, {cpu:.1f} s of CPU, {workers} workers")
+    print(f"{wall:.1f} s, {cpu:.1f} s of CPU, {workers} workers")
     print(f"{wall / (workers * load):.2f} times the {workers * load:.1f} s that loading takes")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch)

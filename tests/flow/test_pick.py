@@ -142,6 +142,7 @@ def test_a_device_is_required_for_the_new_operators_only_by_their_tier(configure
         "v3"
     )
     assert "the tiers are: v1, v2, v3" in errors("v4")
+    assert "asks for tier v2 only" in errors("3")
 
 
 def test_a_torch_without_cuda_is_warned_of_and_is_no_device(configure):
