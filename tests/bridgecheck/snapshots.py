@@ -11,7 +11,7 @@ def as_on_host(answer, root):
     answer = json.loads(json.dumps(answer).replace(json.dumps(str(root))[1:-1], ""))
     answer.pop("passed_over", None)  # a snapshot holds no other files
     answer["findings"] = [
-        {key: value for key, value in finding.items() if key != "id"}
+        {key: value for key, value in finding.items() if key not in ("id", "met_by")}
         for finding in answer["findings"]
         if (finding["code"], finding["cause"]) not in HOST_ONLY
     ]

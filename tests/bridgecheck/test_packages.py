@@ -121,6 +121,46 @@ def test_a_conda_package_in_an_environment_and_a_baseline_across_releases(lab):
     assert [path.name for path in (lab / "env/lib").iterdir()] == ["libdep.so"]
 
 
+def test_a_baseline_of_one_package_does_not_excuse_another(lab):
+    lab.build("tree/libx.so", TAKES)
+    lab.write("known.json", lab.run("verify", "--json", pack(lab, "tree", "cpu.tar")).stdout)
+    answer = lab.verify("--baseline", "known.json", "cpu.tar", pack(lab, "tree", "gpu.tar"))
+    assert answer.only("undefined-symbol/absent")["file"] == "gpu.tar!/libx.so"
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "text"),
+    [
+        ("Ns-2-py3-none-any.whl", "ns-1.dist-info/RECORD", "ns/libdep.so,sha256=x,1"),
+        ("ns-2-0.conda", "conda-meta/ns-1-0.json", '{"files": ["ns/libdep.so"]}'),
+    ],
+)
+def test_the_installed_release_makes_up_for_nothing(lab, name, record, text):
+    lab.build("tree/ns/libuser.so", TAKES, lab.build("env/ns/libdep.so", GIVES), BESIDE)
+    assert lab.verify("--prefix", "env", pack(lab, "tree", name))["ok"]
+    lab.write(f"env/{record}", text)
+    lab.verify("--prefix", "env", name).only("missing-library/absent")
+
+
+def test_what_an_installer_would_refuse_or_spoil_fails(lab):
+    lab.build("tree/libx.so.1", NOTHING)
+    for tags, cause in [
+        ("cp32-cp32-any", "python-version"),
+        ("py3-none-linux_s390x", "wrong-arch"),
+    ]:
+        wheel = pack(lab, "tree", f"p-1-{tags}.whl")
+        lab.verify("--python", OLD_PYTHON, wheel).only(f"module-init/{cause}")
+    wheel = pack(lab, "tree", "p-1-cp32-abi3-any.whl")
+    assert lab.verify("--python", OLD_PYTHON, wheel)["ok"]
+    with zipfile.ZipFile(lab / wheel, "a") as archive:
+        link = zipfile.ZipInfo("libx.so")
+        link.external_attr = 0o120777 << 16
+        archive.writestr(link, "libx.so.1")
+    assert "text file" in lab.verify(wheel).only("bad-file/not-elf")["message"]
+    (lab / "tree/liby.so").symlink_to(lab.build("build/liby.so", NOTHING))
+    lab.verify(pack(lab, "tree", "p.tar")).only("bad-file/broken-link")
+
+
 def header(name, **fields):
     member = tarfile.TarInfo(name)
     for field, value in fields.items():

@@ -65,6 +65,41 @@ def test_only_findings_outside_the_baseline_fail_even_after_a_move(lab):
     assert lab.verify(*words).only("undefined-symbol/absent")["file"].endswith("other/libone.so")
 
 
+def test_a_known_finding_is_new_when_it_reaches_further_or_is_graver(lab):
+    def tree(needed=(), imports=()):
+        elf_writer.write(lab / "t/libbad.so", imports=["other"])
+        (lab / "t/libbad.so").rename(lab / "t/libbad\udcff.so")
+        elf_writer.write(lab / "t/libbroken.so", imports=["lost"])
+        elf_writer.write(lab / "t/liblacks.so", needed=["libgone.so"], imports=["old", *imports])
+        elf_writer.write(lab / "t/libgood.so", needed=needed, rpath="$ORIGIN")
+        return lab.verify("--baseline", "known.json", lab / "t")
+
+    tree()
+    lab.write("known.json", json.dumps(lab.verify(lab / "t")))
+    lab.write("known.json", json.dumps(tree()))  # a report that had a baseline is one too
+    assert tree()["ok"]
+    failed = [file["path"] for file in tree(needed=["libbroken.so"])["files"] if not file["ok"]]
+    assert failed == [str(lab / "t/libgood.so")]
+    assert "typo" in tree(imports=["typo"]).only("missing-library/absent")["symbols"]
+    lab.write("known.json", (lab / "known.json").read_text().replace('"error"', '"warning"'))
+    assert len(tree().kinds()) == 3
+
+
+def test_what_was_not_checked_is_never_a_silent_pass(lab):
+    elf_writer.write(lab / "lib/libx.so")
+    lab.write("dist/p.whl", "PK")
+    lab.write("known.json", lab.run("verify", "--json", "dist").stdout)
+    lab.verify("--baseline", "known.json", "--ignore", "bad-file", "dist").only("bad-file/empty")
+    assert lab.verify("lib", "dist", "lib").kinds("warning") == ["skipped/empty", "skipped/package"]
+
+
+def test_a_star_in_exclude_matches_no_slash(lab):
+    for name in ("testing/libcore.so", "test1.so", "tests/libx.so"):
+        elf_writer.write(lab / f"up/tests/tree/{name}")
+    answer = lab.verify("--exclude", "test*.so", "--exclude", "*/tests/*", "up/tests/tree")
+    assert [file["path"] for file in answer["files"]] == ["up/tests/tree/testing/libcore.so"]
+
+
 def test_a_report_without_ids_is_a_baseline_too(lab, flawed):
     report = lab.verify(flawed)
     for finding in report["findings"]:

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from bridgecheck.lab import BESIDE, NOTHING
+from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
+from support import elf_writer
 from support.host import run
 
 USES_BOTH = "int old(void), new(void); int use(void) { return old() + new(); }"
@@ -49,8 +50,43 @@ def test_a_need_above_the_ceiling_fails_also_in_a_bundled_library(lab, user):
         finding = lab.ask(command, "--max-version", "DEP_1.9", path).only("version-ceiling/above")
         assert (finding["file"], finding["symbols"]) == (str(user), ["new"])
         assert lab.ask(command, "--max-version", "DEP_1.10", path)["ok"]
-    lab.verify("--max-version", "2.28", user).only("usage/arguments")
-    lab.verify("--max-version", "GLBIC_2.28", user).only("skipped/ceiling", "warning")
+    for slip in ("2.28", "GLIBC_217", "GLIBC_2_17"):
+        lab.verify("--max-version", slip, user).only("usage/arguments")
+    lab.ask("requires", "--max-version", "manylinux_2_17", user).only("skipped/ceiling")
+
+
+def test_a_need_of_glibc_that_has_no_number_is_not_under_any_ceiling(lab):
+    versioned(lab, "libdep.so", GIVES, "GLIBC_ABI_GNU2_TLS { value; };")
+    user = lab.build("libuser.so", TAKES, "-ldep")
+    lab.ask("requires", "--max-version", "GLIBC_2.36", user).only("version-ceiling/above")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"libf.so.1": "ab"}, {"libf.so.1": "a", "libf.so.2": "ab"}),
+        ({"A/core.so": "ab", "B/core.so": "c"}, {"A/core.so": "a", "B/core.so": "bc"}),
+        ({"libf.so": "a"}, {"libg.so": "a"}),
+        ({"libf.so.1": "a"}, {"libf.so.1.2": "a"}),
+    ],
+)
+def test_what_an_old_user_no_longer_finds_in_its_own_library_breaks(lab, old, new):
+    for side, files in (("old", old), ("new", new)):
+        for name, exports in files.items():
+            soname = ["-Wl,-soname,libf.so.1"] * (".so.1" in name)
+            lab.build(f"{side}/{name}", f"int {','.join(exports)};", *soname, soname=False)
+    assert lab.ask("diff", "--breaking", "old", "new")["breaking"] == 1
+    assert lab.ask("diff", "new", "new")["ok"]
+
+
+def test_another_machine_or_an_unreadable_old_library_is_no_pass(lab):
+    elf_writer.write(lab / "old/libf.so", exports=["a"], machine=elf_writer.S390X)
+    elf_writer.write(lab / "new/libf.so", exports=["a"])
+    assert [c["cause"] for c in lab.ask("diff", "--breaking", "old", "new")["changed"]] == [
+        "machine"
+    ]
+    lab.write("new/libg.so", "junk")
+    lab.ask("diff", "--breaking", "new", "new").only("bad-file/not-elf")
 
 
 DATA, FUNCTION = "int table[4];", "int f(void) { return 0; }"

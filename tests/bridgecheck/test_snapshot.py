@@ -57,6 +57,9 @@ def test_a_skeleton_never_passes_for_the_real_file(lab, vendor):
     assert lab.dlopen("user.so").returncode == 1
     for words in (["user.so"], ["libdep.so"], ["--sysroot", "snap", "user.so"], [inside(vendor)]):
         assert lab.verify(*words).only("bad-file/skeleton")["subject"] == "libdep.so"
+    shutil.copy(inside(vendor), lab / "tree/usr/lib/libdep.so")
+    run("tar", "-cf", "p.tar", "-C", "tree", "usr", cwd=lab.root)
+    lab.verify("--sysroot", "snap", "p.tar").only("bad-file/skeleton")
     inside(program).chmod(0o755)
     with pytest.raises(OSError, match="Exec format error"):
         run(inside(program))
@@ -145,6 +148,17 @@ def test_the_interpreter_and_its_torch_are_the_hosts(lab):
     shutil.rmtree(lab / "snap")
     take(lab, "libx.so")
     lab.verify("--sysroot", "snap", "--python", OLD_PYTHON, "ext.so").only("usage/path")
+
+
+def test_what_the_snapshot_lacks_is_not_silently_taken_from_here(lab, vendor):
+    program = lab.build("mine/host", "int main(void) { return 0; }")
+    lab.write("sdk/x.pth", "import\tos; vendor_code()\n../more\n")
+    inside = take(lab, "sdk", "sdk/x.pth")
+    assert inside("sdk/x.pth").read_text() == "../more\n"
+    words = ["--sysroot", "snap", vendor]
+    lab.verify("--host", program, *words).only("usage/path")
+    answer = lab.verify("--host", "mine/host", "-L", program.parent, *words)
+    assert answer["ok"] and answer.subjects("assumed") == [str(program.parent)]
 
 
 def test_the_hosts_processor_and_pages_count(lab):

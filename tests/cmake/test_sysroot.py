@@ -64,12 +64,15 @@ def test_a_pick_runs_on_the_host_and_the_gate_ships_no_skeleton(sdk, tmp_path):
         add_library(ops SHARED)
         bridge_select(ops TABLE table.txt LANGUAGE C SYSROOT "../有 snap"
                       LIBRARIES {sdk}/libvendor.so.3)
+        add_executable(app app.c)
+        bridge_verify(ops SYSROOT "{tmp_path}/有 snap" HOST app LIBRARY_DIRECTORIES {sdk})
         set_target_properties(ops PROPERTIES INSTALL_RPATH "${{RUN_PATH}}")
         bridge_verify(ops SYSROOT "{tmp_path}/有 snap" INSTALL_DESTINATION lib)
         install(TARGETS ops DESTINATION lib)
     """
     project = Project(tmp_path, body)
     write(project.source / "table.txt", "op:\n  g.c | int | g(void)\n  f.c | int | f(void)\n")
+    write(project.source / "app.c", "int main(void) { return 0; }\n")
     for name in "fg":
         code = f'#include "ops_prototypes.h"\nint op(void) {{ return {name}(); }}\n'
         write(project.source / f"{name}.c", code)

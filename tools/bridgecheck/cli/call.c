@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "package/install.h"
+#include "package/wheel_tags.h"
 #include "resolve/host_record.h"
 #include "resolve/python.h"
 
@@ -98,7 +99,7 @@ bool call_read_ceilings(struct call *call, struct ceilings *ceilings) {
     struct strings given = call_values(call, "max-version");
     for (size_t i = 0; i < given.count; i++) {
         struct release release = release_of(call->arena, given.items[i]);
-        if (!release.family || strpbrk(release.family, " ,"))
+        if (!release_is_well_formed(call->arena, release))
             return call_reject(call, "arguments",
                                "--max-version takes one symbol version, such as GLIBC_2.28 or "
                                "GLIBCXX_3.4.25, not '%s'",
@@ -169,6 +170,11 @@ static bool set_up_host(struct call *call) {
                            "--host names the program, and so do --python and --import; give one");
     const char *path = strchr(given, '/') ? locate_on_target(call, given)
                                           : system_find_program(&call->system, given);
+    if (path && call->store.snapshot && *given == '/' && !path_within(path, call->store.sysroot))
+        return call_reject(call, "path",
+                           "--host %s: the snapshot has no such program; take it with --host, or "
+                           "name a program of your own by a relative path",
+                           given);
     struct object *object = path ? store_open(&call->store, path) : NULL;
     if (!object)
         return call_reject(call, "path", "--host %s: there is no such program", given);
@@ -209,6 +215,8 @@ static const struct package_files *install_package(struct call *call, const char
                                  : package_install_apart(&call->store, path, files);
     if (flaw)
         call_reject(call, access(path, F_OK) == 0 ? "package" : "path", "%s: %s", path, flaw);
+    else if (package_kind_of(path) == PACKAGE_WHEEL)
+        wheel_tags_check(&call->report, path, call->system.python);
     return flaw ? NULL : files;
 }
 
@@ -281,6 +289,29 @@ static void report_unread_files(struct report *report, const struct scan *scan) 
                                              .hint = "run as a user who may read it"});
 }
 
+static void report_barren_operands(struct report *report, const struct strings *paths) {
+    for (size_t i = 0; i < paths->count; i++)
+        report_add(report, &(struct finding){
+                               .severity = SEVERITY_WARNING,
+                               .code = "skipped",
+                               .cause = "empty",
+                               .file = paths->items[i],
+                               .message = "no shared library or program is there",
+                               .hint = "see that it was built and installed, or do not name it"});
+}
+
+static void report_unopened_packages(struct report *report, const struct strings *files) {
+    for (size_t i = 0; i < files->count; i++)
+        if (package_kind_of(files->items[i]))
+            report_add(report,
+                       &(struct finding){.severity = SEVERITY_WARNING,
+                                         .code = "skipped",
+                                         .cause = "package",
+                                         .file = files->items[i],
+                                         .message = "a package in a folder is not opened",
+                                         .hint = "name the package itself, or --exclude it"});
+}
+
 static bool scan_operand(struct call *call, struct scan *scan, const char *path) {
     if (!package_kind_of(path))
         return scan_add(scan, locate(call, path)) ||
@@ -302,9 +333,18 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
     }
     if (!paths->count)
         return call_reject(call, "arguments", "name a file or a folder");
-    for (size_t i = 0; i < paths->count; i++)
+    struct strings barren = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        size_t before = scan->met + scan->refused.count + scan->excluded;
         if (!scan_operand(call, scan, paths->items[i]))
             return false;
+        if (before == scan->met + scan->refused.count + scan->excluded)
+            strings_add(call->arena, &barren, paths->items[i]);
+    }
+    if (barren.count < paths->count)
+        report_barren_operands(&call->report, &barren);
+    if (purpose != SCAN_TO_COPY)
+        report_unopened_packages(&call->report, &scan->other_files);
     call_progress(0, NULL);
     if (purpose != SCAN_TO_COPY)
         report_bad_files(&call->report, scan, purpose);
@@ -317,6 +357,7 @@ bool call_scan(struct call *call, const struct strings *paths, enum scan_purpose
             &call->report,
             &(struct finding){.code = "bad-file",
                               .cause = "empty",
+                              .binding = true,
                               .file = paths->items[0],
                               .subject = paths->items[0],
                               .message = scan->excluded ? "--exclude leaves no shared library there"

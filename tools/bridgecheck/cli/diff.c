@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "common/path.h"
+#include "package/unpack.h"
 #include "render/answers.h"
 
 static const struct option_spec diff_options[] = {
@@ -8,18 +10,26 @@ static const struct option_spec diff_options[] = {
     {0},
 };
 
+static bool is_tree(const char *path) {
+    return path_is_folder(path) || package_kind_of(path);
+}
+
 static enum status run_diff(struct call *call) {
     if (call->operands.count != 2)
         return call_refuse(call, "arguments", "name two files or two folders, the old one first");
+    // An old library that cannot be read could hide any break.
+    enum scan_purpose purpose = call_value(call, "breaking") ? SCAN_TO_VERIFY : SCAN_TO_READ;
     struct scan sides[2];
     for (size_t i = 0; i < COUNT_OF(sides); i++)
-        if (!call_scan(call, &(struct strings){&call->operands.items[i], 1, 1}, SCAN_TO_READ,
-                       &sides[i]))
+        if (!call_scan(call, &(struct strings){&call->operands.items[i], 1, 1}, purpose, &sides[i]))
             return STATUS_USAGE;
     struct strings patterns = call_values(call, "match");
+    bool trees = sides[0].sound.count > 1 || sides[1].sound.count > 1 ||
+                 (is_tree(call->operands.items[0]) && is_tree(call->operands.items[1]));
     struct difference difference = {0};
     if (!call->report.failures)
-        difference = difference_between(call->arena, &sides[0].sound, &sides[1].sound, &patterns);
+        difference =
+            difference_between(&call->store, &sides[0].sound, &sides[1].sound, trees, &patterns);
     size_t others = difference.changed.count + difference.moved.count + difference.added.count;
     bool ok =
         !call->report.failures && !difference.breaking && (!others || call_value(call, "breaking"));

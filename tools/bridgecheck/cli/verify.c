@@ -103,7 +103,24 @@ static bool read_baseline(struct call *call) {
     return true;
 }
 
+static void note_local_paths(struct call *call, const struct strings *paths) {
+    for (size_t i = 0; call->store.snapshot && i < paths->count; i++)
+        if (*paths->items[i] == '/' && !path_within(paths->items[i], call->store.sysroot))
+            report_add(&call->report,
+                       &(struct finding){
+                           .severity = SEVERITY_NOTE,
+                           .code = "assumed",
+                           .cause = "local",
+                           .subject = paths->items[i],
+                           .message = arena_printf(
+                               call->arena, "%s is not in the snapshot, so this machine's is used",
+                               paths->items[i]),
+                           .hint = "ship it with the file, or take the snapshot of it too"});
+}
+
 static void note_limits_of_snapshot(struct call *call) {
+    note_local_paths(call, &call->system.library_folders);
+    note_local_paths(call, &call->system.preloads);
     if (call->store.snapshot)
         report_add(&call->report,
                    &(struct finding){

@@ -20,7 +20,7 @@ static const char *library_stem(struct arena *arena, const char *path) {
 struct item {
     struct export export;
     const struct object *object;
-    const char *stem;
+    const char *identity;
     bool settled;
     struct item *next; // under the same key, while pairing
 };
@@ -28,7 +28,7 @@ struct item {
 struct side {
     LIST_OF(struct item);
     const struct libraries *libraries;
-    const char **stems; // of each library
+    const char **identities; // of each library
 };
 
 static struct export export_of(struct library library, uint32_t symbol) {
@@ -42,16 +42,63 @@ static struct export export_of(struct library library, uint32_t symbol) {
         .is_default = symbol_is_default(library.object, symbol)};
 }
 
-static struct side side_of(struct arena *arena, const struct libraries *libraries, bool by_stem) {
+static const char *name_for_users(struct library library) {
+    return library.object->soname ? library.object->soname : path_name(library.path);
+}
+
+static size_t common_ending(const char *a, const char *b) {
+    size_t length = 0, a_length = strlen(a), b_length = strlen(b);
+    while (length < a_length && length < b_length &&
+           a[a_length - 1 - length] == b[b_length - 1 - length])
+        length++;
+    return length;
+}
+
+// The old library that each new one takes the place of, or NULL. A SONAME decides first, then the
+// stem of the file's name. Among several, it is the one whose path ends most alike.
+static const struct library **find_predecessors(struct arena *arena, const struct libraries *old,
+                                                const struct libraries *new, bool trees) {
+    const struct library **predecessors = ARENA_NEW(arena, const struct library *, new->count);
+    const char **keys = ARENA_NEW(arena, const char *, new->count);
+    bool *placed = ARENA_NEW(arena, bool, old->count);
+    for (int by_stem = 0; by_stem < 2; by_stem++) {
+        for (size_t n = 0; n < new->count; n++)
+            keys[n] =
+                by_stem ? library_stem(arena, new->items[n].path) : name_for_users(new->items[n]);
+        for (size_t i = 0; i < old->count; i++) {
+            const char *key =
+                by_stem ? library_stem(arena, old->items[i].path) : name_for_users(old->items[i]);
+            size_t best = 0, best_score = 0;
+            for (size_t n = 0; !placed[i] && n < new->count; n++) {
+                size_t score = predecessors[n] || (trees && strcmp(key, keys[n]) != 0)
+                                   ? 0
+                                   : 1 + common_ending(old->items[i].path, new->items[n].path);
+                best = score > best_score ? n : best;
+                best_score = score > best_score ? score : best_score;
+            }
+            if (best_score)
+                predecessors[best] = &old->items[i];
+            placed[i] |= best_score > 0;
+        }
+    }
+    return predecessors;
+}
+
+// A library shares its identity with its predecessor. The old side has none.
+static struct side side_of(struct arena *arena, const struct libraries *libraries,
+                           const struct library **predecessors) {
     struct side side = {.libraries = libraries,
-                        .stems = ARENA_NEW(arena, const char *, libraries->count)};
+                        .identities = ARENA_NEW(arena, const char *, libraries->count)};
     for (size_t i = 0; i < libraries->count; i++) {
         struct library library = libraries->items[i];
-        const char *stem = side.stems[i] = by_stem ? library_stem(arena, library.path) : "";
+        const struct library *first =
+            predecessors && predecessors[i] ? predecessors[i] : &libraries->items[i];
+        const char *identity = side.identities[i] = arena_printf(arena, "%p", (const void *)first);
         for (uint32_t s = 1; s < library.object->symbol_count; s++)
             if (symbol_is_export(library.object, s) && !symbol_is_linker_made(library.object, s))
-                LIST_PUSH(arena, &side,
-                          (struct item){export_of(library, s), library.object, stem, false, NULL});
+                LIST_PUSH(
+                    arena, &side,
+                    (struct item){export_of(library, s), library.object, identity, false, NULL});
     }
     return side;
 }
@@ -71,7 +118,7 @@ static const char *pairing_key(struct arena *arena, const struct item *item, enu
     const char *name = item->export.name, *version = item->export.version;
     if (pairing <= SAME_SYMBOL)
         return arena_printf(arena, "%s@%s/%s", name, version ? version : "",
-                            pairing == SAME_ALL ? item->stem : "");
+                            pairing == SAME_ALL ? item->identity : "");
     if (pairing == SAME_NAME)
         return name;
     if (pairing == SAME_BUT_RELEASE)
@@ -96,7 +143,8 @@ static bool is_handed_on(const struct side *after, const struct item *old, const
     const char *holder = new->object->soname ? new->object->soname : path_name(new->export.library);
     for (size_t i = 0; i < after->libraries->count; i++) {
         const struct object *object = after->libraries->items[i].object;
-        if (string_equal(after->stems[i], old->stem) && strings_contain(&object->needed, holder))
+        if (string_equal(after->identities[i], old->identity) &&
+            strings_contain(&object->needed, holder))
             return !old->export.version || version_is_defined(object, old->export.version);
     }
     return false;
@@ -106,7 +154,7 @@ static bool is_handed_on(const struct side *after, const struct item *old, const
 static struct change compare_namesakes(const struct side *after, const struct item *old,
                                        const struct item *new) {
     struct change change = {old->export, new->export, NULL, true};
-    bool moved = !string_equal(old->stem, new->stem),
+    bool moved = !string_equal(old->identity, new->identity),
          lost = moved && !is_handed_on(after, old, new);
     const char *version = old->export.version;
     if (!is_same_kind(&old->export, &new->export)) {
@@ -170,31 +218,38 @@ static void pair_up(struct arena *arena, struct side *old, struct side *new, enu
     arena_release(&scratch);
 }
 
-static struct export soname_of(struct library library) {
-    const char *soname = library.object->soname;
-    return (struct export){.library = library.path,
-                           .name = soname ? soname : "(none)",
-                           .type = "soname",
-                           .is_default = true};
+static struct change change_of_library(const char *cause, struct library old, const char *old_text,
+                                       struct library new, const char *new_text) {
+    struct export side = {.type = "soname", .is_default = true};
+    struct change change = {side, side, cause, true};
+    change.old.library = old.path;
+    change.old.name = old_text ? old_text : "(none)";
+    change.new.library = new.path;
+    change.new.name = new_text ? new_text : "(none)";
+    return change;
 }
 
-// A user names a library by its SONAME, or by its file if it has none.
-static void compare_sonames(struct arena *arena, const struct side *before,
-                            const struct side *after, struct difference *difference) {
-    for (size_t i = 0; i < before->libraries->count; i++) {
-        struct library old = before->libraries->items[i], new = {0};
-        bool kept = false;
-        for (size_t n = 0; !kept && n < after->libraries->count; n++) {
-            if (!string_equal(before->stems[i], after->stems[n]))
-                continue;
-            new = after->libraries->items[n];
-            kept = string_equal(soname_of(old).name, soname_of(new).name);
-        }
-        if (new.object && !kept)
-            LIST_PUSH(arena, &difference->changed,
-                      (struct change){soname_of(old), soname_of(new), "soname",
-                                      old.object->soname != NULL});
-    }
+static bool is_found_as(struct store *store, struct library library, const char *name) {
+    return store_open(store, path_join(store->arena, path_folder(store->arena, library.path),
+                                       name)) == library.object;
+}
+
+// The cause is NULL if an old user would find and open the new library as it did the old one.
+static struct change compare_libraries(struct store *store, struct library old, struct library new,
+                                       bool trees) {
+    const struct object *before = old.object, *after = new.object;
+    if (!machine_equal(before->machine, after->machine))
+        return change_of_library("machine", old, machine_describe(store->arena, before->machine),
+                                 new, machine_describe(store->arena, after->machine));
+    if (before->soname && !string_equal(before->soname, after->soname))
+        return change_of_library("soname", old, before->soname, new, after->soname);
+    const char *name = name_for_users(old);
+    if (trees && is_found_as(store, old, name) && !is_found_as(store, new, name))
+        return change_of_library("file-name", old, name, new, path_name(new.path));
+    struct change change = change_of_library(!before->soname && after->soname ? "soname" : NULL,
+                                             old, NULL, new, after->soname);
+    change.breaks = false;
+    return change;
 }
 
 static const struct export *shown_export(const struct change *change) {
@@ -224,7 +279,7 @@ static size_t finish(struct arena *arena, struct changes *changes, const struct 
         struct change change = changes->items[i];
         bool old_matches = demangle_and_match(arena, &change.old, patterns);
         if (demangle_and_match(arena, &change.new, patterns) || old_matches ||
-            string_equal(change.cause, "soname")) {
+            string_equal(change.old.type, "soname")) {
             changes->items[kept++] = change;
             breaking += change.breaks;
         }
@@ -235,10 +290,12 @@ static size_t finish(struct arena *arena, struct changes *changes, const struct 
     return breaking;
 }
 
-struct difference difference_between(struct arena *arena, const struct libraries *old,
-                                     const struct libraries *new, const struct strings *patterns) {
-    bool trees = old->count > 1 || new->count > 1;
-    struct side before = side_of(arena, old, trees), after = side_of(arena, new, trees);
+struct difference difference_between(struct store *store, const struct libraries *old,
+                                     const struct libraries *new, bool trees,
+                                     const struct strings *patterns) {
+    struct arena *arena = store->arena;
+    const struct library **predecessors = find_predecessors(arena, old, new, trees);
+    struct side before = side_of(arena, old, NULL), after = side_of(arena, new, predecessors);
     struct difference difference = {0};
     for (enum pairing pairing = SAME_ALL; pairing < PAIRINGS; pairing++)
         pair_up(arena, &before, &after, pairing, &difference);
@@ -249,7 +306,13 @@ struct difference difference_between(struct arena *arena, const struct libraries
     for (size_t i = 0; i < after.count; i++)
         if (!after.items[i].settled)
             LIST_PUSH(arena, &difference.added, (struct change){.new = after.items[i].export});
-    compare_sonames(arena, &before, &after, &difference);
+    for (size_t i = 0; i < new->count; i++) {
+        struct change change =
+            predecessors[i] ? compare_libraries(store, *predecessors[i], new->items[i], trees)
+                            : (struct change){0};
+        if (change.cause)
+            LIST_PUSH(arena, &difference.changed, change);
+    }
     struct changes *lists[] = {&difference.added, &difference.removed, &difference.changed,
                                &difference.moved};
     for (size_t i = 0; i < COUNT_OF(lists); i++)

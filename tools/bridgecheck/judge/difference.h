@@ -29,7 +29,9 @@ struct difference {
 };
 
 // With patterns, only the changes whose demangled names hold one of them, in any case.
-struct difference difference_between(struct arena *arena, const struct libraries *old,
-                                     const struct libraries *new, const struct strings *patterns);
+// Unless the sides are `trees`, their two libraries are one, whatever their names.
+struct difference difference_between(struct store *store, const struct libraries *old,
+                                     const struct libraries *new, bool trees,
+                                     const struct strings *patterns);
 
 #endif

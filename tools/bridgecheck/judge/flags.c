@@ -131,8 +131,10 @@ static struct finding rule_page_size(const struct closure *closure, const struct
 // Only within its snapshot does a skeleton stand for the real file.
 static struct finding rule_skeleton(const struct closure *closure, const struct loaded *loaded) {
     const struct store *store = closure->search.store;
+    const char *path = loaded->library.path;
     if (!loaded->library.object->is_skeleton ||
-        (store->snapshot && path_within(loaded->library.path, store->sysroot)))
+        (store->snapshot && path_within(path, store->sysroot) &&
+         !overlay_find(&store->overlay, store_confine(store, path))))
         return (struct finding){0};
     return (struct finding){
         .code = "bad-file",

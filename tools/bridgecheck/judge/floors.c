@@ -15,6 +15,19 @@ struct release release_of(struct arena *arena, const char *version) {
     return (struct release){0};
 }
 
+static bool is_toolchain_family(struct arena *arena, const char *family) {
+    return string_among(string_upper(arena, family), "GLIBC GLIBCXX CXXABI GCC GOMP OMP");
+}
+
+bool release_is_well_formed(struct arena *arena, struct release release) {
+    if (!release.family || strpbrk(release.family, " ,"))
+        return false;
+    if (strcasecmp(release.family, "GLIBC") == 0 && !string_starts(release.number, "2."))
+        return false;
+    return !is_toolchain_family(arena, release.family) ||
+           (strchr(release.number, '.') && !strchr(release.number, '_'));
+}
+
 struct floors floors_of(struct arena *arena, struct library file) {
     const struct object *object = file.object;
     struct strings *users = ARENA_NEW(arena, struct strings, object->version_count);
@@ -54,8 +67,10 @@ static void report_floor(struct report *report, struct arena *arena, const struc
             .cause = "above",
             .file = floor->file,
             .subject = floor->version,
-            .message = arena_printf(arena, "it needs %s of %s, which is above %s_%s",
-                                    floor->version, floor->library, ceiling.family, ceiling.number),
+            .message = arena_printf(
+                arena, "it needs %s of %s, which %s %s_%s", floor->version, floor->library,
+                floor->release.family ? "is above" : "has no number, and may be missing from",
+                ceiling.family, ceiling.number),
             .hint = arena_printf(arena,
                                  "build it on a system, or against a sysroot, with %s_%s or older",
                                  ceiling.family, ceiling.number),
@@ -68,12 +83,14 @@ void floors_check(struct report *report, struct library file, const struct ceili
     struct floors floors = ceilings->count ? floors_of(&arena, file) : (struct floors){0};
     for (size_t i = 0; i < floors.count; i++) {
         struct release needed = floors.items[i].release;
+        if (!needed.family && string_starts(floors.items[i].version, "GLIBC_"))
+            needed.family = "GLIBC";
         for (size_t c = 0; needed.family && c < ceilings->count; c++) {
             struct ceiling *ceiling = &ceilings->items[c];
             if (strcasecmp(needed.family, ceiling->release.family) != 0)
                 continue;
             ceiling->applied = true;
-            if (strverscmp(needed.number, ceiling->release.number) > 0)
+            if (!needed.number || strverscmp(needed.number, ceiling->release.number) > 0)
                 report_floor(report, &arena, &floors.items[i], ceiling->release);
         }
     }
@@ -83,11 +100,9 @@ void floors_check(struct report *report, struct library file, const struct ceili
 void floors_check_unapplied(struct report *report, const struct ceilings *ceilings) {
     for (size_t i = 0; i < ceilings->count; i++) {
         const char *family = ceilings->items[i].release.family;
-        if (!ceilings->items[i].applied &&
-            !string_among(family, "GLIBC GLIBCXX CXXABI GCC GOMP OMP"))
+        if (!ceilings->items[i].applied && !is_toolchain_family(report->arena, family))
             report_add(report,
                        &(struct finding){
-                           .severity = SEVERITY_WARNING,
                            .code = "skipped",
                            .cause = "ceiling",
                            .subject = family,

@@ -10,6 +10,8 @@ struct release {
 };
 
 struct release release_of(struct arena *arena, const char *version);
+// False for what can only be a slip, such as GLIBC_217 or GLIBC_2_17.
+bool release_is_well_formed(struct arena *arena, struct release release);
 
 // One version that a file cannot load without.
 struct floor {
@@ -36,7 +38,7 @@ struct ceilings {
 
 void floors_check(struct report *report, struct library file, const struct ceilings *ceilings);
 
-// Warns of each ceiling that looks like a typing slip. Call it after the last file.
+// Fails each ceiling that looks like a typing slip. Call it after the last file.
 void floors_check_unapplied(struct report *report, const struct ceilings *ceilings);
 
 #endif

@@ -33,8 +33,8 @@ static const struct {
     {"duplicate-runtime", "openmp libstdc++"},
     {"device-arch", "other unknown"},
     {"skipped", "attributes unreadable provided foreign python program bad-file static host "
-                "ceiling package snapshot left-out"},
-    {"assumed", "provided python"},
+                "ceiling empty package snapshot left-out"},
+    {"assumed", "provided python local"},
 };
 
 static const char *flaw_of_kind(struct arena *arena, const char *kind) {

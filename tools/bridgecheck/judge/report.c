@@ -20,19 +20,37 @@ bool report_fails_on(const struct report *report, const struct finding *finding)
 }
 
 static void apply_choices(const struct report *report, struct finding *finding) {
-    enum ruling ruling = policy_rule(&report->policy, finding->code, finding->cause);
-    if (report->root)
-        finding->id = baseline_id(report->arena, report->root,
-                                  (struct old_finding){.code = finding->code,
-                                                       .cause = finding->cause,
-                                                       .file = finding->file,
-                                                       .subject = finding->subject});
-    finding->known = report->baseline && baseline_meet(report->baseline, finding->id);
+    enum ruling ruling = finding->binding
+                             ? RULING_NONE
+                             : policy_rule(&report->policy, finding->code, finding->cause);
     finding->ignored = ruling == RULING_IGNORE;
-    if (finding->ignored || finding->known)
-        finding->severity = SEVERITY_NOTE;
-    else if (ruling == RULING_ERROR)
-        finding->severity = SEVERITY_ERROR;
+    finding->severity = finding->ignored || finding->known ? SEVERITY_NOTE
+                        : ruling == RULING_ERROR           ? SEVERITY_ERROR
+                                                           : finding->own_severity;
+}
+
+// Each checked file meets a finding for itself, and may bring more symbols to it. It stays known
+// only while the baseline has all of that. Returns whether it fails this file.
+static bool meet_finding(struct report *report, struct finding *kept, const struct finding *met) {
+    struct arena *arena = report->arena;
+    struct strings *users = &kept->met_by;
+    if (report->checking && (!users->count || users->items[users->count - 1] != report->checking))
+        strings_add(arena, users, report->checking);
+    for (size_t i = 0; i < met->symbols.count; i++)
+        if (!map_get(&kept->by_symbol, met->symbols.items[i])) {
+            const char *name = arena_string(arena, met->symbols.items[i]);
+            strings_add(arena, &kept->symbols, map_add(arena, &kept->by_symbol, name, name));
+        }
+    struct finding here = *kept;
+    here.known = report->baseline &&
+                 baseline_meet(report->baseline,
+                               (struct meeting){kept->id, report_severity_name(kept->own_severity),
+                                                report->checking, &met->symbols}) &&
+                 !kept->binding;
+    kept->known &= here.known;
+    apply_choices(report, kept);
+    apply_choices(report, &here);
+    return report_fails_on(report, &here);
 }
 
 static void keep_finding(struct report *report, struct finding copy) {
@@ -42,9 +60,16 @@ static void keep_finding(struct report *report, struct finding copy) {
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         own_string(arena, strings[i]);
     own_strings(arena, &copy.evidence);
-    own_strings(arena, &copy.symbols);
+    copy.symbols = (struct strings){0};
     own_strings(arena, &copy.searched);
-    apply_choices(report, &copy);
+    copy.own_severity = copy.severity;
+    copy.known = true;
+    if (report->root)
+        copy.id = baseline_id(arena, report->root,
+                              (struct old_finding){.code = copy.code,
+                                                   .cause = copy.cause,
+                                                   .file = copy.file,
+                                                   .subject = copy.subject});
     LIST_PUSH(arena, &report->findings, copy);
 }
 
@@ -63,7 +88,7 @@ void report_add(struct report *report, const struct finding *finding) {
         keep_finding(report, copy);
     }
     arena_release(&scratch);
-    report->failures += report_fails_on(report, &report->findings.items[*number]);
+    report->failures += meet_finding(report, &report->findings.items[*number], finding);
     LIST_PUSH(arena, &report->latest, *number);
 }
 

@@ -28,10 +28,14 @@ struct finding {
     struct strings evidence;      // other names or files that bear it out
     struct strings symbols;       // the undefined symbols that this one finding stands for
     struct strings searched;      // where a missing library was looked for
+    bool binding;                 // no policy or baseline excuses it
 
     // Set by report_add.
-    const char *id;      // see baseline_id; NULL unless the report has a root
-    bool ignored, known; // by the policy, or by the baseline. Either makes it a note.
+    enum severity own_severity; // before the policy and the baseline
+    struct map by_symbol;
+    struct strings met_by; // the ids of the checked files that have it
+    const char *id;        // see baseline_id; NULL unless the report has a root
+    bool ignored, known;   // by the policy, or by the baseline. Either makes it a note.
 };
 
 struct finding_numbers {
@@ -56,6 +60,7 @@ struct report {
     bool strict;               // warnings fail too
     struct policy policy;
     const char *root;                // the folder that ids start from, or NULL
+    const char *checking;            // the id of the file that is being verified, or NULL
     const struct baseline *baseline; // may be NULL; it needs a root
     struct {
         LIST_OF(struct finding);

@@ -57,11 +57,14 @@ void verify_file(struct report *report, struct system *system, const struct dema
     size_t failures = report->failures;
     struct arena arena = {0};
     report->latest = (struct finding_numbers){0};
+    report->checking =
+        report->root ? baseline_file_id(report->arena, report->root, result.path) : NULL;
     if (file.object->defect.cause)
         report_defect(report, SEVERITY_ERROR, file, (struct strings){0});
     else
         run_checks(report, closure_build(&arena, system, file), demands, &result);
     arena_release(&arena);
+    report->checking = NULL;
     result.ok = report->failures == failures;
     result.findings = report->latest;
     LIST_PUSH(report->arena, &report->files, result);

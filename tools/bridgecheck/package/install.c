@@ -1,6 +1,7 @@
 #include "package/install.h"
 
 #include "common/path.h"
+#include "package/old_release.h"
 #include "resolve/python.h"
 #include "resolve/site.h"
 
@@ -54,8 +55,8 @@ static const char *settle_folder(struct store *store, const char *folder) {
     return store_is_folder(store, real) ? real : NULL;
 }
 
-// pip removes the release that is installed, so its files must not make up for missing ones.
-static void replace_old_release(struct store *store, const struct package_files *installed) {
+// Python takes a package from one folder, so an old one that has no record is hidden too.
+static void hide_old_packages(struct store *store, const struct package_files *installed) {
     for (size_t i = 0; i < installed->count; i++) {
         const char *path = installed->items[i].path, *folder = path_folder(store->arena, path);
         bool is_package = string_equal(path_name(path), "__init__.py") &&
@@ -105,7 +106,7 @@ static const char *install_at(struct store *store, const char *path, const struc
     if (installed->count)
         qsort(installed->items, installed->count, sizeof *installed->items, compare_names);
     if (!flaw && to->site)
-        replace_old_release(store, installed);
+        hide_old_packages(store, installed);
     return flaw;
 }
 
@@ -132,6 +133,10 @@ const char *package_install(struct system *system, const char *path, const char 
         to.prefix = site_prefix(arena, python);
     if (kind == PACKAGE_WHEEL)
         to.site = python ? site_for_wheels(system, to.prefix) : to.prefix;
+    if (kind == PACKAGE_WHEEL)
+        old_release_remove_wheel(store, path, to.site);
+    else if (kind == PACKAGE_CONDA || kind == PACKAGE_TARBALL)
+        old_release_remove_conda(store, path, to.prefix);
     system->platforms.count = 0; // what was learnt of its folders no longer holds
     return install_at(store, path, &to, installed);
 }

@@ -26,6 +26,7 @@ struct stored {
 struct unpacking {
     struct arena *arena;
     const struct libarchive *library;
+    enum package_kind kind;
     struct archive *outer;
     char *block, *outer_block;
     FILE *scratch;
@@ -141,7 +142,13 @@ static const char *unpack_member(struct unpacking *unpacking, struct archive *ar
     if (!*file.name || !(twin || S_ISREG(type) || (S_ISLNK(type) && link && *link)))
         return NULL;
     if (S_ISLNK(type) && link) {
-        file.link = arena_string(arena, link);
+        link = arena_string(arena, link);
+        if (unpacking->kind == PACKAGE_WHEEL) { // pip writes a link's target into a file
+            file.content = ARENA_NEW(arena, struct content, 1);
+            *file.content = (struct content){(const unsigned char *)link, strlen(link), NULL};
+        } else {
+            file.link = link;
+        }
         LIST_PUSH(arena, unpacking->files, file);
         return NULL;
     }
@@ -219,7 +226,7 @@ static const char *unpack_inner_tarball(struct unpacking *unpacking, const char 
 
 static const char *unpack_archive(struct unpacking *unpacking, const char *path) {
     const struct libarchive *library = unpacking->library;
-    enum package_kind kind = package_kind_of(path);
+    enum package_kind kind = unpacking->kind = package_kind_of(path);
     struct archive *outer = unpacking->outer =
         new_archive(library, kind == PACKAGE_DEB       ? library->read_support_format_ar
                              : kind == PACKAGE_RPM     ? library->read_support_format_cpio

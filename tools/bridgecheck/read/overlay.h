@@ -19,6 +19,7 @@ struct member {
     struct content *content;
     const char *link;
     struct strings names; // in a folder
+    bool is_removed;      // the host has a file here, which the installer would delete
     bool replaces_folder; // what the host has at this path is hidden, and not merged
 };
 

@@ -12,15 +12,18 @@ bool scan_name_is_library(const char *name) {
     return string_ends(name, ".so") || strstr(name, ".so.");
 }
 
-// A glob matches the whole path, or starts anywhere in `below`, the part that nobody typed. So the
-// name of a folder above the tree excludes nothing.
+// A glob starts anywhere in `below`, the part that nobody typed, or spells the path out from its
+// start. So the name of a folder above the tree excludes nothing.
 static bool exclude(struct scan *scan, const char *path, const char *below) {
+    int flags = FNM_PATHNAME | FNM_LEADING_DIR;
     for (size_t i = 0; i < scan->exclusions.count; i++) {
         const char *glob = scan->exclusions.items[i];
-        bool matches = fnmatch(glob, path, strchr(glob, '/') ? FNM_LEADING_DIR : FNM_PATHNAME) == 0;
+        bool matches = glob[strcspn(glob, "/*?[")] == '/'
+                           ? fnmatch(glob, path, flags) == 0
+                           : *glob == '*' && fnmatch(glob, below, flags) == 0;
         for (const char *tail = below; *tail && !matches; tail += strcspn(tail, "/")) {
             tail += strspn(tail, "/");
-            matches = fnmatch(glob, tail, FNM_LEADING_DIR) == 0;
+            matches = fnmatch(glob, tail, flags) == 0;
         }
         if (matches) {
             scan->excluded++;
@@ -39,6 +42,7 @@ static bool first_visit(struct scan *scan, const char *key) {
 
 static void record_once(struct scan *scan, struct libraries *list, struct library library) {
     struct arena *arena = scan->store->arena;
+    scan->met++;
     if (first_visit(scan, arena_printf(arena, "%p", (void *)library.object)))
         LIST_PUSH(arena, list, library);
 }
@@ -113,6 +117,7 @@ static bool list_folder(struct scan *scan, const char *folder, struct walk *walk
     struct arena *arena = scan->store->arena;
     const char *real = store_real_path(scan->store, folder);
     struct strings names = {0};
+    scan->met += real && map_get(&scan->seen, real);
     if (!real || (first_visit(scan, real) && !path_list(arena, real, &names)))
         return false;
     if (scan->progress)
@@ -123,10 +128,13 @@ static bool list_folder(struct scan *scan, const char *folder, struct walk *walk
         struct stat status;
         mode_t mode =
             fstatat(fd, names.items[i], &status, AT_SYMLINK_NOFOLLOW) ? 0 : status.st_mode;
-        if (S_ISREG(mode) && is_plain_data(fd, names.items[i]))
-            scan->passed_over += !exclude(scan, path, path + strlen(walk->top));
-        else
+        if (!S_ISREG(mode) || !is_plain_data(fd, names.items[i])) {
             strings_add(arena, S_ISLNK(mode) ? &walk->links : &walk->paths, path);
+        } else if (!exclude(scan, path, path + strlen(walk->top))) {
+            scan->passed_over++;
+            if (folder == walk->top)
+                strings_add(arena, &scan->other_files, path);
+        }
     }
     if (fd >= 0)
         close(fd);
@@ -164,9 +172,28 @@ bool scan_add(struct scan *scan, const char *path) {
     return library.object != NULL;
 }
 
+// Whether an absolute link leads to what only this machine has, such as a build tree.
+static bool leads_off_the_system(const struct store *store, const char *target, const char *real) {
+    const char *place =
+        store->sysroot && path_within(real, store->sysroot) ? real + strlen(store->sysroot) : real;
+    return *target == '/' && !overlay_find(&store->overlay, real) &&
+           fnmatch("/@(usr|lib*|opt|etc|bin|sbin)/*", place, FNM_EXTMATCH) != 0;
+}
+
 void scan_add_member(struct scan *scan, const char *path, const char *name) {
+    struct arena *arena = scan->store->arena;
+    if (exclude(scan, name, path_join(arena, "/", name)))
+        return;
+    const char *target = store_link(scan->store, path);
+    const char *real = target ? store_real_path(scan->store, path) : NULL;
     // What a sound link leads to is another member, or none of the package's business.
-    if (!exclude(scan, name, name) &&
-        !(store_link(scan->store, path) && store_real_path(scan->store, path)))
+    if (!real) {
         visit_file(scan, path);
+    } else if (must_be_library(path_name(path)) &&
+               leads_off_the_system(scan->store, target, real)) {
+        struct object *object = broken_link(arena, ENOENT);
+        object->defect.detail = arena_printf(
+            arena, "is a link to %s, which is in no package and no folder of the system", target);
+        record_once(scan, &scan->impostors, (struct library){path, object});
+    }
 }

@@ -18,8 +18,10 @@ struct scan {
     struct strings unreadable;  // what a folder holds that could not be opened
     size_t passed_over;         // the other files in folders
 
-    size_t left_out; // libraries in folders that a snapshot only names
-    size_t excluded; // files and folders
+    size_t met; // libraries and programs, and folders that were searched before; repeats count
+    struct strings other_files; // those directly in a named folder that are no binaries
+    size_t left_out;            // libraries in folders that a snapshot only names
+    size_t excluded;            // files and folders
     struct map seen;
 };
 

@@ -65,7 +65,8 @@ const char *store_confine(const struct store *store, const char *path) {
             continue;
         const struct member *folder = overlay_find(&store->overlay, done.bytes);
         text_printf(&done, "/%s", name);
-        if (folder && folder->replaces_folder && !overlay_find(&store->overlay, done.bytes)) {
+        const struct member *member = overlay_find(&store->overlay, done.bytes);
+        if (member ? member->is_removed : folder && folder->replaces_folder) {
             errno = ENOENT;
             return NULL;
         }

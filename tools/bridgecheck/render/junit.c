@@ -61,7 +61,7 @@ static void write_test_case(FILE *out, const struct report *report,
     write_xml(out, file->path);
     fputs("\">", out);
     bool opened = false;
-    for (size_t i = 0; i < file->findings.count; i++) {
+    for (size_t i = 0; !file->ok && i < file->findings.count; i++) {
         const struct finding *finding = &report->findings.items[file->findings.items[i]];
         if (!report_fails_on(report, finding))
             continue;

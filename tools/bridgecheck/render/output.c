@@ -46,6 +46,10 @@ static void write_finding_json(struct output *output, const struct finding *f) {
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         if (optional[i][1])
             json_string(&output->json, optional[i][0], optional[i][1]);
+    if (f->own_severity != f->severity && f->id)
+        json_string(&output->json, "own_severity", report_severity_name(f->own_severity));
+    if (f->met_by.count)
+        output_strings(output, "met_by", &f->met_by);
     if (f->ignored)
         json_bool(&output->json, "ignored", true);
     if (f->known)

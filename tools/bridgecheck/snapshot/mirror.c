@@ -79,7 +79,10 @@ static const char *settings_in(const struct store *store, const char *path) {
         fnmatch("*/ld.so.conf.d/*", path, 0) == 0)
         return store_text(store, path);
     if (string_ends(name, ".pth"))
-        return filter_lines(store->arena, store_text(store, path), "import ", false);
+        return filter_lines(
+            store->arena,
+            string_replace(store->arena, store_text(store, path), "import\t", "import "), "import ",
+            false);
     if (string_ends(path, "/torch/version.py"))
         return filter_lines(store->arena, store_text(store, path), "__version__", true);
     if (string_ends(path, "/torch/__init__.py"))
