@@ -40,14 +40,18 @@ struct unpacking {
 };
 
 enum package_kind package_kind_of(const char *path) {
-    static const char *const patterns[] = {
-        [PACKAGE_WHEEL] = "*.whl",
-        [PACKAGE_DEB] = "*.deb",
-        [PACKAGE_RPM] = "*.rpm",
-        [PACKAGE_CONDA] = "*.conda",
-        [PACKAGE_TARBALL] = "*.@(tar?(.gz|.bz2|.xz|.zst|.lz|.lz4|.lzma|.Z)|tgz|tbz2|txz)"};
-    for (enum package_kind kind = PACKAGE_WHEEL; kind <= PACKAGE_TARBALL; kind++)
-        if (fnmatch(patterns[kind], path_name(path), FNM_EXTMATCH) == 0)
+    static const char *const endings[] = {[PACKAGE_WHEEL] = ".whl",
+                                          [PACKAGE_DEB] = ".deb",
+                                          [PACKAGE_RPM] = ".rpm",
+                                          [PACKAGE_CONDA] = ".conda",
+                                          [PACKAGE_TARBALL] =
+                                              ".tar .tgz .tbz2 .txz .tar.gz .tar.bz2 .tar.xz "
+                                              ".tar.zst .tar.lz .tar.lz4 .tar.lzma .tar.Z"};
+    const char *ending = strrchr(path_name(path), '.');
+    if (ending && ending - path >= 4 && string_starts(ending - 4, ".tar"))
+        ending -= 4;
+    for (enum package_kind kind = PACKAGE_WHEEL; ending && kind <= PACKAGE_TARBALL; kind++)
+        if (string_among(ending, endings[kind]))
             return path_is_folder(path) ? PACKAGE_NONE : kind;
     return PACKAGE_NONE;
 }
