@@ -1,10 +1,14 @@
-"""NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU."""
+"""NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU.
 
+All kernels take minutes, so they are left to tests/matrix/nvcc.
+"""
+
+import os
 import re
 import shutil
 
 import pytest
-from support import bridges, projects
+from support import bridges, host, projects
 
 from device import toolkits
 
@@ -12,10 +16,17 @@ pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not in
 NVCC = [*bridges.BARE, *toolkits.PLAIN_HOST, "-DIXBRIDGE_DEVICE_COMPILER=nvcc"]
 
 
-def test_every_kernel_compiles_without_a_warning_and_links(tmp_path):
-    build = bridges.configure(tmp_path, *NVCC, "-DIXBRIDGE_ARCH=80", "-DIXBRIDGE_REQUIRE_DEVICE=ON")
+def test_kernels_compile_without_a_warning_and_link(tmp_path):
+    options = [*NVCC, "-DIXBRIDGE_ARCH=80"]
+    if os.environ.get("IXBRIDGE_TEST_EVERY_KERNEL"):
+        source = host.SOURCE
+        options.append("-DIXBRIDGE_REQUIRE_DEVICE=ON")
+    else:
+        source = toolkits.source_with_only(tmp_path / "source", "linear")
+    build = bridges.configure(tmp_path / "build", *options, source=source)
+    assert build.providers["linear"] == "device"
     assert build.report["host"]["architectures"] == ["sm_80"]
-    assert not re.search(r"\bwarning\b", projects.said(bridges.build(tmp_path)))
+    assert not re.search(r"\bwarning\b", projects.said(bridges.build(build.folder)))
     needed = projects.dynamic_section(build.library)
     assert "[libcudart.so." in needed
     assert "[libcublas.so." in needed or "without cublas" in build.output
