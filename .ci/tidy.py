@@ -95,6 +95,9 @@ def passes(unit: Unit) -> bool:
     command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit.file)]
     if len(unit.sources()) > 1:
         command.append("--checks=-bugprone-suspicious-include")
+    if unit.file.suffix == ".cpp":
+        # CMake leaves out the flag for gcc's own default. A unit's flag comes later, and wins.
+        command.append("--extra-arg-before=-std=gnu++17")
     done = subprocess.run(
         [*command, "--", *unit.flags], cwd=unit.folder, capture_output=True, text=True
     )

@@ -17,13 +17,17 @@ set_source_files_properties(vector_maps.c PROPERTIES COMPILE_OPTIONS
 set_source_files_properties(
   vector_sums.c PROPERTIES COMPILE_OPTIONS
                            "-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
+# Distributions build at -O2, where gcc does not vectorise these loops. Their "noopt" is -O0.
+set(optimise "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+if(" ${CMAKE_C_FLAGS} " MATCHES " -O0 ")
+  set(optimise "")
+endif()
 foreach(name IN LISTS instruction_sets)
   add_library(ixbridge_${name} OBJECT vector_maps.c vector_products.c vector_sums.c)
   set_target_properties(ixbridge_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                     C_VISIBILITY_PRESET hidden)
   target_compile_definitions(ixbridge_${name} PRIVATE VECTOR_SET=${name})
-  # Distributions build at -O2, where gcc does not vectorise these loops.
-  target_compile_options(ixbridge_${name} PRIVATE ${flags_${name}} "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+  target_compile_options(ixbridge_${name} PRIVATE ${flags_${name}} ${optimise})
   target_link_libraries(ixbridge_${name} PRIVATE ixbridge_internal)
   target_sources(ixbridge PRIVATE "$<TARGET_OBJECTS:ixbridge_${name}>")
 endforeach()

@@ -32,11 +32,16 @@ foreach(module child json manifest sieve signature textfile)
   ixbridge_unit_test(test_checker_${module} SOURCES unit/test_${module}.c LIBRARIES checker_asan)
 endforeach()
 
+# What the sanitizers rule out, and what compiles or reads much, is run on the plain program.
+# tests/matrix/long runs all of them on it.
+foreach(name IN ITEMS bad_input building loader system)
+  ixbridge_pytest(bridgecheck_plain_${name} test_${name}.py)
+endforeach()
+
+set(IXBRIDGE_BRIDGECHECK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bridgecheck_asan")
 _ixbridge_glob(scenarios "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py RELATIVE CONFIGURE_DEPENDS)
+list(REMOVE_ITEM scenarios test_building.py test_system.py)
 foreach(scenario IN LISTS scenarios)
   string(REGEX REPLACE "^test_(.*)\\.py$" "bridgecheck_\\1" name "${scenario}")
   ixbridge_pytest(${name} ${scenario})
 endforeach()
-
-set(IXBRIDGE_BRIDGECHECK "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bridgecheck_asan")
-ixbridge_pytest(bridgecheck_sanitized --ignore test_building.py --ignore test_system.py)

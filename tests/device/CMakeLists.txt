@@ -2,7 +2,7 @@ if(NOT TARGET ixbridge_baseline)
   return()
 endif()
 
-ixbridge_pytest(device_build test_build.py test_subset.py)
+ixbridge_pytest(device_build EARLY test_build.py test_subset.py)
 ixbridge_pytest(device_nvcc test_nvcc.py)
 ixbridge_pytest(device_gpu test_gpu.py)
 

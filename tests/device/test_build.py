@@ -18,6 +18,11 @@ def test_corex3_has_its_moe_operators_on_the_device(tmp_path):
     assert {build.providers[op] for op in MOE} == {"device"}
     assert build.providers["rms_norm"] == "ixformer"
     assert build.report["host"]["architectures"] == ["ivcore10"]
+
+
+@pytest.mark.long
+def test_values_on_corex3_with_no_fallback():
+    standin = standins.corex3()
     toolkits.run_values(standin.python, bridges.built(standin).library, env=standin.env)
 
 
@@ -48,11 +53,13 @@ def corex4(tmp_path_factory):
     """Has cuBLAS and no cuinfer, and code for two architectures."""
     folder = tmp_path_factory.mktemp("corex4")
     root = toolkits.sdk(folder / "an sdk", 4, gemm=["cublas"])
-    build = bridges.configure(folder / "build", *toolkits.arguments(root, "ivcore11;ivcore20"))
+    arguments = toolkits.arguments(root, "ivcore11;ivcore20")
+    build = bridges.configure(folder / "build", *arguments, *bridges.UNOPTIMISED)
     bridges.build(build.folder)
     return build
 
 
+@pytest.mark.long
 def test_values_with_cublas_and_warps_of_32(corex4):
     python = host.need_torch(host.NEW_PYTHON)
     toolkits.run_values(python, corex4.library, env={"IXBRIDGE_TEST_WARP_SIZE": 32})
@@ -135,7 +142,7 @@ def test_a_rejected_kernel_goes_to_the_next_provider_with_the_error(tmp_path):
     header.write_text(header.read_text().replace("inline float rsqrtf", "inline float other"))
     counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
     arguments = [*toolkits.arguments(root), f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"]
-    build = bridges.configure(tmp_path / "build", *arguments, "-DCMAKE_BUILD_TYPE=None")
+    build = bridges.configure(tmp_path / "build", *arguments, *bridges.UNOPTIMISED)
     on_host = {op for op, provider in build.providers.items() if provider == "host"}
     assert on_host == {op for op in build.providers if "rms_norm" in op} | {"gated_delta_rule"}
     assert re.search(r"bridge/device/norm.cu:.*error.*rsqrtf", toolkits.why_not(build, "rms_norm"))
@@ -184,7 +191,7 @@ def test_a_chosen_compiler_that_cannot_serve_is_an_error(tmp_path, compiler, wor
 def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
     host.need_program("ninja")
     source = toolkits.source_with_only(tmp_path / "source", "silu_and_mul")
-    root = toolkits.sdk(tmp_path / "sdk", 3)
+    root = toolkits.sdk(tmp_path / "sdk", 3, gemm=[])
     counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
     chosen = f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"
     arguments = ["-G", generator, *toolkits.arguments(root), chosen]

@@ -1,9 +1,5 @@
-"""NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU.
+"""NVIDIA's compiler builds and links the kernels. Nothing here needs a GPU."""
 
-All kernels take minutes, so they are left to tests/matrix/nvcc.
-"""
-
-import os
 import re
 import shutil
 
@@ -16,13 +12,14 @@ pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not in
 NVCC = [*bridges.BARE, *toolkits.PLAIN_HOST, "-DIXBRIDGE_DEVICE_COMPILER=nvcc"]
 
 
-def test_kernels_compile_without_a_warning_and_link(tmp_path):
-    options = [*NVCC, "-DIXBRIDGE_ARCH=80"]
-    if os.environ.get("IXBRIDGE_TEST_EVERY_KERNEL"):
+@pytest.mark.parametrize("kernels", ["linear", pytest.param("all", marks=pytest.mark.long)])
+def test_kernels_compile_without_a_warning_and_link(kernels, tmp_path):
+    options = [*NVCC, *bridges.UNOPTIMISED, "-DIXBRIDGE_ARCH=80"]
+    if kernels == "all":
         source = host.SOURCE
         options.append("-DIXBRIDGE_REQUIRE_DEVICE=ON")
     else:
-        source = toolkits.source_with_only(tmp_path / "source", "linear")
+        source = toolkits.source_with_only(tmp_path / "source", kernels)
     build = bridges.configure(tmp_path / "build", *options, source=source)
     assert build.providers["linear"] == "device"
     assert build.report["host"]["architectures"] == ["sm_80"]
@@ -33,6 +30,7 @@ def test_kernels_compile_without_a_warning_and_link(tmp_path):
     assert b"-arch sm_80" in build.library.read_bytes()
 
 
+@pytest.mark.long
 def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
     source = toolkits.source_with_only(tmp_path / "source", "moe_gen_idx")
     objects = set()

@@ -33,7 +33,7 @@ def toolchain(folder, gcc, more=""):
 
 
 def test_the_bridge_is_built_verified_and_installed(tmp_path, gcc, qemu):
-    arguments = [toolchain(tmp_path, gcc), "-DCMAKE_BUILD_TYPE=None"]
+    arguments = [toolchain(tmp_path, gcc), *bridges.UNOPTIMISED]
     build = bridges.configure(tmp_path / "build", *arguments)
     bridges.build(build.folder)
     assert "AArch64" in run("readelf", "-h", build.library).stdout

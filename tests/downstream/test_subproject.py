@@ -21,6 +21,7 @@ def test_add_subdirectory(tmp_path):
         "-DROUTE=subdirectory",
         "-DIXBRIDGE_INSTALL=OFF",
         f"-DIXBRIDGE_SOURCE={SOURCE}",
+        "-DCMAKE_C_FLAGS=-O0",
         *bridges.BARE,
     )
     bridges.build(tmp_path, "--target", "moe_layer", "plugin", "checker_version")
@@ -39,7 +40,7 @@ def test_fetch_content_from_a_git_url_with_its_own_checker(tmp_path):
 
     consumer = Build(CONSUMER, tmp_path / "build", checker=None)
     url = repository.as_uri()
-    consumer.configure("-DROUTE=fetch", f"-DIXBRIDGE_SOURCE={url}", *bridges.BARE)
+    consumer.configure("-DROUTE=fetch", f"-DIXBRIDGE_SOURCE={url}", *bridges.QUICK_BARE)
     done = bridges.build(consumer.folder, "--target", "plugin", "moe_layer", "checker_version")
     assert "bridgecheck 0." in said(done)
     assert computes_right_values(consumer.folder / "moe_layer")

@@ -26,12 +26,21 @@ def bare(tmp_path_factory):
     for name in host.run("pkg-config", "--print-requires-private", "libelf").stdout.split():
         copy_package(name, packages)
     copy_package("libelf", packages)
-    env = {"PATH": tools, "PKG_CONFIG_LIBDIR": packages, "CMAKE_C_COMPILER_LAUNCHER": None}
 
-    cmake = shutil.which(host.CMAKE)
-    output = host.run(cmake, "-B", "build", cwd=source, env=env).stdout
-    host.run(cmake, "--build", "build", "-j2", cwd=source, env=env)
+    output = cmake(source, "-B", "build").stdout
+    cmake(source, "--build", "build", "-j2")
     return bridges.Build(source / "build", output)
+
+
+def cmake(source, *arguments, **options):
+    """Runs it with the few tools beside the source, so that it finds no Python."""
+    env = {"PATH": source.parent / "bin", "PKG_CONFIG_LIBDIR": source.parent / "pkgconfig"}
+    env["CMAKE_C_COMPILER_LAUNCHER"] = None
+    return host.run(shutil.which(host.CMAKE), *arguments, cwd=source, env=env, **options)
+
+
+def rebuild(bare, **options):
+    return cmake(bare.folder.parent, "--build", "build", "-j2", **options)
 
 
 def copy_package(name, folder):
@@ -70,14 +79,14 @@ def test_a_lost_export_fails_every_build_and_cannot_be_installed(bare, tmp_path)
     whole = export_map.read_text()
     export_map.write_text(whole.replace("ixb_linear;", ""))
     for _ in range(2):
-        done = bridges.build(bare.folder, check=False)
+        done = rebuild(bare, check=False)
         assert done.returncode != 0
         assert "ixb_linear" in done.stdout + done.stderr
     install = host.run(host.CMAKE, "--install", bare.folder, "--prefix", tmp_path, check=False)
     assert install.returncode != 0
     assert not list(tmp_path.rglob("libixbridge.so*"))
     export_map.write_text(whole)
-    bridges.build(bare.folder)
+    rebuild(bare)
     assert bare.library.exists()
 
 
@@ -87,11 +96,11 @@ def test_the_link_refuses_an_undefined_symbol(bare):
     source.write_text(
         whole.replace("matmul_run(", "absent(").replace("static", "int absent(); static")
     )
-    done = bridges.build(bare.folder, check=False)
+    done = rebuild(bare, check=False)
     source.write_text(whole)
     assert "undefined reference to `absent'" in done.stderr
     assert done.returncode != 0
-    bridges.build(bare.folder)
+    rebuild(bare)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ BASIC = EXT_PICKS + UNPROVEN + MOE
 CACHE = ["reshape_and_cache", "paged_attention"]
 PREFILL, DELTA = "prefill_attention", "gated_delta_rule"
 WITH_DELTA_RULE = ("r3", "global")
+NO_KERNELS = "-DIXBRIDGE_DEVICE=OFF"  # Each new SDK would compile them all again, as its probe.
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def configure(tmp_path_factory):
     base = tmp_path_factory.mktemp("pick")
 
     def run(standin, *arguments, runner=bridges.configure, **options):
-        reset = ["-UIXBRIDGE_PROVIDER_*", "-UIXBRIDGE_REQUIRE_DEVICE"]
+        reset = ["-UIXBRIDGE_PROVIDER_*", "-UIXBRIDGE_REQUIRE_DEVICE", "-UIXBRIDGE_DEVICE"]
         folder = base / str(standin.generation)
         return runner(folder, *reset, *standin.cmake_args, *arguments, env=standin.env, **options)
 
@@ -56,7 +57,7 @@ def test_corex3_serves_four_operators(configure):
 
 @pytest.mark.parametrize("revision", standins.REVISIONS)
 def test_corex4_serves_and_compiles_only_what_it_has(configure, revision):
-    build = configure(standins.corex4(revision), "-DIXBRIDGE_REQUIRE_DEVICE=ON")
+    build = configure(standins.corex4(revision), NO_KERNELS, "-DIXBRIDGE_REQUIRE_DEVICE=ON")
     served = {*BASIC, PREFILL, *[DELTA] * (revision in WITH_DELTA_RULE)}
     assert on_vendor(build) == served
     entries = [build.report["ops"][op] for op in served]
@@ -85,7 +86,7 @@ def test_corex4_serves_and_compiles_only_what_it_has(configure, revision):
     ids=str,
 )
 def test_one_lost_symbol_moves_its_operator_alone(configure, variation, moved):
-    build = configure(standins.corex4("r3", **variation))
+    build = configure(standins.corex4("r3", **variation), NO_KERNELS)
     assert on_vendor(build) == {*BASIC, PREFILL, DELTA} - set(moved)
     for op in variation.get("change", []):
         assert ", int)" in reason(build, op), "the reason shows the signature on offer"

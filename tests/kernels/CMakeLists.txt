@@ -1,2 +1,2 @@
 ixbridge_pytest(kernels_sources test_sources.py)
-ixbridge_pytest(kernels_extension test_extension.py)
+ixbridge_pytest(kernels_extension EARLY test_extension.py)

@@ -67,6 +67,7 @@ def test_the_example_is_built_by_cmake_on_corex3(prefix, tmp_path):
     host.run("grep", "-q", registry, f"{folder.strip()}/lib/libtorch_python.so")
 
 
+@pytest.mark.long
 def test_the_example_is_installed_by_pip_on_corex4(prefix, tmp_path):
     standin = standins.corex4()
     env = tmp_path / "env"

@@ -1,5 +1,5 @@
 # tests/matrix/packaging runs the slow tests, in slow/.
 if(IXBRIDGE_BRIDGE)
-  ixbridge_pytest(packaging_bare test_bare.py test_command.py)
-  ixbridge_pytest(packaging_gate test_gate.py test_macro.py)
+  ixbridge_pytest(packaging_bare EARLY test_bare.py test_command.py)
+  ixbridge_pytest(packaging_gate EARLY test_gate.py test_macro.py)
 endif()

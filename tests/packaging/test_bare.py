@@ -36,7 +36,7 @@ def folders(tmp_path_factory, build):
             host.need_program("rpmbuild" if route.endswith("rpm") else "dpkg-shlibdeps")
             host.run("cpack", "-G", route[-3:].upper(), "-B", folder, cwd=build.folder)
         elif not folder.exists():
-            packages.run_build(route, folder)
+            packages.run_build(route, folder, env=packages.QUICKER)
         return folder
 
     return folder_of
@@ -142,6 +142,7 @@ def test_cpack_tarball_works_where_it_is_unpacked(folders, tmp_path):
     assert "rms_norm" in done.stdout
 
 
+@pytest.mark.long
 def test_builds_in_different_folders_are_identical(build, tmp_path):
     source = packages.unpacked_source(tmp_path / "another, longer name")
     other = hardened_build(source, source / "inside")

@@ -76,6 +76,7 @@ def test_install_and_cpack_name_a_removed_export(without_export, working, tmp_pa
         assert_refused(cpack(without_export, generator, tmp_path), "ixb_linear", tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["rpm", "deb"])
 def test_package_builders_name_a_removed_export(kind, without_export, tmp_path):
     ready = f"-DIXBRIDGE_BRIDGECHECK={host.BRIDGECHECK}"

@@ -1,2 +1,2 @@
-ixbridge_pytest(python test_standins.py)
-ixbridge_pytest(python_wheel test_wheel.py)
+ixbridge_pytest(python EARLY test_standins.py)
+ixbridge_pytest(python_wheel EARLY test_wheel.py)

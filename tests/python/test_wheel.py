@@ -36,7 +36,9 @@ class Installed:
             host.run("git", *command, cwd=checkout)
         setting = "--config-settings=cmake.define.IXBRIDGE_VENDOR_DEVICE=cpu"
         options = ["-v", "--no-build-isolation", "--no-index", "--no-cache-dir", setting]
-        done = self.run("python", "-m", "pip", "install", *options, f"git+{checkout.as_uri()}")
+        options.append("--config-settings=cmake.build-type=None")
+        url, unoptimised = f"git+{checkout.as_uri()}", {"CFLAGS": "-O0"}
+        done = self.run("python", "-m", "pip", "install", *options, url, env=unoptimised)
         self.output = done.stdout + done.stderr
         shutil.rmtree(checkout)
         (self.site,) = folder.glob("env/lib/python3.*/site-packages")

@@ -8,7 +8,8 @@ from support import host
 
 NO_VENDOR = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CoreX", "Ixformer")]
 BARE = [*NO_VENDOR, "-DCMAKE_DISABLE_FIND_PACKAGE_BridgeTorch=ON"]
-QUICK_BARE = [*BARE, "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_INSTALL_LIBDIR=lib"]
+UNOPTIMISED = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O0"]
+QUICK_BARE = [*BARE, *UNOPTIMISED, "-DCMAKE_INSTALL_LIBDIR=lib"]
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,11 @@ function(ixbridge_unit_test name)
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()
 
-# ixbridge_pytest(<name> <pytest argument>...): runs pytest in the current source folder.
+# ixbridge_pytest(<name> [EARLY] <pytest argument>...): runs pytest in the current source folder.
+# One that takes minutes starts EARLY, so that no core waits for it at the end.
 # A run in which every test was skipped is reported as skipped (see conftest.py).
 function(ixbridge_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg EARLY "" "")
   set(bridgecheck "${IXBRIDGE_BRIDGECHECK}")
   if(NOT bridgecheck)
     set(bridgecheck "${PROJECT_BINARY_DIR}/bin/bridgecheck")
@@ -45,7 +47,10 @@ function(ixbridge_pytest name)
       "IXBRIDGE_TEST_NEW_PYTHON=${IXBRIDGE_TEST_NEW_PYTHON}")
   add_test(
     NAME ${name}
-    COMMAND "${IXBRIDGE_TEST_OLD_PYTHON}" -m pytest ${ARGN}
+    COMMAND "${IXBRIDGE_TEST_OLD_PYTHON}" -m pytest ${arg_UNPARSED_ARGUMENTS}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  if(arg_EARLY)
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
 endfunction()

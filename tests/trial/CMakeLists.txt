@@ -30,6 +30,6 @@ foreach(area IN ITEMS compare mnemonic order profile review)
   ixbridge_unit_test(trial_${area} SOURCES test_${area}.c LIBRARIES trial_under_test)
 endforeach()
 
-ixbridge_pytest(trial_faults test_edges.py test_faults.py test_readings.py)
-ixbridge_pytest(trial_card test_card.py test_command.py test_listing.py test_model.py
+ixbridge_pytest(trial_faults EARLY test_edges.py test_faults.py test_readings.py)
+ixbridge_pytest(trial_card EARLY test_card.py test_command.py test_listing.py test_model.py
                 test_profiles.py test_upgrade.py)

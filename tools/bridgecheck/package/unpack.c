@@ -40,13 +40,13 @@ struct unpacking {
 };
 
 enum package_kind package_kind_of(const char *path) {
+    static const char tarballs[] = ".tar .tgz .tbz2 .txz .tar.gz .tar.bz2 .tar.xz "
+                                   ".tar.zst .tar.lz .tar.lz4 .tar.lzma .tar.Z";
     static const char *const endings[] = {[PACKAGE_WHEEL] = ".whl",
                                           [PACKAGE_DEB] = ".deb",
                                           [PACKAGE_RPM] = ".rpm",
                                           [PACKAGE_CONDA] = ".conda",
-                                          [PACKAGE_TARBALL] =
-                                              ".tar .tgz .tbz2 .txz .tar.gz .tar.bz2 .tar.xz "
-                                              ".tar.zst .tar.lz .tar.lz4 .tar.lzma .tar.Z"};
+                                          [PACKAGE_TARBALL] = tarballs};
     const char *ending = strrchr(path_name(path), '.');
     if (ending && ending - path >= 4 && string_starts(ending - 4, ".tar"))
         ending -= 4;
