@@ -25,6 +25,7 @@ def unpacked(folder):
     return texts, steps
 
 
+@pytest.mark.long
 def test_it_goes_on_past_a_crash_with_no_pytest_and_no_libelf(tmp_path):
     standin = standins.corex3()
     [command] = blocks("docs/card-report.md", "sh")

@@ -52,7 +52,6 @@ def test_the_build_recipes_run_to_a_proven_bridge(source, tmp_path):
     """On a host whose Python has no torch, where they take seconds."""
     host.run(host.OLD_PYTHON, "-m", "venv", "--without-pip", tmp_path / "python")
     env = {"PATH": f"{tmp_path}/python/bin:{os.environ['PATH']}", "CMAKE_BUILD_PARALLEL_LEVEL": 2}
-    env["CMAKE_BUILD_TYPE"] = "Debug"
 
     for recipe in (blocks("README.md", "sh")[1], blocks("docs/corex-host.md", "sh")[1]):
         done = host.run("bash", "-ec", recipe, cwd=source, env=env)

@@ -68,6 +68,7 @@ def test_a_program_gets_libpython_by_pkg_config(prefix, tmp_path):
     assert computes_right_values(program, env={**CLEAN, "LD_LIBRARY_PATH": folder})
 
 
+@pytest.mark.long
 def test_an_install_is_reused_with_its_module(standin, prefix, tmp_path):
     compiler = CountingCompiler(tmp_path, CXX)
     folder = tmp_path / "build"
@@ -86,6 +87,7 @@ def test_an_install_is_reused_with_its_module(standin, prefix, tmp_path):
     assert "incomplete" in reuse(folder, standin, alone, "-DIXBRIDGE_ARCH=").output
 
 
+@pytest.mark.long
 def test_a_prebuilt_for_another_host_is_not_reused(standin, prefix, tmp_path):
     other_sdk = standins.corex3(remove=["silu_and_mul"])
     assert "its run path leads to" in reuse(tmp_path / "other", other_sdk, prefix).output

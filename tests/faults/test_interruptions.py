@@ -15,7 +15,7 @@ from support.projects import Build, Project, computes_right_values, library, sai
 
 KILLS = int(os.environ.get("IXBRIDGE_TEST_KILLS", 3))
 SEED = int(os.environ.get("IXBRIDGE_TEST_SEED", 1))
-GENERATORS = ["Unix Makefiles", "Ninja"]
+GENERATORS = MAKE, NINJA = ["Unix Makefiles", "Ninja"]
 BODY = """
     check_bridge_symbols(LANGUAGE C LIBRARIES ${VENDOR} SYMBOL R_there there "void(void)"
                          SYMBOL R_absent absent "void(void)" SYMBOL R_broken broken "no type(")
@@ -108,7 +108,7 @@ def test_kills_in_another_project(generator, tmp_path):
     assert answers_of(project) == ("TRUE", "FALSE", "FALSE", "sound")
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", [MAKE, pytest.param(NINJA, marks=pytest.mark.long)])
 def test_kills_in_the_bridges_own_build(generator, tmp_path):
     build = Build(host.SOURCE, tmp_path / "build")
     settings = ["-G", generator, *bridges.QUICK_BARE, "-DIXBRIDGE_TESTS=OFF"]
@@ -118,7 +118,7 @@ def test_kills_in_the_bridges_own_build(generator, tmp_path):
 
 
 def test_make_does_not_take_a_half_written_file_for_done(tmp_path):
-    build = bridges.configure(tmp_path, "-G", GENERATORS[0], *bridges.QUICK_BARE)
+    build = bridges.configure(tmp_path, "-G", MAKE, *bridges.QUICK_BARE)
     bridges.build(build.folder, "--target", "moe_layer", "ixbridge-trial")
     next(tmp_path.rglob("moe_layer.c.o")).write_bytes(b"")
     next(tmp_path.rglob("libixbridge_common.a")).write_bytes(b"!<arch>\n")

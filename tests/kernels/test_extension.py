@@ -106,6 +106,7 @@ KERNEL = """\
 """
 
 
+@pytest.mark.long
 def test_a_library_of_operators_is_imported_or_loaded(tmp_path):
     standin = standins.corex4()
     body = """\

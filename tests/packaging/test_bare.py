@@ -11,6 +11,11 @@ BINARIES = {
     "development": set(),
     "tools": {"bridgecheck", "ixbridge-plan"},
 }
+# rpmbuild and dpkg-buildpackage each compile everything again.
+ROUTES = [
+    pytest.param(route, marks=[] if route.startswith("cpack") else pytest.mark.long)
+    for route in packages.ROUTES
+]
 
 
 def hardened_build(source, folder):
@@ -36,13 +41,13 @@ def folders(tmp_path_factory, build):
             host.need_program("rpmbuild" if route.endswith("rpm") else "dpkg-shlibdeps")
             host.run("cpack", "-G", route[-3:].upper(), "-B", folder, cwd=build.folder)
         elif not folder.exists():
-            packages.run_build(route, folder, env=packages.QUICKER)
+            packages.run_build(route, folder)
         return folder
 
     return folder_of
 
 
-@pytest.fixture(params=packages.ROUTES)
+@pytest.fixture(params=ROUTES)
 def built(request, folders):
     return packages.find(folders(request.param), request.param[-3:])
 
@@ -59,6 +64,7 @@ def test_each_package_holds_its_component(built, build, tmp_path):
         assert packages.file_names(tmp_path / f"{role}-installed") <= names
 
 
+@pytest.mark.long
 def test_the_debian_library_package_holds_the_library_alone(folders, tmp_path):
     built = packages.find(folders("deb"), "deb")
     built["runtime"].unpack(tmp_path)
@@ -68,6 +74,7 @@ def test_the_debian_library_package_holds_the_library_alone(folders, tmp_path):
     assert f"ixbridge-trial (>= {packages.VERSION}-1)" in built["runtime"].requires
 
 
+@pytest.mark.long
 def test_the_source_packages_are_whole(folders):
     listing = host.run("tar", "-tf", *folders("deb").glob("*.debian.tar.*")).stdout
     assert "debian/copyright" in listing.split()
@@ -75,7 +82,7 @@ def test_the_source_packages_are_whole(folders):
     assert source.ask("--queryformat=[%{EXCLUSIVEARCH} ]") == ["x86_64 aarch64 "]
 
 
-@pytest.mark.parametrize("route", ["rpm", "cpack-rpm"])
+@pytest.mark.parametrize("route", [pytest.param("rpm", marks=pytest.mark.long), "cpack-rpm"])
 def test_an_rpm_owns_no_folder_of_the_systems(route, folders):
     for package in packages.find(folders(route), "rpm").values():
         owned = [name for name in package.ask("--list") if ".build-id" not in name]
@@ -111,11 +118,13 @@ def test_packaged_binaries_are_hardened_and_verify(built, tmp_path):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["rpm", "deb"])
 def test_linter_finds_no_error(kind, folders):
     assert packages.lint_errors(kind, folders(kind)) == []
 
 
+@pytest.mark.long
 def test_symbols_file_lists_the_manifest(folders):
     runtime = packages.find(folders("deb"), "deb")["runtime"]
     symbols = host.run("dpkg-deb", "--info", runtime.path, "symbols").stdout
@@ -124,6 +133,7 @@ def test_symbols_file_lists_the_manifest(folders):
     assert listed and sorted(listed) == sorted(re.findall(r"^ixb_\w+", manifest, re.M))
 
 
+@pytest.mark.long
 def test_every_route_shows_the_one_licence_field(folders, tmp_path):
     spec = (host.SOURCE / "packaging/rpm/ixbridge.spec").read_text()
     licence = re.search(r"^License: +(.*)$", spec, re.M)[1]

@@ -94,6 +94,7 @@ def test_install_and_cpack_see_what_strip_did(damage, build, working, tmp_path):
         assert_refused(cpack(build, generator, tmp_path, env=env), name, tmp_path)
 
 
+@pytest.mark.long
 def test_rpmbuild_sees_what_strip_did_even_without_check(tmp_path):
     _, env = packages.damaging_strip(tmp_path / "tools", "export")
     packages.run_build("source", tmp_path / "source")
@@ -105,6 +106,7 @@ def test_rpmbuild_sees_what_strip_did_even_without_check(tmp_path):
     assert "Installing: " in done.stdout and not list(top.rglob("*.rpm"))
 
 
+@pytest.mark.long
 def test_dpkg_buildpackage_sees_what_strip_did_even_without_check(tmp_path):
     host.need_program("dh")
     _, env = packages.damaging_strip(tmp_path / "tools", "import")

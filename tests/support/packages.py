@@ -15,7 +15,6 @@ ROUTES = ["rpm", "deb", "cpack-rpm", "cpack-deb"]
 PLAIN = ["-DIXBRIDGE_TESTS=OFF", "-DIXBRIDGE_CBLAS=OFF", "-DCMAKE_BUILD_TYPE=None"]
 TOOLS = {"rpm": ["rpmbuild"], "deb": ["dpkg-buildpackage", "dh"]}
 UNOPTIMISED = {"CFLAGS": "-O0", "DEB_BUILD_OPTIONS": "noopt", "DEB_CFLAGS_STRIP": "-g"}
-QUICKER = {"DEB_CFLAGS_APPEND": "-O1 -g1"}
 HARDENING = {"DEB_BUILD_MAINT_OPTIONS": "hardening=+all reproducible=-all"}
 
 # Shell commands that damage the library "$file", each with what the gate must then name.

@@ -14,7 +14,6 @@ class Card:
         self.sdk = toolkits.sdk(folder / "an sdk", 4)
         self.source = toolkits.source_with_only(folder / "source", "rms_norm")
         self.arguments = [*toolkits.arguments(self.sdk), "-DIXBRIDGE_VENDOR_DEVICE=cuda"]
-        self.arguments += bridges.UNOPTIMISED
         self.folder = folder / "build"
         self.library = self.configure().library
         bridges.build(self.folder)
