@@ -83,8 +83,12 @@ def old_decisions(source, folder, api, failures, forced, no_card):
     return decisions
 
 
-def new_decisions(folder, api, failures, forced, no_card):
+def new_decisions(folder, released, api, failures, forced, no_card):
+    """On today's table, with the candidates that are not in the `released` one left out."""
     table = read_table(host.SOURCE)
+    known = {name for candidates in released.values() for name in candidates}
+    if "device_linear" in failures:
+        failures = {**failures, "device_linear_library": failures["device_linear"]}
     facts = [
         ("table", host.SOURCE / "bridge/candidates.txt"),
         ("prefix", "IXBRIDGE_PROVIDER_"),
@@ -105,9 +109,13 @@ def new_decisions(folder, api, failures, forced, no_card):
     result = dict(
         re.findall(r'^set\(IXB_(\w+) "(.*)"\)$', (folder / "new.cmake").read_text(), re.M)
     )
+
+    def known_in(names):
+        return ";".join(name for name in names.split(";") if name in known)
+
     return {
         operator: [
-            *(result[f"{operator}_{field}"] for field in ("COMPILED", "ROUTE", "PICK")),
+            *(known_in(result[f"{operator}_{field}"]) for field in ("COMPILED", "ROUTE", "PICK")),
             {each["provider"]: each["reason"] for each in entry["rejected"]},
         ]
         for operator, entry in json.loads((folder / "report.json").read_text())["ops"].items()
@@ -126,7 +134,7 @@ def test_thousands_of_hosts(old_source, tmp_path):
     for seed in range(CASES):
         facts = invent_host(table, seed)
         before = old_decisions(old_source, tmp_path, *facts)
-        now = new_decisions(tmp_path, *facts)
+        now = new_decisions(tmp_path, table, *facts)
         if before is None or now is None:
             assert before is now, seed
             refused += 1
@@ -152,6 +160,15 @@ def released_part(now, before):
     return {op: {field: now[op][field] for field in entry} for op, entry in before.items()}
 
 
+def verdicts(ops):
+    """Doctor's answer without its sentences, which are the planner's since 0.2.0."""
+    for entry in ops.values():
+        entry["next"] = bool(entry["next"])
+        for loser in entry["rejected"]:
+            loser["reason"] = loser["reason"].split(":")[0]
+    return ops
+
+
 @pytest.mark.parametrize("name", HOSTS)
 def test_the_report_and_doctor(name, old, new, tmp_path):
     make, variation = HOSTS[name]
@@ -164,6 +181,6 @@ def test_the_report_and_doctor(name, old, new, tmp_path):
         reports.append(build.report["ops"])
         doctor = ["doctor", "--json", "--corex", standin.link, "--python", standin.python]
         done = host.run(release.checker, *doctor, env=standin.env, check=False)
-        answers.append(json.loads(done.stdout)["ops"])
+        answers.append(verdicts(json.loads(done.stdout)["ops"]))
     for before, now in (reports, answers):
         assert released_part(now, before) == before

@@ -1,8 +1,12 @@
 """What users stored with the release opens whole: manifests, profiles and build records."""
 
+import json
+import re
+
 import pytest
 from support import bridges, host, standins
 
+MANIFEST = "share/ixbridge/ixbridge.exports"
 SERVED = """
 import ixbridge, torch
 rows = torch.ones(2, 64, dtype=torch.float16)
@@ -14,12 +18,26 @@ print(ixbridge.last_candidate())
 def test_released_manifests_pass_todays_files(old, new, standin):
     shared = old.prefix / "share/ixbridge"
     checks = {
-        new.library: shared / "ixbridge.exports",
+        old.library.resolve(): old.prefix / MANIFEST,
         new.site / "ix_moe_bridge.so": shared / "legacy-bridge.exports",
         old.library: old.source / "bridge/ixbridge.map",
     }
     for file, manifest in checks.items():
         host.run(new.checker, "verify", "--python", standin.python, "--manifest", manifest, file)
+
+
+def test_the_released_manifest_objects_only_to_what_was_added(old, new, standin):
+    """It ends in `!*`, which forbids any other export."""
+    options = ["--json", "--python", standin.python, "-m", old.prefix / MANIFEST]
+    done = host.run(new.checker, "verify", *options, new.library, check=False)
+    [file] = json.loads(done.stdout)["files"]
+    before, now = (
+        set(re.findall(r"^ixb_\w+", (release.prefix / MANIFEST).read_text(), re.M))
+        for release in (old, new)
+    )
+    assert {(each["code"], each["symbol"].split("@")[0]) for each in file["findings"]} == {
+        ("unexpected-export", name) for name in now - before
+    }
 
 
 @pytest.fixture(scope="module")
