@@ -30,12 +30,12 @@ def test_the_released_manifest_objects_only_to_what_was_added(old, new, standin)
     """It ends in `!*`, which forbids any other export."""
     options = ["--json", "--python", standin.python, "-m", old.prefix / MANIFEST]
     done = host.run(new.checker, "verify", *options, new.library, check=False)
-    [file] = json.loads(done.stdout)["files"]
+    findings = json.loads(done.stdout)["findings"]
     before, now = (
         set(re.findall(r"^ixb_\w+", (release.prefix / MANIFEST).read_text(), re.M))
         for release in (old, new)
     )
-    assert {(each["code"], each["symbol"].split("@")[0]) for each in file["findings"]} == {
+    assert {(each["code"], each["subject"]) for each in findings} == {
         ("unexpected-export", name) for name in now - before
     }
 
