@@ -72,7 +72,8 @@ def run(*command, check=True, env=None, **options):
 def shared_folder(name):
     """Locks and yields a folder that outlives one test run, for builds that several tests use."""
     folder = BUILD / "tests/shared" / name
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with open(folder.parent / f"{name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        folder.mkdir(exist_ok=True)  # Under the lock, since its holder may be emptying it.
         yield folder
