@@ -27,9 +27,9 @@ def bare(tmp_path_factory):
         copy_package(name, packages)
     copy_package("libelf", packages)
 
-    output = cmake(source, "-B", "build").stdout
-    cmake(source, "--build", "build", "-j2")
-    return bridges.Build(source / "build", output)
+    build = bridges.Build(source / "build", cmake(source, "-B", "build").stdout)
+    rebuild(build)
+    return build
 
 
 def cmake(source, *arguments, **options):

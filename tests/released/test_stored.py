@@ -15,14 +15,13 @@ print(ixbridge.last_candidate())
 """
 
 
-def test_released_manifests_pass_todays_files(old, new, standin):
-    shared = old.prefix / "share/ixbridge"
-    checks = {
-        old.library.resolve(): old.prefix / MANIFEST,
-        new.site / "ix_moe_bridge.so": shared / "legacy-bridge.exports",
-        old.library: old.source / "bridge/ixbridge.map",
-    }
-    for file, manifest in checks.items():
+def test_todays_checker_reads_the_released_manifests(old, new, standin):
+    checks = [
+        (old.library, old.prefix / MANIFEST),
+        (old.library, old.source / "bridge/ixbridge.map"),
+        (new.site / "ix_moe_bridge.so", old.prefix / "share/ixbridge/legacy-bridge.exports"),
+    ]
+    for file, manifest in checks:
         host.run(new.checker, "verify", "--python", standin.python, "--manifest", manifest, file)
 
 
