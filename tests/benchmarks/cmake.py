@@ -48,6 +48,7 @@ def seconds_in(command, configure, scratch, about=""):
             open_calls.append(event)
         elif (begun := open_calls.pop())["name"] == command and about in str(begun.get("args")):
             total += event["ts"] - begun["ts"]
+    assert total, f"The configure made no such call of {command}()."
     return total / 1e6
 
 
@@ -67,7 +68,7 @@ def vendor_candidates(scratch, standin):
         build = bridges.configure(scratch / "b", *standin.cmake_args, *profiling, env=standin.env)
         assert build.providers["silu_and_mul"] == "ixformer"
 
-    return seconds_in("check_bridge_symbols", configure, scratch, about="Ixformer::ixformer")
+    return seconds_in("_ixbridge_probe_candidates", configure, scratch, "Ixformer::ixformer")
 
 
 def one_torch_extension(scratch, standin):
