@@ -3,9 +3,7 @@
 
 enum {
     TILE = 4,
-#if defined(__AVX512F__)
-    FEW_ROWS = 128,
-#elif defined(__AVX2__)
+#if defined(__AVX2__)
     FEW_ROWS = 32,
 #else
     FEW_ROWS = 8,
