@@ -14,6 +14,7 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support import capi
@@ -112,6 +113,8 @@ def prefill_attention(tokens):
     query, out = torch.randn(2, tokens, HEADS, HEAD_SIZE)
     visible = torch.ones(tokens, length, dtype=torch.bool).tril(CONTEXT)
 
+    # The fused form calls BLAS inside OpenMP, and OpenBLAS then prints a warning for each product.
+    @sdpa_kernel(SDPBackend.MATH)
     def eager():
         k, v = (cache[table].transpose(0, 1).flatten(1, 2)[:, :length] for cache in (keys, values))
         k, v = (x.repeat_interleave(HEADS // KV_HEADS, 0)[None] for x in (k, v))
