@@ -169,18 +169,48 @@ def verdicts(ops):
     return ops
 
 
+def summary(build, left_out):
+    """Its lines, without the version, the build folder and the columns' widths. The operators that
+    are `left_out` take along the footnotes that they alone cite."""
+    text = re.search(r"(?s)-- ixbridge [^\n]*\n(.*?as JSON)", build.output)[1]
+    lines, cited = [], set()
+    for line in text.replace(str(build.folder), "").splitlines():
+        words = line.split()[1:]
+        if words[0] not in left_out and (not words[0].startswith("[") or words[0] in cited):
+            lines.append(words)
+            cited.update(re.findall(r"\[\d+\]", line))
+    return lines
+
+
+def compiled_candidates(build, left_out):
+    """The generated rows, up to the role. Traits have followed it since 0.2.0."""
+    text = (build.folder / "generated/core/candidates.c").read_text()
+    return [row for row in re.findall(r"\{OP_(\w+), (.*ROLE_\w+)", text) if row[0] not in left_out]
+
+
+def prototypes(build):
+    text = (build.folder / "generated/ixformer/prototypes.h").read_text()
+    return re.findall(r"namespace (.*?;)", text.replace(" { namespace ", "::"))
+
+
 @pytest.mark.parametrize("name", HOSTS)
-def test_the_report_and_doctor(name, old, new, tmp_path):
+def test_what_configure_and_doctor_say(name, old, new, tmp_path):
     make, variation = HOSTS[name]
     standin = make(compiler=False, **variation)
-    reports, answers = [], []
+    builds, answers = [], []
     for release in (old, new):
         folder = tmp_path / release.build.parent.name
         settings = [*standin.cmake_args, f"-DIXBRIDGE_BRIDGECHECK={release.checker}"]
-        build = bridges.configure(folder, *settings, source=release.source, env=standin.env)
-        reports.append(build.report["ops"])
+        builds.append(bridges.configure(folder, *settings, source=release.source, env=standin.env))
         doctor = ["doctor", "--json", "--corex", standin.link, "--python", standin.python]
         done = host.run(release.checker, *doctor, env=standin.env, check=False)
         answers.append(verdicts(json.loads(done.stdout)["ops"]))
+    reports = [build.report["ops"] for build in builds]
     for before, now in (reports, answers):
         assert released_part(now, before) == before
+    added = reports[1].keys() - reports[0].keys()
+    for lines_of in (summary, compiled_candidates):
+        before, now = (lines_of(build, added) for build in builds)
+        assert before and before == now
+    before, now = map(prototypes, builds)
+    assert before and before == now[: len(before)]
