@@ -33,8 +33,8 @@ const char *last_words_of_crash(struct arena *arena, const struct text *errors) 
     // The most telling first. Of each kind the first line is taken, as later ones follow from it.
     static const char *const announcements[] = {
         "@(terminate called*|libc++abi: terminating*|terminating with uncaught*)",
-        "*@(ERROR: *Sanitizer|ASan runtime|Inconsistency detected|Relink `|symbol lookup error|"
-        "OMP: Error|LLVM ERROR|Check failed|Assertion *failed|panicked at)*",
+        ("*@(ERROR: *Sanitizer|ASan runtime|Inconsistency detected|Relink `|symbol lookup error|"
+         "OMP: Error|LLVM ERROR|Check failed|Assertion *failed|panicked at)*"),
         "*fatal*",
     };
     struct strings lines = message_lines(arena, text_string(errors), "\n");
