@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, packages, projects
+from support import bridges, host, packages, projects
 
 
 @pytest.fixture(params=packages.ROUTES)
@@ -71,5 +71,9 @@ def test_a_build_in_another_folder_is_identical(folders, standin, tmp_path):
     build.configure(*standin.cmake_args, *packages.PLAIN, env=env)
     bridges.build(build.folder, env=env)
     build.install(tmp_path / "second/usr", "--strip")
+    # An install writes its folder into the old-name modules, where cpack writes none.
+    for module in (tmp_path / "second").rglob("ix_*.so"):
+        script = source / "bridge/python/old_names/set_home.cmake"
+        host.run(host.CMAKE, f"-Dfile={module}", "-Dfolder=", "-P", script)
     first = packages.binary_digests(tmp_path / "first")
     assert len(first) == 9 and first == packages.binary_digests(tmp_path / "second")
