@@ -1,5 +1,7 @@
 """ixbridge inside another project's build."""
 
+import re
+
 from support import bridges
 from support.host import SOURCE, need_program, run
 from support.manual import blocks
@@ -68,7 +70,7 @@ def test_the_modules_alone_compile_the_checker_once_and_install_nothing(tmp_path
     no_cache = {"CMAKE_C_COMPILER_LAUNCHER": None}
     consumer.configure(f"-DCMAKE_C_COMPILER={compiler.path}", env=no_cache)
     assert [line for line in compiler.take_runs() if "bridgecheck" in line]
-    assert "libplugin.so: 0 libraries, 0 imports bound; 0 errors" in said(consumer.build())
+    assert re.search(r"ok: \S+/libplugin.so: .* 0 errors", said(consumer.build()))
     assert [line.split("/")[-1] for line in compiler.take_runs() if " -c " in line] == ["plugin.c"]
     consumer.install(tmp_path / "prefix")
     assert [path.name for path in (tmp_path / "prefix").rglob("*")] == ["lib", "libplugin.so"]

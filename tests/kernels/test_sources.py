@@ -85,7 +85,10 @@ def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_pat
     """A C project, whose static library has two sources of one name and a generated header."""
     host.need_program("ninja")
     body = """\
-        add_compile_options(-fno-gnu-unique)
+        if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+          set(gcc_only -fno-gnu-unique)
+        endif()
+        add_compile_options(${gcc_only})
         add_custom_command(OUTPUT offset.h DEPENDS offset.in
                            COMMAND cp "${CMAKE_SOURCE_DIR}/offset.in" offset.h)
         add_custom_command(OUTPUT made.cu COMMAND cp "${CMAKE_SOURCE_DIR}/b/scale.cu" made.cu)
@@ -97,7 +100,7 @@ def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_pat
         add_library(settings INTERFACE)
         target_include_directories(settings INTERFACE "head ers" "${CMAKE_BINARY_DIR}")
         target_compile_definitions(settings INTERFACE [[WORDS="a b"]])
-        target_compile_options(settings INTERFACE -DAS_OPTION -fno-gnu-unique)
+        target_compile_options(settings INTERFACE -DAS_OPTION ${gcc_only})
         target_link_libraries(kernels settings)
         add_executable(main main.c)
         target_link_libraries(main kernels)
