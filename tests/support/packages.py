@@ -57,8 +57,10 @@ def assert_hardened(path):
     facts = host.run("readelf", "-W", "-d", "-l", "--dyn-syms", path).stdout
     for sign in ("GNU_RELRO", "BIND_NOW", "__stack_chk_fail"):
         assert sign in facts, f"{path} lacks {sign}"
-    # The old-name modules call no printf at all, so there is none to fortify.
-    assert "printf_chk" in facts or "printf" not in facts, f"{path} lacks printf_chk"
+    if path.name.startswith("ix_"):  # The old-name modules have no printf to fortify.
+        assert "printf" not in facts, f"{path} calls printf"
+    else:
+        assert "printf_chk" in facts, f"{path} lacks printf_chk"
     assert re.search(r"GNU_STACK.* RW ", facts), f"{path} has an executable stack"
 
 
