@@ -32,15 +32,15 @@ def test_corex(lab):
     assert answer["findings"] == []
     assert answer["files"][0]["architectures"] == ["ivcore10", "ivcore30"]
     answer = lab.verify("--arch", "ivcore10,ivcore11", "user.so")
-    assert answer.only("device-arch/other", "warning")["subject"] == "ivcore11"
-    lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown", "warning")
+    assert answer.only("device-arch/other")["subject"] == "ivcore11"
+    lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown")
 
 
 def test_no_device_code_and_unreadable_device_code(lab):
     lab.build("user.so", NOTHING)
     assert lab.verify("--arch", "ivcore11", "user.so")["findings"] == []
     with_device_code(lab, nvidia((MACHINE_CODE, 80, 0))[:-9])
-    lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown", "warning")
+    lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown")
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_the_cards_that_nvidias_code_runs_on(lab, image, runs, fails):
     with_device_code(lab, nvidia(image))
     answer = lab.verify("--arch", f"{runs} {fails}", "user.so")
     assert answer.subjects("device-arch") == fails.split()
-    assert set(answer.kinds("warning")) == {"device-arch/other"}
+    assert set(answer.kinds()) == {"device-arch/other"}
 
 
 @pytest.mark.skipif(not NVCC, reason="needs nvcc")
@@ -67,5 +67,5 @@ def test_what_nvcc_writes_with_its_static_runtime(lab):
     for _ in "with section headers", "without":
         answer = lab.verify("--arch", "ivcore10,sm_80,sm_90", "user.so")
         assert sorted(answer["files"][0]["architectures"]) == ["compute_86", "sm_80"]
-        assert answer.only("device-arch/unknown", "warning")["subject"] == "ivcore10"
+        assert answer.only("device-arch/unknown")["subject"] == "ivcore10"
         lab.patch("user.so", 0x28, bytes(8))

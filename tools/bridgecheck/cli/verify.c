@@ -12,7 +12,7 @@ static const struct option_spec verify_options[] = {
     {"manifest", 'm', "FILE", "what it must export: a manifest or a linker version script"},
     {"tier", 0, "NAME", "the tier of the manifest that it must reach (default: the last)"},
     {"require", 'r', "ENTRY", "one more entry, for every tier"},
-    {"arch", 0, "NAME", "warn if its device code does not run on NAME: ivcore10, sm_80..."},
+    {"arch", 0, "NAME", "fail if its device code does not run on NAME: ivcore10, sm_80..."},
     {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
     {"max-version", 0, "VERSION", "fail on a need above it, such as GLIBC_2.28; may repeat"},
     {"prefix", 0, "DIR", "where a wheel, conda package or tarball would be installed"},

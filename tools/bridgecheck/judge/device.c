@@ -60,7 +60,6 @@ static void check_architecture(struct report *report, struct library file,
     report_add(
         report,
         &(struct finding){
-            .severity = SEVERITY_WARNING,
             .code = "device-arch",
             .cause = same_vendor ? "other" : "unknown",
             .file = file.path,
