@@ -2,6 +2,9 @@
 #ifndef IXB_ATEN_FORMULAS_H
 #define IXB_ATEN_FORMULAS_H
 
+#include <algorithm>
+
+#include "aten/product_type.h"
 #include "core/wide_product.h"
 #include "torch/barrier.h"
 #include "torch/tensors.h"
@@ -16,22 +19,29 @@ inline at::Tensor silu_of(const at::Tensor &values) {
     return values.sigmoid().mul_(values);
 }
 
-// A device's matrix product sums 16-bit numbers in fp32. The CPU's does not in every release of
-// torch, and 1.13 has none for fp16.
-inline at::Tensor gemm_operand(const at::Tensor &matrix) {
-    return matrix.is_cpu() ? matrix.to(at::kFloat) : matrix;
-}
+// Weights are widened in pieces of at most this many elements.
+constexpr int64_t widened_budget = int64_t{1} << 24;
 
-// output = input x transpose(weight) + bias, in pieces that the card's library gets right. The bias
-// may be undefined.
+// output = input x transpose(weight) + bias, with sums in fp32 and in pieces that the card's
+// library gets right. The bias may be undefined. The CPU's 16-bit product does not sum in fp32 in
+// every release of torch, and a card's goes through cuBLASLt if it has a bias.
 inline void multiply_into(const at::Tensor &output, const at::Tensor &input,
                           const at::Tensor &weight, const at::Tensor &bias = {}) {
-    for (int64_t first = 0; first < weight.size(0); first += WIDEST_LIBRARY_PRODUCT) {
-        const int64_t end = first + WIDEST_LIBRARY_PRODUCT;
-        const at::Tensor piece = gemm_operand(weight.slice(0, first, end)).t();
+    const at::ScalarType type =
+        input.is_cpu() || bias.defined()
+            ? at::kFloat
+            : card_product_type(input.scalar_type(), at::Context::versionCUDART());
+    const int64_t step =
+        type == weight.scalar_type()
+            ? int64_t{WIDEST_LIBRARY_PRODUCT}
+            : std::clamp<int64_t>(widened_budget / weight.size(1), 1, WIDEST_LIBRARY_PRODUCT);
+    const at::Tensor rows = input.to(type);
+    for (int64_t first = 0; first < weight.size(0); first += step) {
+        const int64_t end = first + step;
+        const at::Tensor piece = weight.slice(0, first, end).to(type).t();
         output.slice(1, first, end)
-            .copy_(bias.defined() ? gemm_operand(bias.slice(0, first, end)).addmm(input, piece)
-                                  : input.mm(piece));
+            .copy_(bias.defined() ? bias.slice(0, first, end).to(type).addmm(rows, piece)
+                                  : rows.mm(piece));
     }
 }
 

@@ -14,7 +14,7 @@ IXB_TORCH_KERNEL(aten_group_gemm, waits_under_capture) {
     const group_gemm_args &args = call.group_gemm;
     const at::Tensor counts = host_counts(call);
     const int32_t *count = counts.data_ptr<int32_t>();
-    const at::Tensor input = gemm_operand(as_tensor(call, args.input));
+    const at::Tensor input = as_tensor(call, args.input);
     const at::Tensor weights = as_tensor(call, args.weights);
     const at::Tensor output = as_tensor(call, args.output);
 

@@ -58,6 +58,17 @@ inline Gemm gemm_of(const linear_args &args) {
     return gemm;
 }
 
+// `count` of the product's rows, from row `first` on.
+inline Gemm rows_from(Gemm gemm, int first, int count) {
+    gemm.rows = count;
+    gemm.input.data = gemm.input.row<char>(first);
+    if (gemm.places)
+        gemm.places += first;
+    else
+        gemm.output.data = gemm.output.row<char>(first);
+    return gemm;
+}
+
 // The same product with its rows left in order, in `memory`.
 inline Gemm unplaced(const op_call *call, Gemm gemm, void *memory) {
     gemm.output = {(char *)memory, gemm.n * element_size(call->type)};
@@ -77,10 +88,10 @@ cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm);
 // Whether a toolkit library is known to take this type and these shapes.
 bool library_takes(const op_call *call, const Gemm &gemm);
 
-// For a Gemm with none of the options; ignores its bias. False if the product is still to be done.
+// For a Gemm with no option but a bias. False if the product is still to be done.
 bool queue_library_gemm(const op_call *call, const Gemm &gemm);
 
-// The same with its bias, and on our own kernels if no library serves.
+// The same, but on our own kernels if no library serves.
 cudaError_t queue_library_linear(const op_call *call, const Gemm &gemm);
 
 } // namespace ixb

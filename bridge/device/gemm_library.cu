@@ -70,11 +70,13 @@ template <class Handle> struct Handles {
 
 #ifdef IXB_DEVICE_CUINFER
 
-// Only what the vendor's own callers are seen to pass: dense, aligned matrices of a half type.
+// Only what the vendor's own callers are seen to pass: dense, aligned matrices of a half type,
+// and no bias.
 static bool cuinfer_takes(const op_call *call, const Gemm &gemm) {
     const ColumnMajor form = column_major(call, gemm);
     return form.valid && call->type != ELEMENT_F32 && form.lda == gemm.k && form.ldb == gemm.k &&
-           form.ldc == gemm.n && whole_packs(call, gemm.k, gemm.input, gemm.weights) &&
+           form.ldc == gemm.n && !gemm.bias.data &&
+           whole_packs(call, gemm.k, gemm.input, gemm.weights) &&
            whole_packs(call, gemm.n, gemm.output);
 }
 
@@ -95,18 +97,93 @@ static bool cuinfer_gemm(const op_call *call, const Gemm &gemm) {
 
 #ifdef IXB_DEVICE_CUBLAS
 
-static bool cublas_gemm(const op_call *call, const Gemm &gemm) {
-    static Handles<cublasHandle_t> handles = {PTHREAD_MUTEX_INITIALIZER, {}};
+// The most fp32 sums that wait in scratch memory to be rounded: 128 MiB.
+constexpr int MOST_STAGED_SUMS = 1 << 25;
+
+// Writes sums + bias, rounded once. Either may be absent.
+template <class P> struct RoundingCell {
+    Rows output, sums, bias;
+
+    DEVICE_INLINE void operator()(int64_t row, int pack) const {
+        Floats<P::WIDTH> values = {};
+        if (sums.data)
+            values = sums.load<Pack<float, P::WIDTH>>(row, pack);
+        if (bias.data) {
+            const auto added = bias.load<P>(0, pack);
+#pragma unroll
+            for (int i = 0; i < P::WIDTH; i++)
+                values.at[i] += added.at[i];
+        }
+        output.store<P>(row, pack, values);
+    }
+};
+
+static bool queue_rounding(const op_call *call, const Gemm &gemm, Rows sums) {
+    const bool wide = whole_packs(call, gemm.n, gemm.output, gemm.bias);
+    return succeeded(with_pack(call, wide, [&](auto pack) {
+        using P = decltype(pack);
+        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH,
+                             RoundingCell<P>{gemm.output, sums, gemm.bias});
+    }));
+}
+
+// Whatever its compute type, cuBLAS may split k and add the parts in the output's type. Version 11
+// brought a mode that forbids it; the second overload serves headers without that mode.
+template <class Mode>
+auto forbid_narrow_sums(cublasHandle_t handle, Mode *)
+    -> decltype(Mode::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION, true) {
+    return cublasSetMathMode(handle, Mode::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) ==
+           CUBLAS_STATUS_SUCCESS;
+}
+
+inline bool forbid_narrow_sums(cublasHandle_t, const void *) {
+    return false;
+}
+
+// result = product + kept * result
+static bool cublas_multiply(const op_call *call, cublasHandle_t handle, const Gemm &gemm,
+                            void *result, cudaDataType_t result_type, int64_t ldc, float kept) {
     const ColumnMajor form = column_major(call, gemm);
     // Version 10 uses matrix units only when asked, and would then round fp32 inputs to fp16.
     const cublasGemmAlgo_t algorithm =
         call->type == ELEMENT_F32 ? CUBLAS_GEMM_DEFAULT : CUBLAS_GEMM_DEFAULT_TENSOR_OP;
+    return cublasGemmEx(handle, CUBLAS_OP_T, CUBLAS_OP_N, gemm.n, gemm.rows, gemm.k, &form.one,
+                        gemm.weights.data, form.type, (int)form.lda, gemm.input.data, form.type,
+                        (int)form.ldb, &kept, result, result_type, (int)ldc, CUDA_R_32F,
+                        algorithm) == CUBLAS_STATUS_SUCCESS;
+}
+
+// The bias goes into the output first, so that the library adds it before it rounds.
+static bool cublas_into_output(const op_call *call, cublasHandle_t handle, const Gemm &gemm) {
+    const ColumnMajor form = column_major(call, gemm);
+    return (!gemm.bias.data || queue_rounding(call, gemm, {})) &&
+           cublas_multiply(call, handle, gemm, gemm.output.data, form.type, form.ldc,
+                           gemm.bias.data ? 1.0f : 0.0f);
+}
+
+// With an fp32 output, the library has no narrower type to add in. Only the last band of rows may
+// be odd.
+static bool cublas_through_fp32(const op_call *call, cublasHandle_t handle, const Gemm &gemm) {
+    const int band_rows = least(divide_up(MOST_STAGED_SUMS / 2, gemm.n) * 2, gemm.rows);
+    const int64_t pitch = gemm.n * (int64_t)sizeof(float);
+    const Scratch memory(call, band_rows * pitch);
+    bool queued = memory.get() != nullptr;
+    for (int first = 0; queued && first < gemm.rows; first += band_rows) {
+        const Gemm band = rows_from(gemm, first, least(gemm.rows - first, band_rows));
+        queued = cublas_multiply(call, handle, band, memory.get(), CUDA_R_32F, gemm.n, 0.0f) &&
+                 queue_rounding(call, band, {memory.get(), pitch});
+    }
+    return queued;
+}
+
+static bool cublas_gemm(const op_call *call, const Gemm &gemm) {
+    static Handles<cublasHandle_t> handles = {PTHREAD_MUTEX_INITIALIZER, {}};
     return handles.with(call, cublasCreate, [&](cublasHandle_t handle) {
-        return cublasSetStream(handle, stream_of(call)) == CUBLAS_STATUS_SUCCESS &&
-               cublasGemmEx(handle, CUBLAS_OP_T, CUBLAS_OP_N, gemm.n, gemm.rows, gemm.k, &form.one,
-                            gemm.weights.data, form.type, (int)form.lda, gemm.input.data, form.type,
-                            (int)form.ldb, &form.zero, gemm.output.data, form.type, (int)form.ldc,
-                            CUDA_R_32F, algorithm) == CUBLAS_STATUS_SUCCESS;
+        if (cublasSetStream(handle, stream_of(call)) != CUBLAS_STATUS_SUCCESS)
+            return false;
+        return call->type == ELEMENT_F32 || forbid_narrow_sums(handle, (cublasMath_t *)nullptr)
+                   ? cublas_into_output(call, handle, gemm)
+                   : cublas_through_fp32(call, handle, gemm);
     });
 }
 
@@ -187,35 +264,16 @@ bool queue_library_gemm(const op_call *call, const Gemm &gemm) {
         piece.n = least(gemm.n - first, widest);
         piece.weights.data = gemm.weights.row<char>(first);
         piece.output.data += first * element_size(call->type);
+        if (piece.bias.data)
+            piece.bias.data += first * element_size(call->type);
         if (!queue_piece(call, piece))
             return false;
     }
     return true;
 }
 
-template <class P> struct BiasCell {
-    Rows output, bias;
-
-    DEVICE_INLINE void operator()(int64_t row, int pack) const {
-        auto values = output.load<P>(row, pack);
-        const auto added = bias.load<P>(0, pack);
-#pragma unroll
-        for (int i = 0; i < P::WIDTH; i++)
-            values.at[i] += added.at[i];
-        output.store<P>(row, pack, values);
-    }
-};
-
 cudaError_t queue_library_linear(const op_call *call, const Gemm &gemm) {
-    if (!queue_library_gemm(call, gemm))
-        return queue_own_gemm(call, gemm);
-    if (!gemm.bias.data)
-        return cudaSuccess;
-    return with_pack(call, whole_packs(call, gemm.n, gemm.output, gemm.bias), [&](auto pack) {
-        using P = decltype(pack);
-        return for_each_cell(call, gemm.rows, gemm.n / P::WIDTH,
-                             BiasCell<P>{gemm.output, gemm.bias});
-    });
+    return queue_library_gemm(call, gemm) ? cudaSuccess : queue_own_gemm(call, gemm);
 }
 
 } // namespace ixb

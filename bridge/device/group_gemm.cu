@@ -48,16 +48,10 @@ static cudaError_t queue_upload(const op_call *call, int *to, const int *counts,
 }
 
 static Gemm expert_gemm(const op_call *call, const Gemm &all, int expert, int first, int rows) {
-    Gemm one = all;
-    one.rows = rows;
+    Gemm one = rows_from(all, first, rows);
     one.experts = 0;
     one.counts = nullptr;
-    one.input.data = all.input.row<char>(first);
     one.weights = {all.weights.row<char>(expert), all.k * element_size(call->type)};
-    if (all.places)
-        one.places += first;
-    else
-        one.output.data = all.output.row<char>(first);
     return one;
 }
 

@@ -6,7 +6,7 @@ set(IXB_DEVICE_cudart_FUNCTIONS
     cudaFree cudaGetDevice cudaGetErrorString cudaGetLastError cudaLaunchKernel cudaMalloc
     cudaMemcpyAsync cudaSetDevice cudaStreamSynchronize cudaStreamWaitEvent)
 set(IXB_DEVICE_cuinfer_FUNCTIONS cuinferCustomGemm cuinferCreate)
-set(IXB_DEVICE_cublas_FUNCTIONS cublasGemmEx cublasCreate_v2 cublasSetStream_v2)
+set(IXB_DEVICE_cublas_FUNCTIONS cublasGemmEx cublasCreate_v2 cublasSetStream_v2 cublasSetMathMode)
 
 # _ixbridge_device_sources_of(<out> <source>...): those operators' sources and all that they link,
 # relative to bridge/.

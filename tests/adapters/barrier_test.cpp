@@ -5,6 +5,7 @@
 #include <cstdarg>
 
 // One unit, as in the library, since torch's headers are most of the cost.
+#include "aten/product_type.h"
 #include "torch/barrier.cpp"
 #include "torch/scratch.cpp"
 #include "torch/stream_cuda.cpp"
@@ -140,6 +141,17 @@ static void counts_that_miss_the_rows_are_refused(void ** /*unused*/) {
     }
 }
 
+// This torch has a setting for fp16 only.
+static void a_product_stays_in_16_bits_only_if_torch_must_sum_in_fp32(void ** /*unused*/) {
+    at::Context &torch = at::globalContext();
+    assert_true(ixb::card_product_type(at::kHalf, 12010) == at::kFloat);
+    assert_true(torch.allowFP16ReductionCuBLAS());
+    torch.setAllowFP16ReductionCuBLAS(false);
+    assert_true(ixb::card_product_type(at::kHalf, 12010) == at::kHalf);
+    assert_true(ixb::card_product_type(at::kHalf, 10020) == at::kFloat);
+    assert_true(ixb::card_product_type(at::kBFloat16, 12010) == at::kFloat);
+}
+
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test_setup(runs_on_the_device_and_stream_of_the_call, start_on_other_stream),
@@ -148,6 +160,7 @@ int main() {
         cmocka_unit_test_setup(scratch_is_made_on_the_stream_and_given_back, start_on_other_stream),
         cmocka_unit_test(a_view_becomes_a_tensor_on_its_device),
         cmocka_unit_test(counts_that_miss_the_rows_are_refused),
+        cmocka_unit_test(a_product_stays_in_16_bits_only_if_torch_must_sum_in_fp32),
         cmocka_unit_test(aten_prefill_survives_wild_indices),
         cmocka_unit_test(aten_convolution_survives_wild_indices),
         cmocka_unit_test(aten_delta_rule_survives_wild_indices),

@@ -36,7 +36,8 @@ target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridg
 target_compile_definitions(
   device_under_test
   PUBLIC IXB_DEVICE_MAX_GRID_AXIS=64
-  PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16 IXB_DEVICE_LARGE_PRODUCT=4096)
+  PRIVATE IXB_DEVICE_CUINFER IXB_DEVICE_CUBLAS IXB_DEVICE_BF16 IXB_DEVICE_LARGE_PRODUCT=4096
+          EMULATION_CUBLAS_11)
 target_compile_features(device_under_test PRIVATE cxx_std_14)
 target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m ${CMAKE_DL_LIBS})
 target_link_options(device_under_test PUBLIC -rdynamic) # The kernels look one function up by name.

@@ -23,7 +23,8 @@ static const struct {
     [OP_fused_experts] = {"fused_experts", &composed_fused_experts, &device_fused_experts},
     HOST_AND_DEVICE(PAIR)};
 
-/* Between them: each warp width in each order, and each route that a GEMM can take. */
+/* Between them: each warp width in each order, and each route that a GEMM can take. Warps of 32
+ * come with cuBLAS 11, as on NVIDIA's cards. */
 static const struct way {
     const char *name;
     unsigned warp_size;
@@ -165,9 +166,10 @@ static void run_one_way(const struct op_call *call, const struct way *way) {
     emulation_settings.warp_size = way->warp_size;
     emulation_settings.backwards = way->backwards;
     emulation_settings.gemm_refuses = way->gemm_refuses;
+    emulation_settings.cublas_is_11 = way->warp_size == 32;
     unsigned waits_before = emulation_counts.synchronisations;
     (way->in_graph ? run_from_graph : run_device)(call);
-    emulation_settings.gemm_refuses = false;
+    emulation_settings.gemm_refuses = emulation_settings.cublas_is_11 = false;
 
     int current;
     assert_int_equal(cudaGetDevice(&current), cudaSuccess);

@@ -68,6 +68,14 @@ static void one_row_stays_on_our_own_kernel(void **state) {
     expect_work(linear_call(CHUNK, 2 * HIDDEN), 1, 1, 0);
 }
 
+/* A bias keeps cuinfer out. Each band is a product and its rounding. */
+static void cublas_10_stages_its_sums_in_bands(void **state) {
+    (void)state;
+    struct op_call call = linear_call(CHUNK, 16 * HIDDEN);
+    call.linear.bias = HALVES(16 * HIDDEN);
+    expect_work(call, 2 * 4, 4, 0);
+}
+
 static void check_attention(enum kv_layout layout) {
     const struct shape heads = {1, 4, 256, 16};
     const int64_t blocks = CONTEXT / heads.block_size;
@@ -231,6 +239,7 @@ int main(void) {
         COUNTED(attention_takes_one_launch_and_a_split_context_two),
         COUNTED(each_half_of_a_delta_net_takes_one_launch),
         COUNTED(one_row_stays_on_our_own_kernel),
+        COUNTED(cublas_10_stages_its_sums_in_bands),
         COUNTED(a_moe_layer_takes_few_launches_and_no_wait),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);

@@ -32,6 +32,40 @@ static void linear_matches(void **state) {
     in_every_form(check_linear);
 }
 
+/* Each half of a row sums to more than fp16 holds, and bf16 would drop the 1. With a bias, the
+ * whole product is past fp16's range too. Padded rows keep cuinfer out. */
+static void check_cancelling_sums(enum element_type type, bool bias) {
+    struct op_call call = linear_call(type, PADDED, (struct sizes){2, 8, 16}, bias);
+    const struct linear_args *args = &call.linear;
+    for (int row = 0; row < 2; row++) {
+        row_fill(&args->input, row, 0);
+        void *input = view_row(&args->input, row);
+        element_set(input, type, 0, 256);
+        element_set(input, type, 1, 1.0 / 256);
+        element_set(input, type, 15, bias ? 0 : -256);
+    }
+    for (int column = 0; column < 8; column++) {
+        row_fill(&args->weight, column, 256);
+        if (bias)
+            element_set(args->bias.data, type, column, -65280);
+    }
+    run_reference(&call);
+    assert_true(element_get(args->output.data, type, 0) == (!bias                 ? 1
+                                                            : type == ELEMENT_F16 ? 257
+                                                                                  : 256));
+    emulation_counts.library_gemms = 0;
+    expect_from_device_without_a_graph(&call);
+    assert_int_equal(emulation_counts.library_gemms, 2);
+}
+
+static void cublas_adds_nothing_in_16_bits(void **state) {
+    (void)state;
+    for (int bias = 0; bias < 2; bias++) {
+        check_cancelling_sums(ELEMENT_F16, bias);
+        check_cancelling_sums(ELEMENT_BF16, bias);
+    }
+}
+
 static void own_kernels_stride_over_both_axes(void **state) {
     (void)state;
     const struct sizes sizes[] = {{4200, 2, 3}, {1, 2100, 3}, {9, 4200, 2}};
@@ -127,6 +161,10 @@ static void work_goes_where_the_manual_says(void **state) {
     const struct sizes few = {16, 8, 8}, many = {200, 8, 8};
     expect_work(linear_call(ELEMENT_F16, DENSE, few, false), 1, 1, 0);
     expect_work(linear_call(ELEMENT_F32, PADDED, few, true), 2, 1, 0);
+    expect_work(linear_call(ELEMENT_F16, PADDED, few, false), 2, 1, 0);
+    emulation_settings.cublas_is_11 = true;
+    expect_work(linear_call(ELEMENT_F16, PADDED, few, false), 1, 1, 0);
+    emulation_settings.cublas_is_11 = false;
     expect_work(linear_call(ELEMENT_F32, FAR, few, true), 1, 0, 0);
     expect_work(linear_call(ELEMENT_F16, DENSE, (struct sizes){1, 8, 8}, true), 1, 0, 0);
     expect_work(group_call(ELEMENT_F16, DENSE, few, 2, true), 2, 0, 0);
@@ -208,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_makes_no_library_handle),
         cmocka_unit_test(linear_matches),
+        cmocka_unit_test(cublas_adds_nothing_in_16_bits),
         cmocka_unit_test(own_kernels_stride_over_both_axes),
         cmocka_unit_test(group_gemm_matches),
         cmocka_unit_test(group_gemm_takes_1024_experts),

@@ -11,7 +11,9 @@ BRIDGE = host.SOURCE / "bridge"
 HERE = host.SOURCE / "tests/device"
 SOURCES = sorted((BRIDGE / "device").glob("*.cu"))
 INCLUDES = [f"-I{folder}" for folder in (BRIDGE, BRIDGE / "include", HERE / "include")]
-FEATURES = [f"-DIXB_DEVICE_{name}" for name in ("CUINFER", "CUBLAS", "BF16")]
+FEATURES = [f"-DIXB_DEVICE_{name}" for name in ("CUINFER", "CUBLAS", "BF16")] + [
+    "-DEMULATION_CUBLAS_11"
+]
 FORBIDDEN = r"\b(double|asm|__asm__|__CUDA_ARCH__|warpSize|__ballot\w*|cooperative_groups)\b"
 
 

@@ -1,4 +1,5 @@
 /* The stand-in libcublas. */
+#define EMULATION_CUBLAS_11
 #include "cublas_v2.h"
 #include "gemm.h"
 
@@ -9,6 +10,14 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle) {
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
     ((struct gemm_context *)handle)->stream = stream;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+    if (mode != CUBLAS_DEFAULT_MATH && !emulation_settings.cublas_is_11)
+        return CUBLAS_STATUS_INVALID_VALUE;
+    ((struct gemm_context *)handle)->keeps_fp32 =
+        mode == CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -29,7 +38,9 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
                               *(const float *)beta,
                               .a = {a, a_type, lda, a_operation == CUBLAS_OP_T},
                               .b = {b, b_type, ldb, b_operation == CUBLAS_OP_T},
-                              .c = {c, c_type, ldc, false}};
+                              .c = {c, c_type, ldc, false},
+                              .splits_k =
+                                  !(context->keeps_fp32 && emulation_settings.cublas_is_11)};
     return gemm_queue(context, &gemm, context->stream) ? CUBLAS_STATUS_SUCCESS
                                                        : CUBLAS_STATUS_NOT_SUPPORTED;
 }

@@ -39,7 +39,7 @@ static void gemm_run(void (*unused)(void), const void *argument) {
     size_t m = gemm->m, n = gemm->n, k = gemm->k;
     /* As is reported of CoreX 3.2: no error, but zeros and NaN. Either number may be the cause. */
     bool too_wide =
-        gemm->c.type == CUDA_R_16BF && (m > 131072 || (n > 1 && gemm->c.leading > 131072));
+        gemm->a.type == CUDA_R_16BF && (m > 131072 || (n > 1 && gemm->c.leading > 131072));
     float *b = calloc(k * (n + 1), sizeof *b);
     if (!b)
         abort();
@@ -50,10 +50,15 @@ static void gemm_run(void (*unused)(void), const void *argument) {
         for (size_t inner = 0; inner < k; inner++)
             a_row[inner] = load(&gemm->a, row, inner);
         for (size_t column = 0; column < n; column++) {
-            float sum = 0;
-            for (size_t inner = 0; inner < k; inner++)
-                sum += a_row[inner] * b[column * k + inner];
             float kept = gemm->beta == 0 ? 0 : gemm->beta * load(&gemm->c, row, column);
+            float sum = 0;
+            for (size_t inner = 0; inner < k; inner++) {
+                if (gemm->splits_k && inner == k / 2) {
+                    store(&gemm->c, row, column, sum);
+                    sum = load(&gemm->c, row, column);
+                }
+                sum += a_row[inner] * b[column * k + inner];
+            }
             float wrong = row % 2 ? NAN : 0;
             store(&gemm->c, row, column, too_wide ? wrong : gemm->alpha * sum + kept);
         }
@@ -70,7 +75,7 @@ struct gemm_context *gemm_context_create(void) {
     if (cudaMalloc(&memory, sizeof(struct gemm_context)) != cudaSuccess)
         return NULL;
     struct gemm_context *context = memory;
-    context->stream = NULL;
+    *context = (struct gemm_context){0};
     cudaGetDevice(&context->device);
     return context;
 }

@@ -15,12 +15,14 @@ struct gemm {
     int m, n, k;
     float alpha, beta;
     struct matrix a, b, c;
+    bool splits_k; /* the sum of k's first half is rounded to c's type, as cuBLAS may do */
 };
 
 /* A library's handle. It lives in device memory, so making one fails where cudaMalloc does. */
 struct gemm_context {
     int device;
     cudaStream_t stream;
+    bool keeps_fp32;
 };
 
 struct gemm_context *gemm_context_create(void);

@@ -37,7 +37,8 @@ struct emulation_settings {
     bool backwards; /* the last block and thread run first, which shows the other half of races */
     size_t memory;  /* what cudaMalloc may hand out in all */
     bool gemm_refuses, capture_query_fails;
-    bool only_counts; /* launches are checked and counted, and not run */
+    bool cublas_is_11; /* it takes the math mode that keeps partial sums in fp32 */
+    bool only_counts;  /* launches are checked and counted, and not run */
     void (*before_block)(void);
 };
 
