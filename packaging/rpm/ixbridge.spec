@@ -203,7 +203,9 @@ test ! -e build/bin/moe_layer || build/bin/moe_layer
 %{_mandir}/man1/ixbridge-trial.1*
 %{_datadir}/bash-completion/completions/ixbridge-trial
 %dir %{_sysconfdir}/ixbridge
-%ghost %attr(0644,root,root) %{_sysconfdir}/ixbridge/trial-profile.txt
+# rpm deletes a plain ghost with its package, but leaves one that is configuration under its own
+# name. So a reinstall goes by the profile again, and what was found wrong stays out of use.
+%ghost %config(noreplace) %attr(0644,root,root) %{_sysconfdir}/ixbridge/trial-profile.txt
 
 %files devel
 %{_includedir}/ixbridge.h

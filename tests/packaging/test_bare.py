@@ -1,10 +1,11 @@
 """The packages of a host without SDK or torch, by every route."""
 
+import json
 import re
 import shutil
 
 import pytest
-from support import bridges, host, packages, projects
+from support import bridges, host, packages, projects, roots
 
 BINARIES = {
     "runtime": {packages.LIBRARY, "ixbridge-trial", "trial-worker.so"},
@@ -87,6 +88,29 @@ def test_an_rpm_owns_no_folder_of_the_systems(route, folders):
     for package in packages.find(folders(route), "rpm").values():
         owned = [name for name in package.ask("--list") if ".build-id" not in name]
         assert [name for name in owned if not re.search("ixbridge|bridgecheck", name)] == []
+
+
+@pytest.mark.parametrize("route", [pytest.param("rpm", marks=pytest.mark.long), "cpack-rpm"])
+def test_the_profile_is_in_force_after_a_removal_and_a_reinstall(route, folders, tmp_path):
+    if not roots.can_enter():
+        pytest.skip("needs the right to chroot and to mount /proc")
+    runtime = packages.find(folders(route), "rpm")["runtime"]
+    binaries = packages.elf_files(runtime.unpack(tmp_path / "unpacked")).values()
+    root = roots.tiny(tmp_path / "root", binaries)
+    rpm = ["rpm", "--root", root.folder, "--dbpath=/var/lib/rpm", "--nodeps"]
+    trial = ["ixbridge-trial", "--op=rms_norm", "--shape=tokens=2", "--no-timing"]
+    profile = "/etc/ixbridge/trial-profile.txt"
+
+    host.run(*rpm, "--install", runtime.path)
+    root.run(*trial, "--install")
+    written = (root / profile).read_bytes()
+    host.run(*rpm, "--erase", runtime.name)
+    assert not (root / "/usr/bin/ixbridge-trial").exists()
+    host.run(*rpm, "--install", runtime.path)
+    assert packages.file_names(root / "/etc/ixbridge") == {"trial-profile.txt"}
+    assert (root / profile).read_bytes() == written
+    report = json.loads(root.run(*trial, "--no-profile", "--json").stdout)
+    assert report["profile_in_force"] == profile
 
 
 def test_no_installed_file_is_outside_the_components(build, tmp_path):

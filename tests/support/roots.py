@@ -78,6 +78,25 @@ def _kept(kind):
     return system
 
 
+def tiny(folder, programs):
+    """A root with a shell, a few commands, and the libraries that those and `programs` load."""
+    commands = ["/bin/sh", "/sbin/ldconfig", "/usr/bin/env", "/usr/bin/rm", "/usr/bin/rmdir"]
+    loaded = host.run("ldd", *commands, *programs, check=False).stdout
+    root = Root(folder)
+    for path in {*commands, *re.findall(r"(/\S+) \(0x", loaded)}:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, root / path)
+    for name in ("dev", "etc", "proc", "tmp"):
+        (root / name).mkdir()
+    (root / "/dev/null").touch()
+    return root
+
+
+def can_enter():
+    enter = ["unshare", "--pid", "--fork", "--mount-proc", "chroot", "/", "true"]
+    return host.run(*enter, check=False).returncode == 0
+
+
 def fresh(kind, folder):
     """A root of its own. /usr is linked, not copied: package managers replace files by renaming."""
     host.need(os.geteuid() == 0, "root, for chroot")

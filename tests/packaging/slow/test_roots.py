@@ -44,6 +44,8 @@ Provides: /bin/sh /sbin/ldconfig /usr/bin/pkg-config /usr/bin/python3 rtld(GNU_H
 
 
 class Dpkg:
+    left_by_removal = frozenset()
+
     def __init__(self, root):
         self.root = root
         self.cmake_args = []
@@ -62,6 +64,8 @@ class Dpkg:
 class Rpm:
     """`rpm --root` on a Debian root. It checks dependencies against the libraries there, without
     torch's, which no rpm provides on a vendor's host."""
+
+    left_by_removal = frozenset({"/etc/ixbridge", PROFILE})
 
     def __init__(self, root):
         self.root = root
@@ -112,7 +116,7 @@ def upgrade_and_remove(root, manager, newer, before):
     assert (root / PROFILE).exists()
     root.run("/tmp/build/moe_layer")
     manager.remove(newer)
-    assert root.files() == before
+    assert root.files() == before | manager.left_by_removal
 
 
 @pytest.mark.parametrize("route", packages.ROUTES)
@@ -186,4 +190,4 @@ def test_an_upgrade_keeps_the_trial_and_the_profile(kind, vendor, first_release,
     if vendor:
         assert root.run("python3", "-c", PYTHON).stdout.startswith("ixformer")
     manager.remove(newer)
-    assert root.files() == before
+    assert root.files() == before | manager.left_by_removal
