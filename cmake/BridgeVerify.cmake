@@ -16,8 +16,10 @@
 # stripped and with its final run path, and verified there without the environment. A failure, or
 # a run path into the build tree or a stubs folder, stops the install before the file is written.
 #
-# Values may hold generator expressions. When cross-compiling, LOAD and IMPORT are left out and
-# SYSROOT defaults to the toolchain's. docs/cmake.md has examples.
+# Device code that has nothing for one of ARCH fails either form.
+#
+# Values may hold generator expressions. When cross-compiling, LOAD and IMPORT are skipped, which
+# each verdict says, and SYSROOT defaults to the toolchain's. docs/cmake.md has examples.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
@@ -38,9 +40,9 @@ function(bridge_verify target)
     set(arg_HOST "$<TARGET_FILE:${arg_HOST}>")
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${arg_HOST}")
   endif()
+  set(why_not_run "")
   if(CMAKE_CROSSCOMPILING)
-    set(arg_LOAD FALSE)
-    set(arg_IMPORT FALSE)
+    set(why_not_run "this is a cross build")
     if(NOT DEFINED arg_SYSROOT)
       _ixbridge_sysroot(arg_SYSROOT)
     endif()
@@ -53,6 +55,7 @@ function(bridge_verify target)
   endif()
   string(CONCAT request "set(checker [==[${checker}]==])\n"
                         "set(readelf [==[${CMAKE_READELF}]==])\n"
+                        "set(why_not_run [==[${why_not_run}]==])\n"
                         "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n")
   foreach(name MANIFEST TIER PYTHON HOST SYSROOT LOAD IMPORT ARCH PROVIDED PRELOAD
                LIBRARY_DIRECTORIES OPTIONS)

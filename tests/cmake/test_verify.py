@@ -86,6 +86,23 @@ def test_load_runs_the_constructors_and_provided_excuses_the_driver(tmp_path):
     assert project.build(check=False).returncode != 0
 
 
+def test_device_code_must_have_each_architecture(tmp_path):
+    project = plugin(tmp_path, "LOAD ARCH ${WANTED}")
+    code = """\
+        void first(void) {}
+        __attribute__((section(".nv_fatbin")))
+        const char image[] = "\\x29\\x03\\x16\\x20\\0 bi-iluvatar-ilurt--ivcore-1-0-0";
+    """
+    write(project.source / "plugin.c", code)
+    project.configure("-DWANTED=ivcore10")
+    assert "skipped" not in said(project.build())
+    for wanted in ("ivcore11", "ivcore10;ivcore11", "sm_80"):
+        project.configure(f"-DWANTED={wanted}")
+        done = project.build(check=False)
+        assert done.returncode != 0 and "device-arch" in said(done)
+        assert (project.folder / "libplugin.so.1.0.rejected").exists()
+
+
 def test_a_wrong_call_names_its_mistake(tmp_path):
     project = Project(
         tmp_path, "add_library(a STATIC a.c)\nadd_library(s SHARED a.c)\nbridge_verify(${CALL})"

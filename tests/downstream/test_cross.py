@@ -1,5 +1,6 @@
 """Cross-compiling to aarch64. Only qemu-user ever runs the target's code."""
 
+import re
 import shutil
 
 import pytest
@@ -35,10 +36,12 @@ def toolchain(folder, gcc, more=""):
 def test_the_bridge_is_built_verified_and_installed(tmp_path, gcc, qemu):
     arguments = [toolchain(tmp_path, gcc), *bridges.UNOPTIMISED]
     build = bridges.configure(tmp_path / "build", *arguments)
-    bridges.build(build.folder)
+    skipped = r"libixbridge\.so\S*: the load check was skipped, since this is a cross build"
+    assert re.search(skipped, said(bridges.build(build.folder)))
     assert "AArch64" in run("readelf", "-h", build.library).stdout
     assert computes_right_values(*qemu, build.folder / "bin/moe_layer")
-    assert "Verifying" in said(Build(SOURCE, build.folder).install(tmp_path / "prefix"))
+    installing = said(Build(SOURCE, build.folder).install(tmp_path / "prefix"))
+    assert "Verifying" in installing and re.search(skipped, installing)
 
     reuse = f"-DIXBRIDGE_PREBUILT={tmp_path}/prefix"
     assert "is reused" in bridges.configure(tmp_path / "again", *arguments, reuse).output
@@ -81,11 +84,11 @@ def test_verify_looks_for_libraries_in_the_sysroot(tmp_path, gcc):
     body = f"""
         add_library(plugin MODULE plugin.c)
         target_link_libraries(plugin -L{tmp_path} v)
-        bridge_verify(plugin LOAD SYSROOT {sysroot})
+        bridge_verify(plugin LOAD IMPORT SYSROOT {sysroot})
     """
     project = Project(tmp_path, body)
     write(project.source / "plugin.c", "void f(void); void g(void) { f(); }\n")
     project.configure(toolchain(tmp_path, gcc))
     assert "libv.so" in said(project.build(check=False))
     shutil.copy(vendor, sysroot / "lib")
-    project.build()
+    assert re.findall(r"the (\w+) check was skipped", said(project.build())) == ["load", "import"]

@@ -1,6 +1,7 @@
 """What configure picks against the stand-in SDKs, and why."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -57,7 +58,7 @@ def test_corex3_serves_four_operators(configure):
 
 @pytest.mark.parametrize("revision", standins.REVISIONS)
 def test_corex4_serves_and_compiles_only_what_it_has(configure, revision):
-    build = configure(standins.corex4(revision), NO_KERNELS, "-DIXBRIDGE_REQUIRE_DEVICE=ON")
+    build = configure(standins.corex4(revision), NO_KERNELS, "-DIXBRIDGE_REQUIRE_DEVICE=v2")
     served = {*BASIC, PREFILL, *[DELTA] * (revision in WITH_DELTA_RULE)}
     assert on_vendor(build) == served
     entries = [build.report["ops"][op] for op in served]
@@ -128,22 +129,22 @@ def test_aten_does_not_count_as_a_device(configure):
     done = configure(*arguments, runner=bridges.run_configure, check=False)
     assert done.returncode != 0
     assert "group_gemm (aten)" in " ".join(done.stderr.split())
-    assert "rms_norm" not in done.stderr
+    assert not re.search(r"\brms_norm", done.stderr)
 
 
-def test_a_device_is_required_for_the_new_operators_only_by_their_tier(configure):
+def test_a_device_is_required_for_every_operator_unless_a_tier_is_named(configure):
     def errors(tier):
         arguments = standins.corex4("r3", compiler=False), f"-DIXBRIDGE_REQUIRE_DEVICE={tier}"
         return " ".join(
             configure(*arguments, runner=bridges.run_configure, check=False).stderr.split()
         )
 
-    assert errors("ON") == ""
-    assert "serves: causal_conv1d (aten), gated_rms_norm (aten), gemma_rms_norm (aten)." in errors(
-        "v3"
-    )
-    assert "the tiers are: v1, v2, v3" in errors("v4")
-    assert "asks for tier v2 only" in errors("3")
+    assert errors("v2") == ""
+    for every_operator in ("ON", "1", "v3"):
+        lacking = "causal_conv1d (aten), gated_rms_norm (aten), gemma_rms_norm (aten)"
+        assert f"serves: {lacking}." in errors(every_operator)
+    for neither in ("v4", "3"):
+        assert "the tiers are: v1, v2, v3" in errors(neither)
 
 
 def test_a_torch_without_cuda_is_warned_of_and_is_no_device(configure):

@@ -69,18 +69,21 @@ static void read_input(struct arena *arena, struct facts *facts) {
             facts->memories[rank] = facts->table.providers.items[rank]->memory;
 }
 
+// CMake's words for yes ask for every operator, and so for the table's last tier.
 static const char *read_card_tier(struct arena *arena, struct facts *facts) {
     const char *name = lines_value(&facts->records, "card-tier");
     struct strings names = {0};
     for (size_t i = 0; name && i < facts->table.tiers.count; i++) {
         strings_add(arena, &names, facts->table.tiers.items[i]->name);
-        if (string_equal(name, names.items[i]))
+        if (string_equal(name, names.items[i]) || string_among(name, "on yes y true 1"))
             facts->card_tier = facts->table.tiers.items[i];
     }
     if (!name || facts->card_tier)
         return NULL;
-    return arena_printf(arena, "The tier %s is required on the card, but the tiers are: %s.", name,
-                        strings_join(arena, &names, ", "));
+    return arena_printf(arena,
+                        "IXBRIDGE_REQUIRE_DEVICE is '%s'. Set it to ON for every operator, or to "
+                        "the last tier that must be on the card; the tiers are: %s.",
+                        name, strings_join(arena, &names, ", "));
 }
 
 const char *facts_read(struct arena *arena, const char *path, struct facts *facts) {

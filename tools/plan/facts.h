@@ -8,7 +8,7 @@
 // * memory PROVIDER cpu|cuda        in place of the table's
 //   no-card REASON                  every call will be in host memory
 // * unreachable PROVIDER REASON     it declines every call on a card
-//   card-tier TIER                  the last tier whose operators OFF_CARD lists
+//   card-tier TIER|on               the last tier whose operators OFF_CARD lists
 //   record TEXT                     the build record's first lines
 //   PROVIDER-settings TEXT          what its code depends on, besides its sources
 //   profile PATH, * profile-folder PATH, layout std|hnd, configuration-folder PATH

@@ -14,7 +14,7 @@ option(IXBRIDGE_WERROR "Treat compiler warnings as errors" OFF)
 option(IXBRIDGE_REQUIRE_COREX "Fail unless a CoreX SDK is found" OFF)
 option(IXBRIDGE_REQUIRE_PYTHON "Fail unless the Python module is built" OFF)
 option(IXBRIDGE_REQUIRE_DEVICE
-       "Fail unless ixformer or device serves every basic operator of a tier; ON means v2" OFF)
+       "Fail unless ixformer or device serves every operator, or those up to a tier" OFF)
 
 set(IXBRIDGE_ARCH "" CACHE STRING "Device architectures, such as ivcore10")
 set(IXBRIDGE_DEVICE_COMPILER "" CACHE STRING "A compiler for the device kernels, not CoreX's")

@@ -31,13 +31,24 @@ function(_ixbridge_verify_arguments out_search out_all)
   _ixbridge_repeat_flag(arguments --manifest ${MANIFEST})
   _ixbridge_repeat_flag(arguments --tier ${TIER})
   _ixbridge_repeat_flag(arguments --arch ${ARCH})
-  if(LOAD)
+  if(LOAD AND NOT why_not_run)
     list(APPEND arguments --load)
   endif()
-  if(IMPORT)
+  if(IMPORT AND NOT why_not_run)
     list(APPEND arguments --import)
   endif()
   set(${out_all} ${arguments} ${OPTIONS} PARENT_SCOPE)
+endfunction()
+
+# A pass without LOAD or IMPORT proves less than the project asked for, so its verdict says so.
+function(_ixbridge_say_skipped name)
+  foreach(check IN ITEMS LOAD IMPORT)
+    if(${check} AND why_not_run)
+      string(TOLOWER ${check} word)
+      message(STATUS "${name}: the ${word} check was skipped, since ${why_not_run}. "
+                     "Run `bridgecheck verify --${word}` on it where it will be used.")
+    endif()
+  endforeach()
 endfunction()
 
 function(_ixbridge_verify_built file record)
@@ -56,6 +67,8 @@ function(_ixbridge_verify_built file record)
     message(FATAL_ERROR "The file did not verify, and is kept as ${file}.rejected")
   endif()
   file(REMOVE "${file}.rejected")
+  get_filename_component(name "${file}" NAME)
+  _ixbridge_say_skipped("${name}")
 
   execute_process(COMMAND "${checker}" deps --lines ${search} "${file}" OUTPUT_VARIABLE output
                   ERROR_QUIET)
@@ -134,6 +147,7 @@ Call bridge_verify(INSTALL_DESTINATION) before install(TARGETS).")
     _ixbridge_stop_install("${name} did not verify as it would be installed, so it was not. \
 A file that was there before is untouched.")
   endif()
+  _ixbridge_say_skipped("${name}")
   # install(TARGETS) will write over the old file, so first show that the new one has room.
   if(DEFINED _ixbridge_files AND EXISTS "${_ixbridge_destdir}${home}/${name}")
     _ixbridge_copy_beside(copy "${_ixbridge_scratch}" "${_ixbridge_destdir}" "${home}/${name}")
