@@ -10,6 +10,10 @@ namespace ixb {
 inline const char *linear_limit(const op_call &call) {
     if (call.linear.weight.shape[0] > WIDEST_LIBRARY_PRODUCT)
         return "a product wider than 131,072, which CoreX's cuBLAS got wrong";
+    // The vendor's own vLLM keeps these counts away from this function, and does not say why.
+    const int64_t rows = call.linear.input.shape[0];
+    if (rows == 8192 || rows == 15360 || rows == 16384)
+        return "8,192, 15,360 or 16,384 rows, which the vendor's vLLM avoids";
     return is_plain(call.linear.weight) ? declines_fp32(call) : "a strided or misaligned weight";
 }
 

@@ -37,3 +37,12 @@ def test_only_known_sizes_are_taken(op, head, block, generations, monkeypatch):
                 check(op, torch.float16, arguments)
     finally:
         ixbridge.choose_provider(op, None)
+
+
+@pytest.mark.parametrize("avoided", [8192, 15360, 16384])
+def test_linear_declines_the_row_counts_that_the_vendors_vllm_avoids(avoided):
+    weight = torch.randn(2, 32).half()
+    for leading in ((avoided - 1,), (avoided,), (2, avoided // 2)):
+        rows = torch.randn(*leading, 32).half()
+        check("linear", torch.float16, dict(input=rows, weight=weight, bias=None))
+        assert ixbridge.last_candidate().startswith("ixformer/") == (leading == (avoided - 1,))
