@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from urllib.parse import unquote
 
 import pytest
@@ -10,7 +11,7 @@ from find.layouts import LAYOUTS
 from support import host, standins
 from support.machine import Machine, library
 from support.manual import blocks
-from support.sdk_files import NVCC, SYMBOLS, write
+from support.sdk_files import NVCC, SYMBOLS, write, write_ixsmi
 
 WORKING_TORCH = "class _C:\n    _jit_get_all_schemas = list\n"
 
@@ -121,6 +122,67 @@ def test_the_other_string_abi_and_the_other_optional_are_not_usable(m):
 def test_an_architecture_that_is_not_the_cards_is_a_warning(m):
     LAYOUTS["arch_from_the_environment"](m)
     assert "ivcore10, which COREX_ARCH" in finding(ask_machine(m), "device-arch")["message"]
+
+
+@pytest.mark.parametrize(
+    ("sdk", "driver", "warned"),
+    [
+        ("4.2.0", "3.1.0", True),
+        ("4.5.0.20260619", "4.4.0", True),
+        ("4.10.0", "4.9.0", True),
+        ("4.9.0", "4.10.0", False),
+        ("4.3.8", "4.3.0", False),
+        ("3.2.3", "4.1.0", False),
+        ("4.4.0", "N/A", False),
+        (None, "3.1.0", False),
+    ],
+)
+def test_an_sdk_of_a_later_release_than_the_driver_is_a_warning(m, sdk, driver, warned):
+    write_ixsmi(m.sdk("corex", sdk), driver, ["BI-V150"])
+    found = [each for each in ask_machine(m)["findings"] if each["cause"] == "old-driver"]
+    expected = f"the SDK, {sdk}, is newer than the driver, {driver}"
+    assert [each["message"] for each in found] == [expected] * warned
+
+
+def missing_from_the_driver(machine):
+    found = [each for each in ask_machine(machine)["findings"] if each["code"] == "missing-driver"]
+    assert all(re.search("comes with the driver.* mount", each["hint"]) for each in found)
+    page = run_doctor(*words_for(machine), env=machine.env).stdout
+    assert all(each["severity"] == "note" and each["hint"] in page for each in found)
+    return {each["cause"]: each["message"].split()[0] for each in found}
+
+
+@pytest.mark.parametrize("home", ["corex/lib64", "corex/lib64/stubs", "iluvatar/lib64", "mounted"])
+def test_the_drivers_library_is_missing_where_the_loader_misses_it(m, home):
+    m.sdk("corex")
+    m.env["LD_LIBRARY_PATH"] = m.local / "mounted"
+    run_path = ":".join(
+        f"{m.local}/{name}" for name in ("iluvatar/lib64", "corex/lib64", "mounted")
+    )
+    load = [sys.executable, "-c", "import ctypes; ctypes.CDLL('libcuda.so.1')"]
+    for _ in "without it", "with it":
+        loads = host.run(*load, env={"LD_LIBRARY_PATH": run_path}, check=False).returncode == 0
+        assert missing_from_the_driver(m) == ({} if loads else {"library": "libcuda.so.1"})
+        library(m.local / home / "libcuda.so.1", soname="libcuda.so.1")
+
+
+def test_ixsmi_and_its_library_come_with_the_driver(m):
+    assert missing_from_the_driver(m) == {}, "a host without an SDK is not told of a driver"
+    root = m.sdk("corex")
+    m.env["PATH"] = m.python.parent
+    (root / "lib64/libixml.so").unlink()
+    assert missing_from_the_driver(m)["ixsmi"] == "libixml.so"
+    (root / "bin/ixsmi").unlink()
+    (root / "bin/ixsmi").mkdir()  # A failed bind mount leaves a folder.
+    assert missing_from_the_driver(m)["ixsmi"] == "ixsmi"
+
+
+def test_an_import_that_misses_the_driver_is_told_to_mount_it(old_host):
+    error = "libcuda.so.1: cannot open shared object file"
+    write(old_host.packages / "torch/__init__.py", f"raise ImportError('{error}')")
+    assert "comes with the driver" in finding(ask_machine(old_host), "import-failed")["hint"]
+    folder = write(old_host.local / "iluvatar/lib64/libcuda.so.1").parent
+    assert f"add {folder} to" in finding(ask_machine(old_host), "import-failed")["hint"]
 
 
 def test_every_root_is_listed(m):

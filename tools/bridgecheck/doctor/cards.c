@@ -38,6 +38,7 @@ static void ask_ixsmi(struct report *report, struct cards *cards, const struct s
         tool = path_of_program(arena, "ixsmi");
     if (!tool) {
         cards->why_none = "there is no ixsmi to name the card";
+        cards->missing_part = "ixsmi";
         return;
     }
     struct child_request request = {.argv = (const char *const[]){tool, NULL}, .seconds = seconds};
@@ -47,6 +48,7 @@ static void ask_ixsmi(struct report *report, struct cards *cards, const struct s
         const char *last = child_last_line(arena, &result.errors);
         cards->why_none = arena_printf(arena, "%s failed: it %s%s%s", tool,
                                        child_describe(arena, &result), *last ? ": " : "", last);
+        cards->missing_part = doctor_capture(arena, "loading shared libraries: ([^ :]+)", last);
         return;
     }
     read_ixsmi_table(report, cards, text_string(&result.output));

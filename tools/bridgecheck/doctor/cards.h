@@ -9,6 +9,7 @@ struct cards {
     struct strings names;
     const char *driver_version; // NULL if ixsmi did not tell
     const char *why_none;       // why there are no names
+    const char *missing_part;   // ixsmi, or a library that it could not load; else NULL
     struct strings architectures;
     const char *reason; // why there is no architecture
 };

@@ -2,6 +2,7 @@
 
 #include "common/lines.h"
 #include "common/path.h"
+#include "doctor/driver.h"
 #include "doctor/embedded.h"
 #include "doctor/rules.h"
 #include "doctor/run.h"
@@ -126,6 +127,9 @@ static const char *import_advice(struct arena *arena, const char *error, const c
         if (rule_is_file(path_join(arena, folders.items[i], library)))
             return arena_printf(arena, "add %s to LD_LIBRARY_PATH", folders.items[i]);
     }
+    const char *from_driver = driver_advice(arena, library);
+    if (from_driver)
+        return from_driver;
     return arena_printf(arena, "install %s, and add its folder to LD_LIBRARY_PATH", library);
 }
 

@@ -1,6 +1,7 @@
 #include "doctor/show.h"
 
 #include "common/path.h"
+#include "doctor/driver.h"
 
 enum {
     SHOWN_MATCHES = 12
@@ -61,6 +62,9 @@ static void text_of_corex(const struct page *page, const struct survey *survey) 
              strings_join(page->arena, &cards->names, ", "), known(cards->driver_version));
     else
         line(page, "cards", STYLE_YELLOW, "none: %s", cards->why_none);
+    for (size_t i = 0; i < survey->missing_driver.count; i++)
+        line(page, "not found", STYLE_YELLOW, "%s",
+             driver_advice(page->arena, survey->missing_driver.items[i]));
     if (!survey->sdk.root)
         return;
     value_or_none(page, "architecture",

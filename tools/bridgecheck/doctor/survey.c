@@ -1,5 +1,6 @@
 #include "doctor/survey.h"
 
+#include "doctor/driver.h"
 #include "doctor/warning.h"
 
 static void warn_of_package(struct report *report, const struct package *package,
@@ -79,6 +80,7 @@ struct survey survey_host(struct report *report, struct store *store,
     struct survey survey = {.sdk = sdk_find(arena, request), .patterns = request->patterns};
     progress("asking ixsmi");
     survey.cards = cards_find(report, request, &survey.sdk);
+    survey.missing_driver = driver_check(report, store, &survey.sdk, &survey.cards);
     progress("trying the device compiler");
     survey.compilers = compilers_try(arena, &survey.sdk, &survey.cards, request->seconds);
     progress("reading Python's packages");

@@ -7,6 +7,7 @@
 struct survey {
     struct sdk sdk;
     struct cards cards;
+    struct strings missing_driver; // its libraries and programs that were not found
     struct compilers compilers;
     struct python python;
     struct vendor vendor;
