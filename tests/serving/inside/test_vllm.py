@@ -125,6 +125,23 @@ def test_the_bridge_gives_what_vllm_gave(load, build, dtype):
     assert counts["fused_experts"] == counts["paged_attention"] == 1
 
 
+@pytest.mark.parametrize("inference", [False, True])
+def test_a_head_mapping_is_checked_and_an_inference_one_only_once(load, monkeypatch, inference):
+    vllm = load(build="corex")
+    assert vllm.enable()
+    seen, attention = [], ixbridge.paged_attention
+    monkeypatch.setattr(ixbridge, "paged_attention", lambda *a: seen.append(a[4]) or attention(*a))
+    query, cache, tables, lengths = attention_batch(torch.float16)
+    rest = 0.125, tables, lengths, BLOCK, 2 * BLOCK
+    with torch.inference_mode(inference):
+        usual, interleaved = torch.tensor([0, 0, 1, 1]).int(), torch.tensor([0, 1, 0, 1]).int()
+        for _ in range(2):
+            vllm.ops.paged_attention_v1(torch.empty_like(query), query, *cache, usual, *rest)
+            with pytest.raises(ValueError, match=r"head_mapping\[1\] is 1"):
+                vllm.ops.paged_attention_v1(query.clone(), query, *cache, interleaved, *rest)
+    assert sum(mapping is usual for mapping in seen) == (1 if inference else 2)
+
+
 def test_the_second_attention_works_where_the_vendor_left_it_out(load):
     vllm, batch = load(build="corex"), attention_batch(torch.float32)
     wanted = attend(vllm, *batch)

@@ -7,6 +7,7 @@ what tells a known function from a changed one. Iluvatar's build differs from th
 from __future__ import annotations
 
 import importlib
+import weakref
 from typing import Any
 
 import torch
@@ -15,6 +16,10 @@ from torch import Tensor
 import ixbridge
 
 FLOAT_TYPES = (torch.float32, torch.float16, torch.bfloat16)
+
+# The bridge reads a head_mapping that was made in inference mode at every call, and so waits for
+# the card. vLLM keeps one for each layer and never writes to it, so the bridge sees each once.
+_checked_mappings: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
 
 
 class NotTaken(Exception):
@@ -107,21 +112,26 @@ def corex_paged_attention_v1(
 ) -> Tensor:
     _need_plain_cache(kv_cache_dtype)
     _need_one_type(query, output, key_cache, value_cache)
-    # vLLM makes only the usual table of heads. To check it would wait for the card in every layer.
     kv_heads = head_mapping if isinstance(head_mapping, int) else key_cache.shape[1]
-    return ixbridge.paged_attention(
+    is_new = id(head_mapping) not in _checked_mappings
+    unchecked = head_mapping if isinstance(head_mapping, Tensor) and is_new else None
+    ixbridge.paged_attention(
         output,
         query,
         key_cache,
         value_cache,
-        kv_heads,
+        unchecked,
         scale,
         block_tables,
         context_lens,
         block_size,
         max_context_len,
+        kv_heads,
         alibi_slopes,
     )
+    if unchecked is not None and unchecked.is_inference():
+        _checked_mappings[id(unchecked)] = unchecked
+    return output
 
 
 def paged_attention_v1(
