@@ -57,6 +57,7 @@ PyObject *moe_gen_idx(const Arguments &arguments) {
     Operands operands;
     operands.run(ixb_moe_gen_idx, operands.result(src_dst), operands.result(dst_src),
                  operands.result(sizes), operands.read_flat(at::kInt, expert_id));
+    note_sorting(dst_src);
     return list_of({src_dst, dst_src, sizes, sizes.cumsum(0)});
 }
 
@@ -74,6 +75,7 @@ PyObject *moe_expand_input(const Arguments &arguments) {
     operands.run(ixb_moe_expand_input, operands.result(output), tokens,
                  gather_index.is_none() ? nullptr : operands.read_flat(at::kInt, gather_index),
                  operands.read_flat(at::kInt, combine_idx), copies);
+    note_sorting(combine_idx.tensor());
     return to_python(output);
 }
 
@@ -89,7 +91,9 @@ PyObject *group_gemm(const Arguments &arguments) {
                  operands.read_flat(at::kInt, tokens_per_experts),
                  dst_to_src.is_none() ? nullptr : operands.read_flat(at::kInt, dst_to_src));
     if (dst_to_src.is_none())
-        note_sorted_rows(output);
+        note_sorted_product(output);
+    else
+        note_restored_product(output);
     return to_python(output);
 }
 
@@ -97,10 +101,10 @@ PyObject *moe_combine_result(const Arguments &arguments) {
     const auto [input, weight] = arguments.first<2>();
     Operands operands;
     const ixb_tensor *terms = operands.read(input);
-    warn_of_sorted_rows(input.tensor());
     const at::Tensor output = new_rows(weight, input.size(-1), input.tensor().scalar_type());
     operands.run(ixb_moe_combine_result, operands.result(output), terms,
                  operands.read_as(at::kFloat, weight, form::rows));
+    require_source_order(input.tensor()); // after the call, whose checks of the arguments go first
     return to_python(output);
 }
 

@@ -1,41 +1,135 @@
 #include "python/row_order.h"
 
+#include <algorithm>
+#include <memory>
 #include <optional>
+#include <vector>
+
+#include "core/capture.h"
+#include "python/operands.h"
 
 namespace ixb::python {
 
 namespace {
 
-struct SortedRows {
+struct SortedProduct {
+    at::Tensor columns; // see sample_of()
+    at::Tensor dst_src;
+    int64_t width;
+    bool is_first; // of its chain, so that a later product takes its place
+};
+
+struct Chains {
+    at::Tensor dst_src; // of the latest chain
+    bool has_product = false;
+    std::vector<SortedProduct> sorted;
     // While this is held, no other storage can take the address.
-    c10::weak_intrusive_ptr<c10::StorageImpl> storage;
-    uint32_t version;
+    std::optional<c10::weak_intrusive_ptr<c10::StorageImpl>> restored;
+
+    template <class Test> void forget(Test test) {
+        sorted.erase(std::remove_if(sorted.begin(), sorted.end(), test), sorted.end());
+    }
 };
 
 } // namespace
 
-static thread_local std::optional<SortedRows> last_sorted;
-static bool has_warned; // guarded by the GIL
-
-void note_sorted_rows(const at::Tensor &rows) {
-    if (!has_warned && rows.numel() > rows.size(-1))
-        last_sorted = {rows.storage().getWeakStorageImpl(), changes_of(rows)};
+// A thread_local would free its tensors after Python and torch have shut down. Python clears a
+// thread's dictionary in time.
+static Chains &chains_of_this_thread() {
+    static PyObject *const key = checked(PyUnicode_InternFromString("ixbridge.row_order"));
+    PyObject *dictionary = PyThreadState_GetDict();
+    if (dictionary == nullptr)
+        throw std::bad_alloc();
+    if (PyObject *capsule = PyDict_GetItem(dictionary, key))
+        return *static_cast<Chains *>(PyCapsule_GetPointer(capsule, nullptr));
+    auto owned = std::make_unique<Chains>();
+    PyObject *capsule = checked(PyCapsule_New(owned.get(), nullptr, [](PyObject *self) {
+        delete static_cast<Chains *>(PyCapsule_GetPointer(self, nullptr));
+    }));
+    Chains *chains = owned.release();
+    const int status = PyDict_SetItem(dictionary, key, capsule);
+    Py_DECREF(capsule);
+    if (status != 0)
+        throw PythonFailure();
+    return *chains;
 }
 
-void warn_of_sorted_rows(const at::Tensor &rows) {
-    if (has_warned || !last_sorted ||
-        last_sorted->storage._unsafe_get_target() != rows.storage().unsafeGetStorageImpl() ||
-        last_sorted->version != changes_of(rows))
+static int64_t row_count(const at::Tensor &rows) {
+    return rows.dim() == 0 || rows.numel() == 0 ? 0 : rows.numel() / rows.size(-1);
+}
+
+// A view of up to 16 evenly spaced columns.
+static at::Tensor sample_of(const at::Tensor &rows) {
+    const int64_t width = rows.size(-1);
+    return rows.detach().slice(-1, 0, width, (width + 15) / 16);
+}
+
+void note_sorting(const at::Tensor &dst_src) {
+    Chains &chains = chains_of_this_thread();
+    chains.dst_src = dst_src.detach(); // shares the indices, and lets the Python object go
+    chains.has_product = false;
+}
+
+void note_sorted_product(const at::Tensor &rows) {
+    constexpr size_t most_remembered = 8;
+    Chains &chains = chains_of_this_thread();
+    if (!chains.dst_src.defined() || row_count(rows) < 2 ||
+        row_count(rows) != chains.dst_src.numel())
         return;
-    if (PyErr_WarnEx(
-            PyExc_RuntimeWarning,
-            "moe_combine_result was given rows that group_gemm left sorted by expert. Unless "
-            "you have reordered them in place, its result is wrong. Pass dst_to_src=dst_src, the "
-            "second result of moe_gen_idx, "
-            "to the last group_gemm; or call fused_moe_forward",
-            1) != 0)
-        throw PythonFailure();
-    has_warned = true;
+    chains.forget([](const SortedProduct &product) { return product.is_first; });
+    if (chains.sorted.size() == most_remembered)
+        chains.sorted.erase(chains.sorted.begin());
+    // A chain's first product is always left sorted, so a copy would cost every layer a launch.
+    // A later one is copied, since the caller may reorder it in place.
+    const bool is_first = !chains.has_product;
+    const at::Tensor columns = sample_of(rows);
+    chains.sorted.push_back(
+        {is_first ? columns : columns.clone(), chains.dst_src, rows.size(-1), is_first});
+    chains.has_product = true;
+}
+
+void note_restored_product(const at::Tensor &rows) {
+    Chains &chains = chains_of_this_thread();
+    chains.forget(
+        [&](const SortedProduct &product) { return product.dst_src.numel() == row_count(rows); });
+    chains.restored = rows.storage().getWeakStorageImpl();
+}
+
+static at::Tensor table_on_host(const at::Tensor &columns) {
+    return columns.cpu().to(at::kFloat).reshape({-1, columns.size(-1)});
+}
+
+// The tolerances allow for a conversion to bf16, and for fp16's smallest step.
+static bool is_in_source_order(const at::Tensor &table, const SortedProduct &product) {
+    const at::Tensor sources =
+        product.dst_src.cpu().to(at::kLong).flatten().clamp(0, table.size(0) - 1);
+    return table.index_select(0, sources)
+        .allclose(table_on_host(product.columns), 0x1p-7, 0x1p-24, /*equal_nan=*/true);
+}
+
+void require_source_order(const at::Tensor &rows) {
+    Chains &chains = chains_of_this_thread();
+    const auto has_its_shape = [&](const SortedProduct &product) {
+        return product.dst_src.numel() == row_count(rows) && product.width == rows.size(-1);
+    };
+    if (std::none_of(chains.sorted.begin(), chains.sorted.end(), has_its_shape) ||
+        (chains.restored &&
+         chains.restored->_unsafe_get_target() == rows.storage().unsafeGetStorageImpl()))
+        return;
+    if (rows.is_cpu() || !is_being_captured(current_stream(rows.device().index()))) {
+        const at::Tensor table = table_on_host(sample_of(rows));
+        for (auto product = chains.sorted.begin(); product != chains.sorted.end(); ++product) {
+            if (has_its_shape(*product) && is_in_source_order(table, *product)) {
+                chains.sorted.erase(product);
+                return;
+            }
+        }
+    }
+    refuse(PyExc_RuntimeError,
+           "group_gemm left its rows sorted by expert, and input is not seen to be those rows in "
+           "source order, so the layer would be wrong. Pass dst_to_src=dst_src, the second result "
+           "of moe_gen_idx, to the last group_gemm, and do not reorder its result; or call "
+           "fused_moe_forward");
 }
 
 } // namespace ixb::python

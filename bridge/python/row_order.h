@@ -1,5 +1,9 @@
-// Callers of the old bridge hand group_gemm's rows, still sorted by expert, to moe_combine_result.
-// The result looks sound and is wrong, so the first such call warns.
+// The old bridge's group_gemm had no dst_to_src, so its callers hand moe_combine_result rows that
+// are still sorted by expert. The result would look sound and be wrong.
+//
+// A converted or scaled copy cannot be traced to its source. So each thread remembers a few columns
+// of every product that it left sorted, and moe_combine_result takes rows of such a product's shape
+// only if they are those values in source order. Call these with the GIL.
 #ifndef IXB_PYTHON_ROW_ORDER_H
 #define IXB_PYTHON_ROW_ORDER_H
 
@@ -7,10 +11,14 @@
 
 namespace ixb::python {
 
-void note_sorted_rows(const at::Tensor &rows);
+// A chain begins: its sorted row d stands for source row `dst_src[d]`.
+void note_sorting(const at::Tensor &dst_src);
+// The result of a group_gemm without dst_to_src, and of one with it.
+void note_sorted_product(const at::Tensor &rows);
+void note_restored_product(const at::Tensor &rows);
 
-// Warns if `rows` is this thread's last noted tensor, or a view of it, and is unchanged.
-void warn_of_sorted_rows(const at::Tensor &rows);
+// Raises RuntimeError if `rows` may still be sorted by expert.
+void require_source_order(const at::Tensor &rows);
 
 } // namespace ixb::python
 

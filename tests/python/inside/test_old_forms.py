@@ -1,10 +1,6 @@
 """The calls that builds of the old bridge took, against the PyTorch formulas."""
 
 import importlib
-import subprocess
-import sys
-import warnings
-from pathlib import Path
 
 import ixbridge
 import numpy
@@ -101,44 +97,6 @@ def test_topk_softmax_into_tensors(rest):
 def test_a_call_that_fits_neither_form_is_shown_both():
     with pytest.raises(TypeError, match=r"silu_and_mul\(input\) or silu_and_mul\(input, output\)"):
         ixbridge.silu_and_mul(*[torch.ones(2, 2)] * 3)
-
-
-def chain(restore):
-    """A layer from the single steps. `restore` is how the rows get back to source order."""
-    given = sample("fused_moe_forward")
-    weights, ids, _ = ixbridge.topk_softmax(given["router_logits"], 2, False)
-    src_dst, dst_src, sizes, _ = ixbridge.moe_gen_idx(ids, 5)
-    rows = ixbridge.moe_expand_input(given["hidden_states"], src_dst, dst_src, 2)
-    rows = ixbridge.silu_and_mul(ixbridge.group_gemm(rows, given["w13"], sizes, 24))
-    order = dst_src if restore == "argument" else None
-    rows = ixbridge.group_gemm(rows, given["w2"], sizes, 32, order)
-    if restore == "indexing":
-        rows = rows[src_dst.long()]
-    elif restore == "in place":
-        rows[dst_src.long()] = rows.clone()
-    layer = ixbridge.moe_combine_result(rows.view(6, 2, 32), weights)
-    return torch.allclose(layer, ixbridge.fused_moe_forward(**given), atol=1e-4)
-
-
-def test_only_a_wrong_chain_warns_and_only_once():
-    subprocess.run(
-        [sys.executable, "-m", "python.inside.test_old_forms"],
-        cwd=Path(__file__).parents[2],
-        check=True,
-    )
-
-
-# In a process of its own, which has not warned yet.
-if __name__ == "__main__":
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        assert all(map(chain, ["argument", "indexing", "in place"]))
-        assert not caught
-        assert not chain("never")
-        assert not chain("never")
-    (warning,) = caught
-    assert "dst_to_src=dst_src" in str(warning.message)
-    assert warning.filename == __file__
 
 
 def old_prefill_arguments():
