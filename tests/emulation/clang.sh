@@ -37,7 +37,20 @@ add_architecture() {
     esac
 }
 
-device=no language=none cuda_path=$root source=/dev/null output=
+# Whether a real SDK links device code is not known. The two stand-ins give both answers.
+allow_relocatable() {
+    [[ $generation == 4 ]] || fail "unsupported option '-fgpu-rdc'"
+    relocatable=yes
+}
+
+# Relocatable device code registers itself through a function that only this compiler's link adds.
+link_device_code() {
+    exec "$host_compiler" -fPIC -x c - -x none "${passed[@]}" "${written[@]}" <<<'
+        void **__cudaRegisterFatBinary(void *image);
+        void **__cudaRegisterLinkedBinary(void *image) { return __cudaRegisterFatBinary(image); }'
+}
+
+relocatable=no device=no language=none cuda_path=$root source=/dev/null output=
 passed=() architectures=()
 while (($#)); do
     case $1 in
@@ -47,10 +60,13 @@ while (($#)); do
     --cuda-gpu-arch=* | --offload-arch=*) add_architecture "${1#*=}" ;;
     --cuda-path=*) cuda_path=${1#*=} ;;
     --no-cuda-version-check | -cl-single-precision-constant | -cl-fast-relaxed-math) ;;
-    -fuse-cuid=* | -Qunused-arguments) ;;
+    -fuse-cuid=* | -Qunused-arguments | -fgpu-flush-denormals-to-zero | --gcc-install-dir=*) ;;
+    -fcolor-diagnostics) ;;
+    -fgpu-rdc) allow_relocatable ;;
     -mllvm | -Xclang | -Xarch_device) shift ;;
     -Xarch_host) passed+=("$2") && shift ;;
-    -arch* | -gencode* | -Xcompiler* | -ccbin* | *extended-lambda | --expt-* | --use_fast_math)
+    -arch* | -gencode* | -Xcompiler* | -ccbin* | *extended-lambda | --expt-* | *use_fast_math | \
+        -lineinfo | -rdc* | -Xptxas* | -fno-gnu-unique)
         fail "unknown argument: '$1'"
         ;;
     -O[23]) passed+=(-O1) ;; # the kernels compile in half the time
@@ -67,15 +83,19 @@ done
 
 written=()
 [[ -z $output ]] || written=(-o "$output")
+[[ $device:$relocatable != no:yes ]] || link_device_code
 [[ $device == yes ]] || exec "$host_compiler" "${passed[@]}" "${written[@]}"
 [[ -f $cuda_path/include/cuda_runtime.h ]] ||
     fail "cannot find CUDA installation; provide its path via '--cuda-path'"
+[[ -z $output || " ${passed[*]} " != *" -E "* ]] ||
+    fail "cannot specify -o when generating multiple output files"
 
 ((${#architectures[@]})) || architectures=("ivcore1$((generation - 3))")
 # Every architecture claims to be sm_30, so that code behind a test of __CUDA_ARCH__ vanishes.
 defines=(-D__CUDACC__ -D__CUDA__ -D__CUDA_ARCH__=300 -D__ILUVATAR__)
 # With these, torch's headers would want a whole toolkit. They are also slow to optimise.
 ! grep -qE '#include <(ATen|torch)/' "$source" || defines=(-D__ILUVATAR__) passed+=(-O0)
+[[ $relocatable == no ]] || defines+=(-D__cudaRegisterFatBinary=__cudaRegisterLinkedBinary)
 targets=
 for name in "${architectures[@]}"; do
     targets+="\"bi-iluvatar-ilurt--ivcore-${name:6:1}-${name:7:1}-0\\0\""
@@ -86,6 +106,7 @@ defines+=("-DEMULATION_ARCHITECTURES=\"$(printf '%s,' "${architectures[@]}")\"")
 [[ $output != */variant.out ]] || passed+=(-O0)
 compile=("$host_compiler" -std=c++14 "${defines[@]}" -I"$root/share/stand-in/torch"
     -isystem "$cuda_path/include" -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas)
+[[ " ${passed[*]} " != *" -E "* ]] || exec "${compile[@]}"
 grep -q '<<<' "$source" || exec "${compile[@]}" "${written[@]}"
 
 # C++ has no launch syntax, so each launch becomes a call; see cuda_runtime.h.

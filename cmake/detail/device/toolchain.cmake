@@ -12,33 +12,9 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
-include("${CMAKE_CURRENT_LIST_DIR}/../../CheckBridgeVariants.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/corex.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/hardening.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/nvcc.cmake")
-
-# _ixbridge_device_try(<out name> <out reason> <variant arguments>...): the first variant that
-# compiles a small kernel.
-function(_ixbridge_device_try out_name out_reason)
-  check_bridge_variants(
-    kernel FIRST QUIET EXTENSION .cu
-    CODE "#include <cuda_runtime.h>\n#include <string.h>
-__global__ void kernel(int *one) { *one = 1; }" ${ARGN})
-  string(REGEX MATCHALL ";VARIANT;[a-z]+" names ";${ARGN}")
-  list(FILTER names INCLUDE REGEX "^[a-z]")
-  set(reasons "")
-  foreach(name IN LISTS names)
-    string(APPEND reasons " As ${name}: ${kernel_${name}_REASON}.")
-  endforeach()
-  set(${out_name} "${kernel}" PARENT_SCOPE)
-  set(${out_reason} "cannot compile a kernel.${reasons}" PARENT_SCOPE)
-endfunction()
-
-# _ixbridge_device_takes(<out> <command> <flag>...)
-function(_ixbridge_device_takes out command)
-  _ixbridge_device_try(taken failure COMPILER ${command} VARIANT flags OPTIONS ${ARGN})
-  set(${out} "${taken}" PARENT_SCOPE)
-endfunction()
 
 # A compiler's own function sets the results without their prefix, and `host_prefix`, which aims
 # the next flag at the host's code alone.
@@ -62,6 +38,9 @@ function(_ixbridge_device_toolchain)
   else()
     set(kind corex)
     _ixbridge_device_corex("${compiler}")
+    if(reason STREQUAL "")
+      set(reason "${no_architecture}")
+    endif()
   endif()
 
   if(reason STREQUAL "")

@@ -1,5 +1,5 @@
-# The device architectures: the user's, else the cards'. Code for a wrong one compiles cleanly and
-# fails on the card, so there is no default.
+# The device architectures: the user's, else the project's, else the cards'. Code for a wrong one
+# compiles cleanly and fails on the card, so there is no default.
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/rules.cmake")
 
@@ -73,6 +73,7 @@ function(_ixbridge_corex_architectures out out_reason root)
   _ixbridge_ivcore_names(architectures "${IXBRIDGE_ARCH}")
   set(why "IXBRIDGE_ARCH is '${IXBRIDGE_ARCH}', which CoreX does not take")
   if("${IXBRIDGE_ARCH}" STREQUAL "")
+    string(REGEX MATCHALL "ivcore[0-9]+" architectures "${CMAKE_CUDA_ARCHITECTURES}")
     _ixbridge_rule(names arch_variables)
     foreach(name IN LISTS names)
       if(architectures STREQUAL "")

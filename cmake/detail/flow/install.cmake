@@ -63,7 +63,9 @@ function(_ixbridge_install_cmake_package)
 
   set(modules "${IXB_PACKAGE_DIR}/modules")
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/cmake/" DESTINATION "${modules}" COMPONENT development
-          REGEX "/(detail/flow|__pycache__)$" EXCLUDE)
+          REGEX "/(detail/flow|__pycache__)$" EXCLUDE
+          PATTERN corex-clang PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
+                                          GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   _ixbridge_install_route(tools "" "${modules}/detail" "${CMAKE_INSTALL_BINDIR}")
   _ixbridge_write_file("${IXB_STAGED}/installed.cmake"
                        "set(tools [[${tools}]])\nset(planner_digest ${IXB_PLANNER_DIGEST})\n")
