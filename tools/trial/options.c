@@ -125,9 +125,11 @@ static void complete_shapes(struct arena *arena, struct options *options) {
                 MAX_SHAPES - MODEL_SHAPE_COUNT);
     bool has_own_shapes = options->shapes.count > 0;
     if (options->model) {
-        bool has_experts = model_add_shapes(arena, options->model,
-                                            options->cards ? options->cards : 1, &options->shapes);
-        options->is_dense = !has_experts && !has_own_shapes;
+        struct model_traits model = model_add_shapes(
+            arena, options->model, options->cards ? options->cards : 1, &options->shapes);
+        options->not_covered = model.not_covered;
+        options->lacks_attention = model.has_latent_attention && !has_own_shapes;
+        options->is_dense = !model.has_experts && !has_own_shapes;
         options->lacks_delta_net = !has_own_shapes && !options->shapes.items[0].delta_heads;
     } else if (!has_own_shapes) {
         options->shapes = shapes_default();

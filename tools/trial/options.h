@@ -16,6 +16,9 @@ struct options {
     int64_t cards;        // 0 unless --tensor-parallel is given
     bool is_dense;        // the only shapes are those of a model without experts
     bool lacks_delta_net; // likewise
+    bool lacks_attention; // likewise, of the kind that the bridge computes
+
+    struct strings not_covered; // the parts of the model that the trial leaves out
     struct shapes shapes;
     double seconds;
     uint64_t seed;

@@ -66,7 +66,9 @@ static unsigned possible_cases(enum operator_id op, const struct trial_candidate
 static unsigned wanted_cases(const struct options *options, enum operator_id op) {
     if (options->operators.count && !strings_contain(&options->operators, operator_name(op)))
         return 0;
-    bool model_lacks_it = (options->is_dense && operator_trial(op)->needs_experts) ||
+    bool is_for_attention = operator_has(op, OPERATOR_kv_cache) || op == OP_rotary_embedding;
+    bool model_lacks_it = (options->lacks_attention && is_for_attention) ||
+                          (options->is_dense && operator_trial(op)->needs_experts) ||
                           (options->lacks_delta_net && operator_trial(op)->use_delta_sizes);
     if (!options->operators.count && model_lacks_it)
         return 0;

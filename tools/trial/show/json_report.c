@@ -120,6 +120,10 @@ static void json_setting(struct json *json, const struct trial *trial) {
     for (size_t i = 0; i < trial->options->shapes.count; i++)
         json_string(json, NULL, shape_text(trial->arena, &trial->options->shapes.items[i]));
     json_end_array(json);
+    json_begin_array(json, "not_covered");
+    for (size_t i = 0; i < trial->options->not_covered.count; i++)
+        json_string(json, NULL, trial->options->not_covered.items[i]);
+    json_end_array(json);
 }
 
 void show_json(const struct trial *trial, const char *saved, bool ok, const char *error) {

@@ -198,6 +198,9 @@ void show_summary(const struct trial *trial, const char *saved) {
                         not_run, string_plural(not_run));
     if (!wrong && !not_run)
         terminal_printf(&out, STYLE_GREEN, "Of those tried, none that calls can reach is wrong.\n");
+    for (size_t i = 0; i < trial->options->not_covered.count; i++)
+        terminal_printf(&out, STYLE_YELLOW, "Not covered in this model: %s\n",
+                        trial->options->not_covered.items[i]);
     if (!saved)
         return;
     terminal_printf(&out, STYLE_PLAIN, "The profile: %s\n", saved);
