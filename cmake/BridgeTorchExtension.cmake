@@ -4,7 +4,8 @@
 # Adds the target <name>, whose file is <name>.so in the current build folder: an extension for the
 # torch of Python3_EXECUTABLE. It may be a pybind11 module or a library of TORCH_LIBRARY operators.
 #
-# Sources that end in .cu go to bridge_device_sources(), with OPTIONS. After each link the file is
+# Its .cu sources are compiled as by bridge_device_sources(), with OPTIONS and the flags of torch's
+# own builder, for TORCH_CUDA_ARCH_LIST unless IXBRIDGE_ARCH is set. After each link the file is
 # verified and imported, and must have code for the architectures that were asked for. With
 # INSTALL_DESTINATION it is installed there, if it verifies again. docs/kernels.md has the rest.
 
@@ -12,6 +13,8 @@ include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/BridgeDeviceSources.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/BridgeVerify.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/device/uncompiled.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/extension/architectures.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/extension/pybind11_tags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/find/packages.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/find/run_path.cmake")
@@ -27,9 +30,6 @@ function(bridge_add_torch_extension name)
                         "${BridgeTorch_REASON}${BridgeTorch_PYTHON_REASON}")
   endif()
 
-  set(device_sources ${arg_SOURCES})
-  list(FILTER device_sources INCLUDE REGEX "\\.cu$")
-  list(FILTER arg_SOURCES EXCLUDE REGEX "\\.cu$")
   get_property(modules GLOBAL PROPERTY _IXBRIDGE_MODULE_DIR)
   set(fallback "${CMAKE_CURRENT_BINARY_DIR}/${name}_operators_only.cpp")
   configure_file("${modules}/detail/extension/operators_only.cpp.in" "${fallback}" @ONLY)
@@ -39,12 +39,11 @@ function(bridge_add_torch_extension name)
   target_compile_definitions(${name} PRIVATE TORCH_EXTENSION_NAME=${name}
                                              TORCH_API_INCLUDE_EXTENSION_H ${tags})
 
-  set(device_architectures ${CoreX_ARCHITECTURES})
-  set(device_runtime_dirs "")
-  if(device_sources)
-    _ixbridge_device_toolchain()
-    _ixbridge_extension_device_sources(${device_sources})
-  elseif(BridgeTorch_HAS_CUDA AND TARGET CoreX::cudart)
+  set_property(TARGET ${name} PROPERTY _IXBRIDGE_ARCHITECTURES ${CoreX_ARCHITECTURES})
+  # Even with no .cu file so far, since target_sources() may bring one.
+  _ixbridge_device_toolchain()
+  _ixbridge_extension_device_code()
+  if(BridgeTorch_HAS_CUDA AND TARGET CoreX::cudart AND NOT device_kind STREQUAL "nvcc")
     _ixbridge_link_privately(${name} CoreX::cudart) # torch's stream headers include the runtime's.
   endif()
 
@@ -60,6 +59,25 @@ function(bridge_add_torch_extension name)
                INSTALL_RPATH_USE_LINK_PATH ON)
   set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH ${run_path})
   _ixbridge_extension_verify()
+  set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_EXTENSIONS ${name})
+  set_property(TARGET ${name} PROPERTY _IXBRIDGE_RUN_PATH "${run_path}")
+  _ixbridge_at_end(_ixbridge_finish_extensions)
+endfunction()
+
+# CMake pads the run path of a file that it will install with colons, which the loader reads as the
+# working folder. An extension that needs no library of the project's gets its final path at once.
+function(_ixbridge_finish_extensions)
+  get_property(extensions GLOBAL PROPERTY _IXBRIDGE_EXTENSIONS)
+  foreach(name IN LISTS extensions)
+    foreach(property IN ITEMS LINK_LIBRARIES LINK_DIRECTORIES BUILD_RPATH _IXBRIDGE_RUN_PATH)
+      get_property(${property} TARGET ${name} PROPERTY ${property})
+    endforeach()
+    list(FILTER LINK_LIBRARIES EXCLUDE REGEX "^(BridgeTorch|CoreX|CUDA|Ixformer)::")
+    if("${LINK_LIBRARIES}${LINK_DIRECTORIES}" STREQUAL ""
+       AND "${BUILD_RPATH}" STREQUAL "${_IXBRIDGE_RUN_PATH}")
+      set_property(TARGET ${name} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+    endif()
+  endforeach()
 endfunction()
 
 # The functions below read the variables of the running bridge_add_torch_extension() call.
@@ -83,15 +101,52 @@ function(_ixbridge_extension_check_call)
   endif()
 endfunction()
 
-# With the flags that torch.utils.cpp_extension gives its device compiler.
-function(_ixbridge_extension_device_sources)
-  set(options -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__
-              -D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__)
+# The flags that torch.utils.cpp_extension gives its device compiler; on CoreX, the vendor's torch.
+function(_ixbridge_extension_torch_flags out)
+  set(flags -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__
+            -D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__)
   if(device_kind STREQUAL "nvcc")
-    list(APPEND options --expt-relaxed-constexpr)
+    set(${out} ${flags} --expt-relaxed-constexpr PARENT_SCOPE)
+    return()
   endif()
-  _ixbridge_add_device_sources(${name} "${ARGN}" "${options};${arg_OPTIONS}")
-  if(NOT BridgeTorch_HAS_CUDA AND NOT IXBRIDGE_VENDOR_DEVICE STREQUAL "cpu")
+  list(APPEND flags -D__ILUVATAR__ -D__ILUVATAR_WORKAROUND__ -D__ILUVATAR_DIAG__)
+  # These are known from CoreX 3.2.3 only.
+  foreach(flag IN ITEMS -cl-single-precision-constant "-mllvm;--bonus-inst-threshold=0")
+    _ixbridge_device_takes(taken "${device_command}" ${flag})
+    if(taken)
+      list(APPEND flags ${flag})
+    endif()
+  endforeach()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_extension_device_code)
+  if(NOT device_reason STREQUAL "" AND ";${arg_SOURCES};" MATCHES ";[^;$]*\\.cu;")
+    message(FATAL_ERROR "The device code of ${name} cannot be compiled. ${device_reason}")
+  elseif(NOT device_reason STREQUAL "")
+    _ixbridge_forbid_cuda_sources(${name} "${device_reason}")
+    return()
+  endif()
+  _ixbridge_device_target(${name})
+  _ixbridge_device_take_options(options ${name} "${arg_OPTIONS}")
+  _ixbridge_extension_torch_flags(flags)
+  _ixbridge_add_cuda_flags(${name} ${flags} ${options})
+  foreach(source IN LISTS arg_SOURCES)
+    if(source MATCHES "^[^$]*\\.cu$")
+      _ixbridge_device_source_options(${name} "${source}" "")
+    endif()
+  endforeach()
+
+  _ixbridge_torch_architectures(architectures)
+  if(device_kind STREQUAL "corex" AND NOT TORCH_CUDA_ARCH_LIST)
+    # FindCoreX has weighed the environment's names. NVIDIA's stay, so that configure reports them.
+    list(FILTER architectures EXCLUDE REGEX "^ivcore")
+  endif()
+  if(architectures AND NOT CMAKE_CUDA_ARCHITECTURES MATCHES "ivcore")
+    set_property(TARGET ${name} PROPERTY CUDA_ARCHITECTURES "${architectures}")
+  endif()
+  if(arg_SOURCES MATCHES "\\.cu($|[;>])" AND NOT BridgeTorch_HAS_CUDA
+     AND NOT IXBRIDGE_VENDOR_DEVICE STREQUAL "cpu")
     message(WARNING "${BridgeTorch_ROOT_DIR} has no CUDA, so it cannot give ${name} a tensor on a "
                     "card. Set Python3_EXECUTABLE to the Python that has the card's torch.")
   endif()
@@ -103,7 +158,7 @@ function(_ixbridge_extension_run_path out)
     list(APPEND folders ${Ixformer_RUNTIME_DIRS})
   endif()
   list(APPEND folders ${BridgeTorch_LIBRARY_DIRS})
-  if(CoreX_FOUND AND (BridgeTorch_HAS_CUDA OR arg_LIBRARIES MATCHES "CoreX::"))
+  if(CoreX_FOUND AND (BridgeTorch_HAS_CUDA OR arg_LIBRARIES MATCHES "(CoreX|CUDA)::"))
     list(APPEND folders ${CoreX_DRIVER_DIR} "${CoreX_LIBRARY_DIR}")
   endif()
   _ixbridge_run_path(folders ${folders})
@@ -111,10 +166,9 @@ function(_ixbridge_extension_run_path out)
 endfunction()
 
 function(_ixbridge_extension_verify)
-  list(REMOVE_ITEM device_architectures ptx) # The driver compiles that for any card.
   # A PYBIND11_MODULE of another name would otherwise be imported as the empty module.
   set(checks IMPORT PYTHON "${BridgeTorch_PYTHON_EXECUTABLE}" PROVIDED "libcuda.so*"
-             ARCH ${device_architectures}
+             ARCH "$<TARGET_PROPERTY:${name},_IXBRIDGE_ARCHITECTURES>"
              OPTIONS --error device-arch/other --require PyInit_${name} --require "!PyInit_*")
   bridge_verify(${name} ${checks})
   if(DEFINED arg_INSTALL_DESTINATION)

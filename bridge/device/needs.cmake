@@ -8,6 +8,9 @@ set(IXB_DEVICE_cudart_FUNCTIONS
 set(IXB_DEVICE_cuinfer_FUNCTIONS cuinferCustomGemm cuinferCreate)
 set(IXB_DEVICE_cublas_FUNCTIONS cublasGemmEx cublasCreate_v2 cublasSetStream_v2 cublasSetMathMode)
 
+# The toolkit's headers that they include. If one changes, they are probed again.
+set(IXB_DEVICE_HEADERS cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cublas_v2.h ixinfer.h)
+
 # _ixbridge_device_sources_of(<out> <source>...): those operators' sources and all that they link,
 # relative to bridge/.
 function(_ixbridge_device_sources_of out)
@@ -34,8 +37,8 @@ function(_ixbridge_device_definitions out)
   set(${out} "${definitions}" PARENT_SCOPE)
 endfunction()
 
-# The flags for the caller's device_* toolchain. No part of the C++ runtime is needed, so a bridge
-# without torch stays a C library.
+# The flags for the caller's device_* toolchain, the standard first. No part of the C++ runtime is
+# needed, so a bridge without torch stays a C library.
 function(_ixbridge_device_kernel_options out)
   if(device_kind STREQUAL "nvcc")
     set(flags -std=c++14 -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fvisibility=hidden)

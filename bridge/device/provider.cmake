@@ -4,6 +4,7 @@
 #   IXB_DEVICE_ARCH          what they are compiled for
 #   IXB_DEVICE_COMMAND       the compiler and its flags
 #   IXB_DEVICE_OPTIONS       the flags that our kernels add to those
+#   IXB_DEVICE_STANDARD      their C++ standard, as a number
 #   IXB_DEVICE_LIBRARIES     GEMM libraries to link
 #   IXB_DEVICE_FEATURES      any of cuinfer, cublas and bf16
 #   IXB_DEVICE_MOVES         whether moves.cu compiles, for the memory that the vendor takes
@@ -30,7 +31,36 @@ function(_ixbridge_device_links out_reason target)
 endfunction()
 
 # _ixbridge_device_compiles(<out error> <features> <source>...): the first error, or "".
+#
+# The sources are probed as one unit, which is quickest. Each pass is remembered by itself, so that
+# an edit of one kernel does not probe the others again.
 function(_ixbridge_device_compiles out_error features)
+  set(bridge "${PROJECT_SOURCE_DIR}/bridge")
+  _ixbridge_glob(headers "${bridge}" device/*.cuh device/*.h core/*.h include/*.h)
+  list(TRANSFORM IXB_DEVICE_HEADERS PREPEND "${device_include_dir}/" OUTPUT_VARIABLE toolkits)
+  _ixbridge_watch(${headers} ${toolkits} ${device_inputs})
+  _ixbridge_stamp(shared ${headers} ${toolkits} ${device_inputs})
+  set(question "${device_command} ${options} ${features} ${shared}")
+  set(unproven "")
+  foreach(source IN LISTS ARGN)
+    _ixbridge_recall(passed "${source} ${question}")
+    if(NOT passed)
+      list(APPEND unproven ${source})
+    endif()
+  endforeach()
+  set(error "")
+  if(unproven)
+    _ixbridge_device_compile_unit(error "${features}" ${unproven})
+  endif()
+  if(error STREQUAL "")
+    foreach(source IN LISTS unproven)
+      _ixbridge_remember("${source} ${question}" TRUE "${bridge}/${source}")
+    endforeach()
+  endif()
+  set(${out_error} "${error}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_device_compile_unit out_error features)
   list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
   list(JOIN lines "" code)
   _ixbridge_device_definitions(definitions ${features})
@@ -115,7 +145,11 @@ function(_ixbridge_probe_device)
   set(reason "IXBRIDGE_DEVICE is off.")
   if(IXBRIDGE_DEVICE)
     _ixbridge_device_toolchain()
-    set(reason "${device_reason}")
+    set(reason "${device_reason}${device_no_architecture}")
+    _ixbridge_device_require_chosen("${reason}")
+    if(device_kind STREQUAL "nvcc" AND IXBRIDGE_DEVICE_COMPILER STREQUAL "")
+      set(reason "The project's CUDA compiler is nvcc. To use it, set IXBRIDGE_DEVICE_COMPILER.")
+    endif()
   endif()
   if(reason STREQUAL "")
     _ixbridge_device_links(reason ${device_toolkit}cudart ${IXB_DEVICE_cudart_FUNCTIONS})
@@ -141,7 +175,10 @@ function(_ixbridge_probe_device)
   set(IXB_device_RUNTIME_DIRS "${device_runtime_dirs}" PARENT_SCOPE)
   set(arch "${device_architectures}")
   set(command "${device_command}")
-  foreach(name IN ITEMS memory arch command options libraries features moves)
+  string(REGEX MATCH "^-std=c\\+\\+([0-9]+);(.*)" unused "${options}")
+  set(standard "${CMAKE_MATCH_1}")
+  set(options "${CMAKE_MATCH_2}")
+  foreach(name IN ITEMS memory arch command standard options libraries features moves)
     string(TOUPPER "IXB_DEVICE_${name}" result)
     set(${result} "${${name}}" PARENT_SCOPE)
   endforeach()

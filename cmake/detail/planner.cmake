@@ -84,6 +84,7 @@ function(_ixbridge_probe_candidates vendor ids prelude)
   foreach(id IN LISTS probed)
     set(reason "${have_${id}_REASON}")
     if(have_${id})
+      set_property(GLOBAL PROPERTY _IXBRIDGE_SYMBOL_OF_${id} "${have_${id}_SYMBOL}")
       _ixbridge_fact(usable ${id} "${have_${id}_LIBRARY}" "${have_${id}_SYMBOL}"
                      "${have_${id}_IN_HEADERS}")
       continue()

@@ -100,3 +100,11 @@ function(_ixbridge_names_cuda_sources out target)
   endif()
   set(${out} "${named}" PARENT_SCOPE)
 endfunction()
+
+# Sets a property that the project has left alone.
+function(_ixbridge_default_property target name value)
+  get_property(is_set TARGET ${target} PROPERTY ${name} SET)
+  if(NOT is_set AND NOT value STREQUAL "")
+    set_property(TARGET ${target} PROPERTY ${name} "${value}")
+  endif()
+endfunction()

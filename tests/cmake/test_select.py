@@ -197,3 +197,62 @@ def test_a_wrong_call_names_its_mistake_and_no_variable_leaks(tmp_path):
     """
     write(project.source / "call.cmake", call)
     assert project.answer() == {"new": "ops_f"}
+
+
+OLD_STRING = "_GLIBCXX_USE_CXX11_ABI=0"
+LINKED = f"""\
+    add_library(torch_like INTERFACE)
+    target_compile_definitions(torch_like INTERFACE {OLD_STRING})
+    add_library(between STATIC portable.cpp)
+    target_link_libraries(between PUBLIC torch_like)
+    target_link_libraries(ops PRIVATE between)
+"""
+
+
+def string_project(folder, before, after=""):
+    """The vendor has the new std::string, and declares its function in a header of the target's."""
+    body = f"""\
+        include(BridgeSelect)
+        add_library(ops SHARED)
+        set_target_properties(ops PROPERTIES CXX_STANDARD 17)
+        target_include_directories(ops PRIVATE own "${{CMAKE_BINARY_DIR}}/made later")
+        target_link_options(ops PRIVATE LINKER:-z,defs)
+        {before}
+        bridge_select(ops TABLE table.txt LIBRARIES "{folder}/libv.so" HEADERS v.h)
+        {after}
+        set(R_pick "${{ops_open}}")
+    """
+    code = "#include <string>\nnamespace v { int open(const std::string&) { return 1; } }"
+    library(folder / "libv.so", code, language="c++")
+    project = Project(folder, body, "CXX")
+    table = "open:\n  vendor.cpp | int | v::open(const std::string&)\n  portable.cpp\n"
+    write(project.source / "table.txt", table)
+    write(project.source / "own/v.h", "#include <string>\nusing Text = std::string_view;\n")
+    call = '#include "ops_prototypes.h"\nint run() { return v::open(""); }\n'
+    write(project.source / "vendor.cpp", call)
+    write(project.source / "portable.cpp", "int run() { return 0; }\n")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("setting", "pick"),
+    [
+        ("", "vendor.cpp"),
+        (f"target_compile_definitions(ops PRIVATE {OLD_STRING})", "portable.cpp"),
+        (f'target_compile_options(ops PRIVATE "SHELL:-D {OLD_STRING}")', "portable.cpp"),
+        (LINKED, "portable.cpp"),
+    ],
+    ids=["none", "definition", "option", "library"],
+)
+def test_the_probe_has_the_targets_own_settings(tmp_path, setting, pick):
+    project = string_project(tmp_path, setting)
+    assert project.answer() == {"pick": pick}
+    project.build()
+
+
+def test_a_later_setting_is_refused_only_if_it_changes_the_symbol(tmp_path):
+    project = string_project(tmp_path, "", "target_compile_definitions(ops PRIVATE ${LATER})")
+    assert project.answer("-DLATER=HARMLESS") == {"pick": "vendor.cpp"}
+    done = project.configure(f"-DLATER={OLD_STRING}", check=False)
+    assert done.returncode != 0
+    assert "would no longer call _ZN1v4open" in said(done)

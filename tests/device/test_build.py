@@ -1,6 +1,7 @@
 """The CoreX path, from configure to values, on stand-in SDKs."""
 
 import re
+from pathlib import Path
 
 import pytest
 from support import bridges, emulation, host, projects, sdk_files, standins
@@ -200,14 +201,21 @@ def test_only_a_change_runs_the_compiler_again(tmp_path, generator):
         toolkits.build_kernels(build)
         return counter.take_runs()
 
+    def compiled():
+        return [re.search(r"(\w+\.cu) ", run)[1] for run in runs_after_building()]
+
     build = bridges.configure(tmp_path / "build", *arguments, source=source)
     assert "-x cuda" in runs_after_building()[-1]
     assert b"device_queue_linear" not in toolkits.kernel_objects(build)
     bridges.configure(build.folder, *arguments, source=source)
     assert runs_after_building() == []
     (source / "bridge/device/cells.cuh").touch()
-    compiled = [run.rpartition("/")[2] for run in runs_after_building()]
-    assert compiled == ["variant.out", "silu_and_mul.cu"]  # Its probe, and itself.
+    assert compiled() == ["variant.cu", "silu_and_mul.cu"]  # Its probe, and itself.
+    (source / "bridge/device/silu_and_mul.cu").touch()
+    probe, *others = runs_after_building()
+    assert len(others) == 1
+    unit = Path(re.search(r"\S+/variant\.cu", probe)[0])
+    assert unit.read_text().split() == ["#include", '"device/silu_and_mul.cu"']
     bridges.configure(build.folder, "-DIXBRIDGE_ARCH=ivcore10", source=source)
     toolkits.build_kernels(build)
     assert b"ivcore-1-0-0" in toolkits.kernel_objects(build)
@@ -225,7 +233,7 @@ def test_the_object_is_hardened_and_the_same_in_any_folder(tmp_path):
         options = [*toolkits.arguments(root), chosen, f"-DCMAKE_C_FLAGS={flags}"]
         build = bridges.configure(folder, *options, source=source)
         assert "does not take -fstack-clash-protection" in build.output
-        command = next(x for x in toolkits.build_kernels(build).splitlines() if " -x " in x)
+        command = next(x for x in toolkits.build_kernels(build).splitlines() if "-language=" in x)
         assert "-Xarch_host -D_FORTIFY_SOURCE=2" in command
         assert "-flto" not in command
         assert " ".join(toolkits.WHOLE_LOADS) in command

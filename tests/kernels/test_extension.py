@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
 from support import host, projects, standins
 from support.manual import blocks
+
+from kernels.nvcc_project import commands, needs_nvcc
 
 EXAMPLE = host.SOURCE / "examples/own-kernels"
 CLEAN = {"LD_LIBRARY_PATH": None, "PYTHONPATH": None}
@@ -129,6 +132,61 @@ def test_a_library_of_operators_is_imported_or_loaded(tmp_path):
     again = [host.CMAKE, project.folder]
     started = projects.programs_started(*again, scratch=tmp_path / "log", env=CLEAN)
     assert projects.compilers_and_interpreters(started) == []
+
+
+MODULE = """\
+    #include <Python.h>
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "m", "from the .cu file", -1};
+    #define JOIN(a, b) a##b
+    #define INIT(name) JOIN(PyInit_, name)
+    PyMODINIT_FUNC INIT(TORCH_EXTENSION_NAME)() { return PyModule_Create(&definition); }
+"""
+LATE_SOURCES = """\
+    bridge_add_torch_extension(hidden SOURCES $<$<BOOL:ON>:m.cu> INSTALL_DESTINATION .)
+    bridge_add_torch_extension(late SOURCES plain.cpp)
+    target_sources(late PRIVATE m.cu)
+"""
+
+
+def test_a_device_source_is_compiled_or_refused_however_it_came(tmp_path):
+    standin = standins.corex3()
+    project = projects.Project(tmp_path, INCLUDE + LATE_SOURCES, "CXX")
+    projects.write(project.source / "m.cu", MODULE)
+    projects.write(project.source / "plain.cpp", "")
+    project.configure(*standins.corex3(compiler=False).cmake_args)
+    for name in ("hidden", "late"):
+        done = project.build("--target", name, check=False)
+        assert done.returncode != 0
+        assert re.search("Nothing compiles .*m.cu.* has no bin/clang", projects.said(done))
+
+    arguments = [*standin.cmake_args, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    done = project.configure(*arguments, env={"TORCH_CUDA_ARCH_LIST": "7.0+PTX"})
+    assert "ivcore10 for CoreX, in place of 70" in done.stdout
+    assert "unsafe-rpath" not in projects.said(project.build())
+    show = "import torch, hidden, late; print(hidden.__doc__, late.__doc__)"
+    assert host.run(standin.python, "-c", show, cwd=project.folder).stdout.count(".cu file") == 2
+    assert not re.search(r"PATH.*(::|:\])", projects.dynamic_section(project.folder / "hidden.so"))
+    command = " ".join(commands(project)["m.cu"])
+    assert "-D__ILUVATAR_WORKAROUND__" in command
+    assert "-cl-single-precision-constant -mllvm --bonus-inst-threshold=0" in command
+
+
+@needs_nvcc
+def test_torchs_list_of_architectures_is_obeyed(tmp_path):
+    body = "bridge_add_torch_extension(ops SOURCES k.cu)"
+    project = projects.Project(tmp_path, INCLUDE + body, "CXX")
+    projects.write(project.source / "k.cu", "__global__ void k() {}\n")
+    arguments = [f"-DPython3_EXECUTABLE={host.need_torch(host.OLD_PYTHON)}"]
+    arguments += ["-DIXBRIDGE_DEVICE_COMPILER=nvcc", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    ask_torch = "from torch.utils.cpp_extension import _get_cuda_arch_flags as f; print(*f())"
+    for spelling in ("8.0 8.6+PTX", "Turing;Ampere"):
+        env = {"TORCH_CUDA_ARCH_LIST": spelling}
+        project.configure(*arguments, env=env)
+        codes = re.findall(r"code=\[?([\w,]+)", " ".join(commands(project)["k.cu"]))
+        wanted = re.findall(r"code=(\w+)", host.run(host.OLD_PYTHON, "-c", ask_torch, env=env).stdout)
+        assert set(",".join(codes).split(",")) == set(wanted)
+    done = project.configure(env={"TORCH_CUDA_ARCH_LIST": "8,0"}, check=False)
+    assert "'8' is no architecture" in projects.said(done)
 
 
 def test_a_file_that_would_not_serve_fails_the_build(tmp_path):

@@ -3,13 +3,15 @@
 import ctypes
 import json
 import os
+import re
 import shlex
-import shutil
 
 import pytest
 from device import toolkits
 from support import host, projects
 from support.manual import blocks
+
+from kernels.nvcc_project import TOOLCHAIN, needs_nvcc
 
 SCALE = """\
     #include <cuda_runtime.h>
@@ -36,7 +38,8 @@ INCLUDE = "include(BridgeDeviceSources)\n"
 
 @pytest.fixture(scope="module")
 def sdks(tmp_path_factory):
-    return {n: toolkits.sdk(tmp_path_factory.mktemp("sdk") / "核 corex", n) for n in (3, 4)}
+    roots = {n: tmp_path_factory.mktemp("sdk") / "核 corex" for n in (3, 4)}
+    return {n: toolkits.sdk(root, n, gemm=["cublas"]) for n, root in roots.items()}
 
 
 def on(sdk, arch="ivcore11"):
@@ -65,12 +68,14 @@ def test_the_manuals_example_computes(sdks, tmp_path, generation, language):
     assert host.run(host.OLD_PYTHON, "-c", call).stdout == "31\n"
 
     command = command_of(project, "scale.cu")
-    assert command[0] == str(sdks[generation] / "bin/clang++")
+    assert command[1] == f"--corex-compiler={sdks[generation]}/bin/clang++"
+    printer = projects.script(tmp_path / "print", 'printf "%s\\n" "$@"')
+    command = host.run(*command, f"--corex-compiler={printer}").stdout.splitlines()
     assert [command[at + 1] for at, word in enumerate(command) if word == "-x"] == [language]
     assert "--cuda-gpu-arch=ivcore11" in command
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+@needs_nvcc
 def test_the_manuals_example_builds_with_nvcc(tmp_path):
     project = manuals_project(tmp_path)
     project.configure("-DIXBRIDGE_DEVICE_COMPILER=nvcc", "-DIXBRIDGE_ARCH=sm_80")
@@ -88,7 +93,7 @@ def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_pat
         if(CMAKE_C_COMPILER_ID STREQUAL GNU)
           set(gcc_only -fno-gnu-unique)
         endif()
-        add_compile_options(${gcc_only})
+        add_compile_options(${gcc_only} -Wshadow)
         add_custom_command(OUTPUT offset.h DEPENDS offset.in
                            COMMAND cp "${CMAKE_SOURCE_DIR}/offset.in" offset.h)
         add_custom_command(OUTPUT made.cu COMMAND cp "${CMAKE_SOURCE_DIR}/b/scale.cu" made.cu)
@@ -124,13 +129,19 @@ def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_pat
     chosen = f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"
     project.configure("-G", generator, *on(sdks[4]), chosen, *flags)
 
+    def runs():
+        return [run for run in counter.take_runs() if run != "--version"]
+
     def result_and_compiled():
         project.build("--parallel", "2")
-        compiled = sorted("/".join(run.split("/")[-2:]) for run in counter.take_runs())
+        compiled = sorted(re.search(r"(\w+/\w+\.cu) ", run)[1] for run in runs())
         return host.run(project.folder / "main").stdout, compiled
 
+    project.build()
+    given = {*counter.log.read_text().split()}
+    assert "-DAS_OPTION" in given
+    assert not {"-fno-gnu-unique", "-Wstrict-prototypes", "-Wshadow"} & given
     assert result_and_compiled()[0] == "25"
-    assert not {"-fno-gnu-unique", "-Wstrict-prototypes"} & {*command_of(project, "a/scale.cu")}
     project.configure()
     assert result_and_compiled() == ("25", [])
     projects.write(project.source / "head ers/factor.h", '#include "offset.h"\n#define FACTOR 4\n')
@@ -179,7 +190,7 @@ def test_the_standard_follows_the_target(sdks, tmp_path):
         bridge_device_sources(plain plain.cu)
         get_cmake_property(R_leaked VARIABLES)
         list(REMOVE_ITEM R_leaked ${before} before)
-        list(FILTER R_leaked EXCLUDE REGEX "^_IXBRIDGE|^FIND_PACKAGE_MESSAGE")
+        list(FILTER R_leaked EXCLUDE REGEX "^_IXBRIDGE|^FIND_PACKAGE_MESSAGE|^_?CMAKE_.*CUDA")
         bridge_device_sources(feature feature.cu)
         bridge_device_sources(property property.cu)
         bridge_device_sources(option option.cu OPTIONS -std=c++14)
@@ -190,7 +201,136 @@ def test_the_standard_follows_the_target(sdks, tmp_path):
     assert project.answer(*on(sdks[4]), "-DCMAKE_CXX_STANDARD=11") == {"leaked": ""}
     for name, standard in {"plain": 17, "feature": 20, "property": 20, "option": 14}.items():
         flags = [word for word in command_of(project, f"{name}.cu") if word.startswith("-std")]
-        assert flags == [f"-std=c++{standard}"]
+        assert flags == ["-std=c++20"] * (name == "option") + [f"-std=c++{standard}"]
+
+
+@pytest.mark.parametrize("languages", ["CXX", "CXX CUDA"])
+def test_what_cmake_knows_reaches_the_sources(sdks, tmp_path, languages):
+    body = """\
+        set(CMAKE_CUDA_FLAGS -DBY_CUDA_FLAGS)
+        set(CMAKE_CXX_FLAGS "-D BY_CXX_FLAGS")
+        set_source_files_properties(k.cu PROPERTIES COMPILE_DEFINITIONS BY_FILE)
+        foreach(name one two)
+          add_library(${name} SHARED)
+          target_compile_definitions(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:BY_LANGUAGE>)
+          target_compile_options(${name} PRIVATE "SHELL:-D BY_SHELL"
+                                                 -include "${CMAKE_SOURCE_DIR}/forced.h")
+          bridge_device_sources(${name} k.cu OPTIONS -DNAME=${name} "-DTEST=(2>1)")
+          target_link_libraries(${name} CUDA::cublas)
+        endforeach()
+        set_target_properties(two PROPERTIES CUDA_VISIBILITY_PRESET hidden
+                                             CUDA_ARCHITECTURES ivcore20)
+    """
+    project = projects.Project(tmp_path, INCLUDE + body, languages)
+    projects.write(project.source / "forced.h", "#define BY_INCLUDE 1\n")
+    code = """\
+        #include <cublas_v2.h>
+        static_assert(BY_CUDA_FLAGS + BY_CXX_FLAGS + BY_FILE + BY_LANGUAGE + BY_SHELL + BY_INCLUDE);
+        static_assert(TEST);
+        extern "C" int NAME(cublasHandle_t *handle) { return cublasCreate(handle); }
+    """
+    projects.write(project.source / "k.cu", code)
+    toolchain = [TOOLCHAIN] * ("CUDA" in languages)
+    project.configure(*on(sdks[4], ""), "-DCMAKE_CUDA_ARCHITECTURES=ivcore10", *toolchain)
+    project.build()
+    one, two = (project.folder / f"lib{name}.so" for name in ("one", "two"))
+    assert re.findall(r" T (\w+)", host.run("nm", "-D", one, two).stdout) == ["one"]
+    assert re.search(r" t two$", host.run("nm", two).stdout, re.MULTILINE)
+    assert "[libcublas.so.10]" in projects.dynamic_section(one)
+    assert b"ivcore-1-0-0" in one.read_bytes()
+    assert b"ivcore-2-0-0" in two.read_bytes()
+
+
+def test_a_static_library_serves_other_directories_and_projects(sdks, tmp_path):
+    """Neither user enables CUDA, and the call is inside a function."""
+    program = "add_executable(main main.c)\ntarget_link_libraries(main scale)\n"
+    project = projects.Project(tmp_path, f"{INCLUDE}add_subdirectory(inner)\n{program}")
+    inner = """\
+        function(add_kernels name)
+          add_library(${name} STATIC)
+          bridge_device_sources(${name} scale.cu OPTIONS -DFACTOR=2 -DOFFSET=3)
+        endfunction()
+        add_kernels(scale)
+        install(TARGETS scale EXPORT scale DESTINATION lib)
+        install(EXPORT scale FILE scale-config.cmake DESTINATION lib/cmake/scale)
+    """
+    projects.write(project.source / "inner/CMakeLists.txt", inner)
+    projects.write(project.source / "inner/scale.cu", SCALE)
+    user = projects.Project(tmp_path / "user", f"find_package(scale REQUIRED)\n{program}")
+    for build, arguments in (project, on(sdks[3])), (user, [f"-Dscale_ROOT={tmp_path}/prefix"]):
+        projects.write(build.source / "main.c", MAIN)
+        build.configure(*arguments)
+        build.build()
+        assert host.run(build.folder / "main").stdout == "23"
+        project.install(tmp_path / "prefix")
+
+
+@needs_nvcc
+def test_nvcc_hears_the_usual_settings_and_links_device_code(sdks, tmp_path):
+    body = """\
+        add_library(k SHARED)
+        target_compile_options(k PRIVATE -Wall -Werror)
+        bridge_device_sources(k k.cu act.cu OPTIONS ${RELOCATABLE})
+        target_link_libraries(k CUDA::cublas)
+        bridge_verify(k LOAD)
+    """
+    project = projects.Project(tmp_path, INCLUDE + body, "CXX")
+    projects.write(project.source / "act.cu", "__device__ int act(int x) { return x + 1; }\n")
+    code = "__device__ int act(int);\n__global__ void k(int *x) { *x = act(*x); }\n"
+    projects.write(project.source / "k.cu", code)
+    host_compiler = projects.CountingCompiler(tmp_path, "g++")
+    env = {"CUDAHOSTCXX": host_compiler.path, "CUDAARCHS": "86-real"}
+    project.configure("-DIXBRIDGE_DEVICE_COMPILER=nvcc", "-DRELOCATABLE=-rdc=true", env=env)
+    host_compiler.take_runs()
+    assert not re.search(r"\bwarning\b", projects.said(project.build()))
+    assert any("act.cu" in run for run in host_compiler.take_runs())
+    library = project.folder / "libk.so"
+    assert set(re.findall(rb"-arch (sm_\d+)", library.read_bytes())) == {b"sm_86"}
+    assert "[libcudart.so." in projects.dynamic_section(library)
+
+    # The same folder then serves CoreX.
+    project.configure("-DIXBRIDGE_DEVICE_COMPILER=", *on(sdks[4]), env=env)
+    project.build()
+    assert b"ivcore-1-1-0" in library.read_bytes()
+
+
+@needs_nvcc
+def test_a_project_that_enabled_nvcc_is_not_taken_for_corex(sdks, tmp_path):
+    body = "add_library(k SHARED)\nbridge_device_sources(k k.cu)\n"
+    project = projects.Project(tmp_path, INCLUDE + body, "CXX CUDA")
+    projects.write(project.source / "k.cu", "__global__ void k() {}\n")
+    done = project.configure(f"-DCoreX_ROOT={sdks[3]}", check=False)
+    assert "has enabled CUDA with nvcc" in projects.said(done)
+    project.configure("-DCoreX_ROOT=", "-DCMAKE_CUDA_ARCHITECTURES=80")
+    project.build()
+    assert b"-arch sm_80" in (project.folder / "libk.so").read_bytes()
+
+
+def test_select_compiles_a_device_source_or_passes_it_over(sdks, tmp_path):
+    body = """\
+        include(BridgeSelect)
+        add_library(ops SHARED)
+        bridge_select(ops TABLE table.txt)
+        target_sources(ops PRIVATE "$<$<BOOL:${MORE}>:${CMAKE_SOURCE_DIR}/more.cu>")
+    """
+    project = projects.Project(tmp_path, body, "CXX")
+    projects.write(project.source / "table.txt", "act:\n  act.cu\n  portable.cpp\n")
+    for name, value in ("act.cu", 1), ("portable.cpp", 2):
+        projects.write(project.source / name, f'extern "C" int act() {{ return {value}; }}\n')
+    projects.write(project.source / "more.cu", "")
+    call = f"import ctypes; print(ctypes.CDLL('{project.folder}/libops.so').act())"
+
+    said = projects.said(project.configure(*on(tmp_path / "absent")))
+    assert "Device code cannot be compiled" in said
+    project.build()
+    assert host.run(host.OLD_PYTHON, "-c", call).stdout == "2\n"
+    project.configure("-DMORE=ON")
+    done = project.build(check=False)
+    assert done.returncode != 0
+    assert f"Nothing compiles {project.source}/more.cu, a source of ops" in projects.said(done)
+    project.configure(*on(sdks[3]))
+    assert "more.cu.o" in project.build().stdout
+    assert host.run(host.OLD_PYTHON, "-c", call).stdout == "1\n"
 
 
 def test_what_is_missing_is_named(sdks, tmp_path):

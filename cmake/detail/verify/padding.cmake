@@ -3,8 +3,8 @@
 
 include_guard(GLOBAL)
 
-# Whether that padding is the only empty run-path entry that <output of `verify --lines`> reports.
-function(_ixbridge_only_padding out output file readelf build_tree)
+# Whether the file is the only one that has an empty run-path entry, by <output of `verify --lines`>.
+function(_ixbridge_only_own_empty_entry out output file)
   set(${out} FALSE PARENT_SCOPE)
   _ixbridge_records(findings "${output}" "finding\t[a-z]+\tunsafe-rpath\tempty")
   foreach(finding IN LISTS findings)
@@ -13,9 +13,15 @@ function(_ixbridge_only_padding out output file readelf build_tree)
       return()
     endif()
   endforeach()
+  set(${out} TRUE PARENT_SCOPE)
+endfunction()
+
+# Whether the file's run path ends in that padding, and has no other empty entry.
+function(_ixbridge_has_padding out file readelf build_tree)
+  set(${out} FALSE PARENT_SCOPE)
   execute_process(COMMAND "${readelf}" --dynamic --wide "${file}" OUTPUT_VARIABLE dynamic
                   ERROR_QUIET)
-  if(findings AND dynamic MATCHES "\\(R(UN)?PATH\\)[^[\n]*\\[([^:\n]+(:[^:\n]+)*)?(:+)\\]\n")
+  if(dynamic MATCHES "\\(R(UN)?PATH\\)[^[\n]*\\[([^:\n]+(:[^:\n]+)*)?(:+)\\]\n")
     # Only an install rule makes CMake pad, so any other colon is the project's own mistake.
     # The linker adds one where it joins the project's entries to bare padding.
     string(SUBSTRING "${CMAKE_MATCH_4}" 1 -1 joined)

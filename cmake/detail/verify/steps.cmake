@@ -53,10 +53,11 @@ endfunction()
 
 function(_ixbridge_verify_built file record)
   _ixbridge_verify_arguments(search arguments)
-  if(OPTIONS MATCHES "--strict|unsafe-rpath")
+  _ixbridge_has_padding(padded "${file}" "${readelf}" "${build_tree}")
+  if(padded)
     execute_process(COMMAND "${checker}" verify --lines ${search} "${file}" OUTPUT_VARIABLE output
                     ERROR_QUIET)
-    _ixbridge_only_padding(only_padding "${output}" "${file}" "${readelf}" "${build_tree}")
+    _ixbridge_only_own_empty_entry(only_padding "${output}" "${file}")
     if(only_padding)
       list(APPEND arguments --ignore unsafe-rpath/empty)
     endif()

@@ -1,0 +1,73 @@
+# _ixbridge_forbid_cuda_sources(<target> <why>): for a target whose .cu files nothing will compile.
+# CMake would take such a file for a header, and link the target without it.
+#
+# Only the generator knows which files a generator expression or a linked library brings, so the
+# check is a step of the build. As a script, this file is that step.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.16...4.0)
+
+if(CMAKE_SCRIPT_MODE_FILE STREQUAL CMAKE_CURRENT_LIST_FILE)
+  include("${request}")
+  list(TRANSFORM included REPLACE "^.*/" "")
+  foreach(source IN LISTS sources)
+    get_filename_component(name "${source}" NAME)
+    string(FIND "${objects};" "/${name}.o;" position)
+    if(position EQUAL -1 AND NOT name IN_LIST included)
+      message(FATAL_ERROR "Nothing compiles ${source}, a source of ${target}. ${why}")
+    endif()
+  endforeach()
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/../at_end.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../targets.cmake")
+set_property(GLOBAL PROPERTY _IXBRIDGE_UNCOMPILED_SCRIPT "${CMAKE_CURRENT_LIST_FILE}")
+
+function(_ixbridge_forbid_cuda_sources target why)
+  set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_WITHOUT_CUDA ${target})
+  set_property(TARGET ${target} PROPERTY _IXBRIDGE_WHY_NO_CUDA "${why}")
+  _ixbridge_at_end(_ixbridge_check_uncompiled)
+endfunction()
+
+# The target's .cu files that are marked as being included by others.
+function(_ixbridge_included_cuda_sources out target)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  get_target_property(directory ${target} SOURCE_DIR)
+  list(FILTER sources INCLUDE REGEX "^[^$]*\\.cu$")
+  set(scope "")
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.18)
+    set(scope TARGET_DIRECTORY ${target})
+  endif()
+  set(included "")
+  foreach(source IN LISTS sources)
+    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${directory}")
+    get_source_file_property(is_header "${source}" ${scope} HEADER_FILE_ONLY)
+    if(is_header)
+      list(APPEND included "${source}")
+    endif()
+  endforeach()
+  set(${out} "${included}" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_check_uncompiled)
+  get_property(targets GLOBAL PROPERTY _IXBRIDGE_WITHOUT_CUDA)
+  get_property(script GLOBAL PROPERTY _IXBRIDGE_UNCOMPILED_SCRIPT)
+  list(REMOVE_DUPLICATES targets)
+  foreach(target IN LISTS targets)
+    _ixbridge_names_cuda_sources(has_cuda ${target})
+    if(NOT has_cuda)
+      continue()
+    endif()
+    _ixbridge_included_cuda_sources(included ${target})
+    set(request "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/uncompiled/${target}-$<CONFIG>.cmake")
+    file(GENERATE OUTPUT "${request}" CONTENT "set(target ${target})
+set(why [==[$<TARGET_PROPERTY:${target},_IXBRIDGE_WHY_NO_CUDA>]==])
+set(sources [==[$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.]cu$>]==])
+set(objects [==[$<TARGET_OBJECTS:${target}>]==])
+set(included [==[${included}]==])\n")
+    add_custom_target(${target}_sources_compiled
+                      COMMAND "${CMAKE_COMMAND}" "-Drequest=${request}" -P "${script}" VERBATIM)
+    add_dependencies(${target} ${target}_sources_compiled)
+  endforeach()
+endfunction()

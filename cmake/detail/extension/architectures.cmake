@@ -1,0 +1,35 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/../find/rules.cmake")
+
+# _ixbridge_torch_architectures(<out>): TORCH_CUDA_ARCH_LIST, a variable or the environment's, as
+# CUDA_ARCHITECTURES spells it. To torch, 8.6 is machine code alone, and 8.6+PTX is both kinds.
+function(_ixbridge_torch_architectures out)
+  set(text "${TORCH_CUDA_ARCH_LIST}")
+  if(text STREQUAL "")
+    _ixbridge_environment(text TORCH_CUDA_ARCH_LIST)
+  endif()
+  set(families Kepler+Tesla=3.7 Kepler=3.5+PTX Maxwell+Tegra=5.3 Maxwell=5.0,5.2+PTX
+      Pascal=6.0,6.1+PTX Volta+Tegra=7.2 Volta=7.0+PTX Turing=7.5+PTX Ampere+Tegra=8.7
+      Ampere=8.0,8.6+PTX Ada=8.9+PTX Hopper=9.0+PTX Blackwell+Tegra=10.1 Blackwell=10.0,12.0+PTX)
+  set(spelled "${text}")
+  foreach(family IN LISTS families)
+    string(REGEX MATCH "(.*)=(.*)" family "${family}")
+    string(REPLACE "${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}" spelled "${spelled}")
+  endforeach()
+  string(REGEX MATCHALL "[^;, \t]+" words "${spelled}")
+  set(architectures "")
+  foreach(word IN LISTS words)
+    if(word MATCHES "^([0-9]+)\\.([0-9][a-z]?)(\\+PTX)+$")
+      list(APPEND architectures ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+    elseif(word MATCHES "^([0-9]+)\\.([0-9][a-z]?)$")
+      list(APPEND architectures ${CMAKE_MATCH_1}${CMAKE_MATCH_2}-real)
+    elseif(word MATCHES "^(ivcore[0-9]+|native)$")
+      list(APPEND architectures ${word})
+    else()
+      message(FATAL_ERROR "TORCH_CUDA_ARCH_LIST is '${text}', and '${word}' is no architecture. "
+                          "Write such as 8.0, 8.6+PTX, Ampere or ivcore11.")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES architectures)
+  set(${out} "${architectures}" PARENT_SCOPE)
+endfunction()
