@@ -1,4 +1,4 @@
-# find_package(Ixformer [<version>] [COMPONENTS infer torch_ext])
+# find_package(Ixformer [<version>] [COMPONENTS infer torch_ext headers kernels])
 #
 # Iluvatar's ixformer package, which is never imported. The first of these is the one:
 #   1. Ixformer_ROOT; or Ixformer_ROOT or IXFORMER_INSTALL_PATH in the environment.
@@ -6,9 +6,9 @@
 #   3. The package inside the CoreX SDK.
 # Its API is told by the symbols that its libraries export. It needs torch: see FindBridgeTorch.
 #
-# Target:     Ixformer::ixformer
+# Targets:    Ixformer::ixformer; from 0.6 on, Ixformer::headers and Ixformer::kernels
 # Variables:  Ixformer_FOUND _REASON _WARNINGS _VERSION _COREX_VERSION _ROOT_DIR _API _LIBRARIES
-#             _CXX11_ABI _RUNTIME_DIRS _NEEDS_PYTHON _PYTHON_PATH
+#             _CXX11_ABI _RUNTIME_DIRS _NEEDS_PYTHON _PYTHON_PATH _INCLUDE_DIRS _KERNELS_LIBRARY
 #
 # docs/find-modules.md describes each.
 
@@ -95,20 +95,49 @@ function(_ixbridge_ixformer_judge libraries sdk)
   endforeach()
 endfunction()
 
-function(_ixbridge_ixformer_target)
-  add_library(Ixformer::ixformer INTERFACE IMPORTED)
+function(_ixbridge_ixformer_library_target target)
+  add_library(${target} INTERFACE IMPORTED)
   # The vendor's libraries have no path to torch. They inherit a DT_RPATH, but not a DT_RUNPATH.
   set_target_properties(
-    Ixformer::ixformer PROPERTIES INTERFACE_LINK_DIRECTORIES "${Ixformer_RUNTIME_DIRS}"
-                                  INTERFACE_LINK_OPTIONS "LINKER:--disable-new-dtags")
-  foreach(library IN LISTS Ixformer_LIBRARIES)
-    _ixbridge_link_file(Ixformer::ixformer "${library}")
+    ${target} PROPERTIES INTERFACE_LINK_DIRECTORIES "${Ixformer_RUNTIME_DIRS}"
+                         INTERFACE_LINK_OPTIONS "LINKER:--disable-new-dtags")
+  foreach(library IN LISTS ARGN)
+    _ixbridge_link_file(${target} "${library}")
   endforeach()
-  target_link_libraries(Ixformer::ixformer INTERFACE BridgeTorch::torch)
+endfunction()
+
+# Sets, for the caller, what the package has for kernels on raw pointers.
+function(_ixbridge_ixformer_raw_kernels)
+  set(top "${Ixformer_ROOT_DIR}/csrc/include")
+  _ixbridge_first_file(header "${top}" ixformer/kernels/kernels.h)
+  _ixbridge_first_file(library "${Ixformer_ROOT_DIR}" libixformer_kernels.so)
+  _ixbridge_watch("${top}/ixformer/kernels/kernels.h" ${library})
+  set(Ixformer_KERNELS_LIBRARY "${library}" PARENT_SCOPE)
+  if(NOT header STREQUAL "") # Projects include it both with and without ixformer/ in front.
+    set(Ixformer_INCLUDE_DIRS "${top}" "${top}/ixformer" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(_ixbridge_ixformer_raw_targets sdk)
+  if(Ixformer_headers_FOUND AND NOT TARGET Ixformer::headers)
+    set(folders ${Ixformer_INCLUDE_DIRS})
+    if(NOT sdk STREQUAL "") # The headers include the runtime's.
+      list(APPEND folders "${sdk}/include")
+    endif()
+    add_library(Ixformer::headers INTERFACE IMPORTED)
+    set_property(TARGET Ixformer::headers PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${folders}")
+  endif()
+  if(Ixformer_kernels_FOUND AND NOT TARGET Ixformer::kernels)
+    _ixbridge_ixformer_library_target(Ixformer::kernels "${Ixformer_KERNELS_LIBRARY}")
+    if(Ixformer_headers_FOUND)
+      target_link_libraries(Ixformer::kernels INTERFACE Ixformer::headers)
+    endif()
+  endif()
 endfunction()
 
 function(_ixbridge_find_ixformer)
-  set(results API LIBRARIES CXX11_ABI NEEDS_PYTHON RUNTIME_DIRS WARNINGS)
+  set(results API LIBRARIES CXX11_ABI NEEDS_PYTHON RUNTIME_DIRS WARNINGS INCLUDE_DIRS
+      KERNELS_LIBRARY)
   foreach(result IN LISTS results)
     set(Ixformer_${result} "")
   endforeach()
@@ -124,7 +153,11 @@ function(_ixbridge_find_ixformer)
     _ixbridge_facts(libraries "${report}" ixformer_library)
     _ixbridge_corex_root(sdk)
     _ixbridge_ixformer_judge("${libraries}" "${sdk}")
+    _ixbridge_ixformer_raw_kernels()
   endif()
+  _ixbridge_component(Ixformer headers "${Ixformer_INCLUDE_DIRS}")
+  _ixbridge_component(Ixformer kernels "${Ixformer_KERNELS_LIBRARY}")
+  list(APPEND results headers_FOUND kernels_FOUND)
   foreach(api IN ITEMS infer torch_ext)
     string(REGEX MATCH "^${api}$" evidence "${Ixformer_API}")
     _ixbridge_component(Ixformer ${api} "${evidence}")
@@ -133,7 +166,11 @@ function(_ixbridge_find_ixformer)
 
   _ixbridge_conclude(Ixformer Ixformer_ROOT_DIR)
   if(Ixformer_FOUND AND NOT TARGET Ixformer::ixformer)
-    _ixbridge_ixformer_target()
+    _ixbridge_ixformer_library_target(Ixformer::ixformer ${Ixformer_LIBRARIES})
+    target_link_libraries(Ixformer::ixformer INTERFACE BridgeTorch::torch)
+  endif()
+  if(Ixformer_FOUND)
+    _ixbridge_ixformer_raw_targets("${sdk}")
   endif()
   foreach(warning IN LISTS Ixformer_WARNINGS)
     if(NOT Ixformer_FIND_QUIETLY)

@@ -155,6 +155,13 @@ def test_strict_passes_over_cmakes_padding_and_no_other_empty_entry(tmp_path, ru
     assert passes or "unsafe-rpath" in said(done)
 
 
+def test_cmakes_padding_draws_no_warning(tmp_path):
+    more = 'set_target_properties(plugin PROPERTIES INSTALL_RPATH "/opt/a/long/run/path")\n'
+    project = plugin(tmp_path, "", more)
+    project.configure()
+    assert "0 errors, 0 warnings" in said(project.build())
+
+
 def test_strict_refuses_a_last_colon_that_cmake_did_not_add(tmp_path):
     body = """
         add_library(plugin SHARED plugin.c)

@@ -183,7 +183,9 @@ def test_torchs_list_of_architectures_is_obeyed(tmp_path):
         env = {"TORCH_CUDA_ARCH_LIST": spelling}
         project.configure(*arguments, env=env)
         codes = re.findall(r"code=\[?([\w,]+)", " ".join(commands(project)["k.cu"]))
-        wanted = re.findall(r"code=(\w+)", host.run(host.OLD_PYTHON, "-c", ask_torch, env=env).stdout)
+        wanted = re.findall(
+            r"code=(\w+)", host.run(host.OLD_PYTHON, "-c", ask_torch, env=env).stdout
+        )
         assert set(",".join(codes).split(",")) == set(wanted)
     done = project.configure(env={"TORCH_CUDA_ARCH_LIST": "8,0"}, check=False)
     assert "'8' is no architecture" in projects.said(done)

@@ -227,6 +227,14 @@ def test_an_architecture_may_be_named_late_and_is_never_guessed(tmp_path):
     assert "a.cu" in build.build().stdout
 
 
+def test_a_source_that_is_cuda_by_a_property_needs_an_architecture_too(tmp_path):
+    body = "add_library(k STATIC k.cpp)\nset_property(SOURCE k.cpp PROPERTY LANGUAGE CUDA)"
+    build = small(tmp_path, body, before=f'include("{host.SOURCE}/cmake/CoreXToolchain.cmake")')
+    projects.write(build.source / "k.cpp", "")
+    build.configure(f"-DCoreX_ROOT={toolkits.sdk(tmp_path / 'sdk', 4)}")
+    assert "Set IXBRIDGE_ARCH (ivcore10 for BI-V100," in projects.said(build.build(check=False))
+
+
 def test_the_toolkit_has_the_sdks_libraries_and_names_the_others(sdks, tmp_path):
     body = """\
         find_package(CUDAToolkit 11 QUIET)
@@ -235,8 +243,10 @@ def test_the_toolkit_has_the_sdks_libraries_and_names_the_others(sdks, tmp_path)
         if(TARGET CUDA::cufft OR NOT CUDAToolkit_VERSION_MAJOR EQUAL 10)
           message(FATAL_ERROR "wrong toolkit")
         endif()
+        get_filename_component(root "${CUDAToolkit_NVCC_EXECUTABLE}/../.." ABSOLUTE)
+        find_library(runtime cudart PATHS "${root}/lib64" NO_DEFAULT_PATH)
         add_executable(user user.cpp)
-        target_link_libraries(user CUDA::cublas CUDA::cudart_static CUDA::cuda_driver)
+        target_link_libraries(user "${runtime}" CUDA::cublas CUDA::cudart_static CUDA::cuda_driver)
     """
     build = small(tmp_path, body, "CXX")
     code = "#include <cublas_v2.h>\nint main() { cublasHandle_t h; return cublasCreate(&h); }\n"
@@ -318,4 +328,11 @@ def test_the_vendors_cmake_stays_in_charge(sdks, tmp_path):
     build = small(tmp_path, "")
     settings = [TOOLCHAIN, f"-DCoreX_ROOT={sdks[4]}", "-DIXBRIDGE_ARCH=ivcore20"]
     done = host.run(copy / "bin/cmake", *settings, "-B", build.folder, build.source, check=False)
+    assert f"ILUVATAR ivcore20 {sdks[4]}/bin/clang++" in projects.said(done)
+
+    body = f'include("{host.SOURCE}/cmake/BridgeDeviceSources.cmake")\nadd_library(k SHARED)\n'
+    build = small(tmp_path / "commands", body + "bridge_device_sources(k a.cu)", "C")
+    done = host.run(
+        copy / "bin/cmake", *settings[1:], "-B", build.folder, build.source, check=False
+    )
     assert f"ILUVATAR ivcore20 {sdks[4]}/bin/clang++" in projects.said(done)

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from python import old_loaders
 from support import host, standins
-from support.projects import copy_of_source
+from support.projects import copy_of_source, write
 
 SERVED = """
 import importlib.metadata, ixbridge, torch
@@ -92,3 +92,30 @@ def test_the_module_goes_by_an_installed_profile(installed):
     options = ["--install", "--op", "silu_and_mul", "--no-timing"]
     assert installed.run("ixbridge-trial", *options, env=faulty, check=False).returncode == 1
     assert installed.run("python", "-c", SERVED).stdout == "host/silu_and_mul\n"
+
+
+USER = """\
+    cmake_minimum_required(VERSION 3.16...4.0)
+    project(user LANGUAGES C)
+    find_package(ixbridge CONFIG REQUIRED COMPONENTS bridge bridgecheck)
+    include(CoreXToolchain)
+    enable_language(CUDA)
+    add_library(user MODULE user.c kernel.cu)
+    target_link_libraries(user PRIVATE ixbridge::bridge)
+    set_target_properties(user PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    bridge_verify(user INSTALL_DESTINATION .)
+    install(TARGETS user DESTINATION .)
+"""
+
+
+def test_a_projects_own_pip_install_finds_the_cmake_package(installed, tmp_path):
+    write(tmp_path / "CMakeLists.txt", USER)
+    write(tmp_path / "user.c", "#include <ixbridge.h>\nvoid *used = ixb_rms_norm;\n")
+    write(tmp_path / "kernel.cu", "__global__ void kernel() {}\n")
+    shutil.copy(host.SOURCE / "examples/own-kernels/pyproject.toml", tmp_path)
+    # Only the entry point can then lead to the package, as after `pip install --user`.
+    options = ["--no-build-isolation", "--no-index", "-Csearch.site-packages=false"]
+    env = {"COREX_HOME": standins.corex4().link, "CMAKE_PREFIX_PATH": None}
+    installed.run("python", "-m", "pip", "install", *options, tmp_path, env=env)
+    assert b"ivcore-1-1-0" in (installed.site / "libuser.so").read_bytes()
+    assert [file.name for file in installed.site.glob("ixbridge/libix*")] == ["libixbridge.so.0"]

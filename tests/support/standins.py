@@ -76,6 +76,12 @@ SEQUENCE_FUNCTIONS = {
     "dRKSt8optionalIS2_E",
 }
 OWN_FOLDER = "-Wl,--disable-new-dtags,-rpath,$ORIGIN"
+RAW_KERNELS_HEADER = """#pragma once
+#include <cuda_runtime.h>
+namespace ixformer { namespace kernels { namespace infer {
+void silu_and_mul(const void *input, void *output, int tokens, int width, cudaStream_t stream);
+} } }
+"""
 
 ASK_TORCH = """
 import json, os, sysconfig, torch
@@ -245,6 +251,7 @@ def _build_ixformer_0_6(standin, objects, working, changed):
     for part, name in (("kernels", raw_silu), ("comm", "_ZN8ixformer4comm7barrierEv")):
         file = f"libixformer_{part}.so"
         name_library(package / file, [name], f"-Wl,-soname,{file}")
+    write(package / "csrc/include/ixformer/kernels/kernels.h", RAW_KERNELS_HEADER)
     options = ["-Wl,-soname,libixformer.so", "-lixformer_kernels", "-lixformer_comm"]
     _link_api(package / "libixformer.so", objects, working, changed, *options)
 

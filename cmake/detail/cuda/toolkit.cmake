@@ -62,6 +62,8 @@ function(_ixbridge_find_cuda_toolkit)
     list(POP_FRONT parts CUDAToolkit_VERSION_MAJOR CUDAToolkit_VERSION_MINOR
          CUDAToolkit_VERSION_PATCH)
     set(CUDAToolkit_BIN_DIR "${CoreX_ROOT_DIR}/bin")
+    # Projects derive the toolkit's root and version from this. The SDK's nvcc only tells those.
+    _ixbridge_first_file(CUDAToolkit_NVCC_EXECUTABLE "${CUDAToolkit_BIN_DIR}" nvcc clang++)
     set(CUDAToolkit_LIBRARY_DIR "${CoreX_LIBRARY_DIR}")
     set(CUDAToolkit_LIBRARY_ROOT "${CoreX_ROOT_DIR}")
     set(CUDAToolkit_TARGET_DIR "${CoreX_ROOT_DIR}")

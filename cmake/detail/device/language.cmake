@@ -30,6 +30,7 @@ function(_ixbridge_device_enable_language)
     _ixbridge_cuda_offer_modules()
   endif()
   list(GET device_command 0 CMAKE_CUDA_COMPILER)
+  set(IXBRIDGE_DEVICE_COMPILER "${CMAKE_CUDA_COMPILER}") # The one that was probed, not CUDACXX.
 
   get_cmake_property(before VARIABLES)
   enable_language(CUDA)

@@ -54,7 +54,7 @@ function(_ixbridge_device_follow_project out chosen)
   elseif(chosen STREQUAL "" AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
     _ixbridge_find_once(CoreX)
     if(CoreX_FOUND)
-      string(CONCAT reason "The project has enabled CUDA with nvcc, but ${CoreX_ROOT_DIR} is CoreX. "
+      string(CONCAT reason "The project has enabled CUDA with nvcc, yet this host has CoreX. "
                     "For CoreX, configure a new build folder with CoreXToolchain.cmake. For "
                     "NVIDIA's cards, set IXBRIDGE_DEVICE_COMPILER to ${CMAKE_CUDA_COMPILER}.")
       set(${out} "${reason}" PARENT_SCOPE)

@@ -6,6 +6,11 @@ endif()
 include(CMakePackageConfigHelpers)
 
 set(IXB_PACKAGE_DIR "${CMAKE_INSTALL_LIBDIR}/cmake/ixbridge")
+if(SKBUILD AND IXB_TOP_LEVEL)
+  # A Python package of its own, since scikit-build-core imports the one that pyproject.toml names
+  # as a prefix, and importing ixbridge would load torch.
+  set(IXB_PACKAGE_DIR ixbridge_cmake)
+endif()
 set(IXB_STAGED "${PROJECT_BINARY_DIR}/CMakeFiles/ixbridge/install")
 
 # The way from one install folder to another: relative, unless either is fixed outside the prefix.
@@ -60,6 +65,12 @@ function(_ixbridge_install_cmake_package)
                                    COMPATIBILITY SameMajorVersion)
   install(FILES "${IXB_STAGED}/ixbridge-config.cmake" "${IXB_STAGED}/ixbridge-config-version.cmake"
           DESTINATION "${IXB_PACKAGE_DIR}" COMPONENT development)
+
+  if(SKBUILD AND IXB_TOP_LEVEL)
+    _ixbridge_write_file("${IXB_STAGED}/__init__.py" "# The folder of ixbridge's CMake package.\n")
+    install(FILES "${IXB_STAGED}/__init__.py" DESTINATION "${IXB_PACKAGE_DIR}"
+            COMPONENT development)
+  endif()
 
   set(modules "${IXB_PACKAGE_DIR}/modules")
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/cmake/" DESTINATION "${modules}" COMPONENT development

@@ -3,7 +3,7 @@
 
 include_guard(GLOBAL)
 
-# Whether the file is the only one that has an empty run-path entry, by <output of `verify --lines`>.
+# Whether no other file has an empty run-path entry, by <output of `verify --lines`>.
 function(_ixbridge_only_own_empty_entry out output file)
   set(${out} FALSE PARENT_SCOPE)
   _ixbridge_records(findings "${output}" "finding\t[a-z]+\tunsafe-rpath\tempty")
