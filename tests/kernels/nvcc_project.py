@@ -47,6 +47,7 @@ FILES = {
         target_link_libraries(mixed PRIVATE kernels wrapped)
         add_executable(pure good.cu)
 
+        install(TARGETS pure DESTINATION bin)
         install(TARGETS kernels settings EXPORT port DESTINATION lib)
         install(EXPORT port FILE port-config.cmake DESTINATION lib/cmake/port)
     """,

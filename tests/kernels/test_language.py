@@ -78,6 +78,7 @@ def test_only_a_changed_header_compiles_again(ported):
 
 def test_an_exported_static_library_serves_another_project(ported, sdks, tmp_path):
     ported[4].install(tmp_path / "prefix")
+    host.run(tmp_path / "prefix/bin/pure", env={"LD_LIBRARY_PATH": None})
     body = "find_package(port REQUIRED)\nadd_executable(user user.cpp)\n"
     user = small(tmp_path, body + "target_link_libraries(user kernels)", "CXX CUDA")
     projects.write(user.source / "user.cpp", "int scale(int); int main() { return scale(1) - 4; }")

@@ -38,7 +38,8 @@ function(_ixbridge_corex_asked_architectures out target flags)
   set(${out} "${asked}" PARENT_SCOPE)
 endfunction()
 
-# Sets the target's architectures, and appends to the caller's `passed_over` and `instead`.
+# Sets the target's architectures. It reads the caller's `with_cuda`, and appends to its
+# `passed_over` and `instead`.
 function(_ixbridge_corex_set_architectures target flags)
   _ixbridge_corex_asked_architectures(asked ${target} "${flags}")
   get_property(architectures GLOBAL PROPERTY _IXBRIDGE_COREX_FORCED_ARCH)
@@ -58,7 +59,10 @@ function(_ixbridge_corex_set_architectures target flags)
   set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF
                                              _IXBRIDGE_ARCHITECTURES "${architectures}")
 
-  _ixbridge_names_cuda_sources(has_cuda ${target})
+  set(has_cuda FALSE)
+  if(target IN_LIST with_cuda)
+    set(has_cuda TRUE)
+  endif()
   get_property(in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
   get_property(why_none GLOBAL PROPERTY _IXBRIDGE_COREX_NO_ARCH)
   if(architectures)
@@ -76,22 +80,40 @@ function(_ixbridge_corex_set_architectures target flags)
   endif()
 endfunction()
 
+# _ixbridge_corex_set_run_path(<target> <target that has CUDA sources>...)
+#
+# nvcc's runtime is static, so a project sets no run path for it, and CMake leaves out the folders
+# of a language. CoreX's runtime is shared.
+function(_ixbridge_corex_set_run_path target)
+  _ixbridge_directory_variable(folder ${target} CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
+  set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${folder})
+  _ixbridge_holds_objects_of(held ${target} ${ARGN})
+  if(held)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${folder})
+  endif()
+endfunction()
+
 function(_ixbridge_finish_corex_targets)
   get_property(stamp GLOBAL PROPERTY _IXBRIDGE_COREX_STAMP)
   _ixbridge_compiled_targets(targets "${CMAKE_SOURCE_DIR}")
+  set(with_cuda "")
+  foreach(target IN LISTS targets)
+    _ixbridge_names_cuda_sources(has_cuda ${target})
+    if(has_cuda)
+      list(APPEND with_cuda ${target})
+    endif()
+  endforeach()
   set(passed_over "")
   set(instead "")
   set(separable "")
   foreach(target IN LISTS targets)
+    _ixbridge_corex_set_run_path(${target} ${with_cuda})
     _ixbridge_cuda_flags_of(flags ${target})
     _ixbridge_corex_set_architectures(${target} "${flags}")
     # A repointed or downgraded SDK has no newer file, but it changes this flag.
     _ixbridge_add_cuda_flags(${target} --corex-sdk=${stamp})
-    # CMake leaves a language's own folders out of the run path, but this runtime is shared.
-    _ixbridge_directory_variable(folder ${target} CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
-    set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${folder})
     _ixbridge_wants_separable(wanted ${target} "${flags}")
-    if(wanted)
+    if(wanted AND target IN_LIST with_cuda)
       list(APPEND separable ${target})
     endif()
     # CMake 3.16 knows no CUDA standard after 14, but passes on one that is required.
