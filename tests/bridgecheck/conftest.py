@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from bridgecheck import machines
 from bridgecheck.lab import Lab
 from support.host import run
 
@@ -15,3 +16,14 @@ def opener(tmp_path_factory):
 @pytest.fixture
 def lab(tmp_path, opener):
     return Lab(tmp_path, opener)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory, opener):
+    return machines.make_template(tmp_path_factory.mktemp("template"), opener)
+
+
+@pytest.fixture
+def machine(lab, template):
+    """Makes a machine of the given name, with nothing installed on it."""
+    return lambda name: machines.Machine.like(template, lab / name)

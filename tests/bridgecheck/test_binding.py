@@ -251,7 +251,7 @@ def test_what_a_provided_driver_could_supply_is_assumed(lab):
     answer = lab.verify(
         "--provided", "libcuda.so*", "--load", driver_user(lab, "cuInit", "ixdrvInit")
     )
-    assert answer.kinds("note") == ["assumed/provided", "skipped/provided"]
+    assert answer.only("assumed/provided", "note") and answer.only("skipped/provided", "warning")
     assert answer["ok"] and answer["findings"][0]["symbols"] == ["cuInit", "ixdrvInit"]
     assert [answer["files"][0][key] for key in ("checked", "assumed", "load")] == [0, 2, "skipped"]
 

@@ -36,9 +36,19 @@ def test_corex(lab):
     lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown")
 
 
+@pytest.mark.parametrize(("wrappers", "errors"), [(2, ["device-arch/other"]), (1, [])])
+def test_each_fat_binary_of_corex_is_judged_if_they_can_be_told_apart(lab, wrappers, errors):
+    code = b"".join(b"\x29\x03\x16\x20--ivcore-1-%d-0\0" % minor for minor in (0, 1))
+    segment = f'char w[{24 * wrappers}] __attribute__((section(".nvFatBinSegment"))) = {{1}};'
+    assert lab.verify("--arch", "ivcore10", with_device_code(lab, code, segment)).kinds() == errors
+
+
 def test_no_device_code_and_unreadable_device_code(lab):
     lab.build("user.so", NOTHING)
-    assert lab.verify("--arch", "ivcore11", "user.so")["findings"] == []
+    lab.verify("--arch", "ivcore11", "user.so").only("device-arch/none", "warning")
+    (lab / "user.so").rename(lab / "host.so")
+    with_device_code(lab, nvidia((MACHINE_CODE, 80, 0)))
+    assert lab.verify("--arch", "sm_80", ".")["findings"] == []
     with_device_code(lab, nvidia((MACHINE_CODE, 80, 0))[:-9])
     lab.verify("--arch", "sm_80", "user.so").only("device-arch/unknown")
 

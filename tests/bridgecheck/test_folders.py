@@ -4,7 +4,8 @@ import os
 import subprocess
 
 import pytest
-from bridgecheck.lab import BESIDE, GIVES
+from bridgecheck.lab import BESIDE, GIVES, TAKES
+from bridgecheck.packing import pack
 from support import elf_writer
 from support.host import BRIDGECHECK, run
 
@@ -45,6 +46,30 @@ def test_programs_are_checked_but_not_against_the_manifest(lab):
     assert answer["ok"] and len(answer["files"]) == 2
     (lab / "tree/libdep.so").unlink()
     assert lab.verify("tree").only("missing-library/absent")["file"] == "tree/tool"
+
+
+def test_each_name_of_a_hard_link_has_its_own_origin(lab):
+    lab.build("tree/a/libtop.so", TAKES, lab.build("tree/a/libdep.so", GIVES), BESIDE)
+    for name in "a/libsame.so", "b/libtop.so":
+        (lab / f"tree/{name}").hardlink_to(lab / "tree/a/libtop.so")
+    assert not lab.judge("tree/b/libtop.so")["ok"]
+    for words in ["tree"], ["tree/a", "tree/b/libtop.so"], [pack(lab, "tree", "p.tar")]:
+        answer = lab.verify(*words)
+        failed = [file["path"][-11:] for file in answer["files"] if not file["ok"]]
+        assert failed == ["b/libtop.so"] and len(answer["files"]) == 3
+
+
+def test_a_package_at_any_depth_is_named_as_unopened(lab):
+    elf_writer.write(lab / "tree/libgood.so")
+    lab.write("tree/a/b/p-1-py3-none-any.whl", "PK" * 999)
+    for checked in "tree", pack(lab, "tree", "p.tar"):
+        assert lab.verify(checked).only("skipped/package", "warning")["file"].endswith("any.whl")
+        assert lab.verify("--strict", "--exclude", "*.whl", checked)["ok"]
+
+
+def test_a_load_of_programs_alone_is_said_not_to_have_run(lab):
+    lab.build("tree/tool", "int main(void) { return 0; }")
+    lab.verify("--load", "tree").only("skipped/program", "warning")
 
 
 def test_a_file_that_is_overwritten_while_it_is_read(lab):

@@ -37,7 +37,7 @@ def test_the_host_supplies_symbols_libraries_and_its_rpath(lab, host):
     assert "--host" in lab.verify("plugin.node").only("undefined-symbol/host")["hint"]
     lab.env["PATH"] = host.parent
     answer = lab.verify("--host", "host", "--load", "plugin.node")
-    assert answer["ok"] and answer.only("skipped/host", "note")
+    assert answer["ok"] and answer.only("skipped/host", "warning")
 
 
 def test_what_the_host_lacks_or_hides_fails(lab, host):

@@ -34,6 +34,15 @@ def test_a_version_need_that_only_a_soname_matches(lab):
     lab.judge().only("missing-version/not-linked")
 
 
+def test_a_version_need_on_a_soname_that_holds_origin(lab):
+    naming = "-Wl,-soname,$ORIGIN/libdep.so"
+    lab.build("user.so", TAKES, lab.build("libdep.so", GIVES, naming))
+    assert lab.judge()["ok"]
+    script = f"-Wl,--version-script={lab.write('map', 'V1 { value; };')}"
+    lab.build("user.so", TAKES, lab.build("libdep.so", GIVES, naming, script))
+    assert "$ORIGIN" in lab.judge().only("missing-version/not-linked")["hint"]
+
+
 def test_a_weak_reference_into_a_library_without_versions(lab):
     versioned_pair(lab, "__attribute__((weak)) " + TAKES)
     lab.build("libdep.so", GIVES, "-nostdlib")
@@ -71,6 +80,8 @@ def test_a_noexec_mount(lab):
     finding = Answer(in_namespace(lab, mount, *verify)).only("load-failed/noexec")
     assert finding["subject"] == "libdep.so"
     assert Answer(in_namespace(lab, mount, *verify, "--ignore-environment"))["ok"]
+    lab.pair()  # moved off that mount
+    assert Answer(in_namespace(lab, mount, *verify))["ok"]
 
 
 @x86_only

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import platform
 import shutil
 import tarfile
 import zipfile
@@ -9,51 +10,9 @@ import zipfile
 import pytest
 from bridgecheck.extensions import imports, module
 from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
+from bridgecheck.packing import pack
 from support import elf_writer
-from support.host import OLD_PYTHON, need_program, run
-
-CONTROL = "Package: p\nVersion: 1\nArchitecture: all\nMaintainer: p\nDescription: p\n"
-SPEC = """Name: p
-Version: 1
-Release: 1
-Summary: p
-License: none
-AutoReqProv: no
-%%define __spec_install_post true
-%%define _build_id_links none
-%%description
-%%install
-cp -a %s/. %%{buildroot}
-%%files
-/*
-"""
-
-
-def zipped(path, folder):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in sorted(folder.rglob("*")):
-            archive.write(file, file.relative_to(folder))
-
-
-def pack(lab, tree, name):
-    folder, path = lab / tree, lab / name
-    if name.endswith(".deb"):
-        lab.write(f"{tree}/DEBIAN/control", CONTROL)
-        run(need_program("dpkg-deb"), "-b", folder, path)
-        shutil.rmtree(folder / "DEBIAN")
-    elif name.endswith(".rpm"):
-        places = [f"-D_topdir {lab / 'rpm'}", f"-D_rpmdir {lab.root}", f"-D_rpmfilename {name}"]
-        run(need_program("rpmbuild"), "-bb", *places, lab.write("p.spec", SPEC % folder))
-    elif name.endswith(".conda"):
-        lab.write("conda/metadata.json", "{}")
-        inner = lab / "conda/pkg-p-1-0.tar.zst"
-        run("tar", "-I", need_program("zstd"), "-cf", inner, "-C", folder, ".")
-        zipped(path, lab / "conda")
-    elif name.endswith(".whl"):
-        zipped(path, folder)
-    else:
-        run("tar", "-caf", path, "-C", folder, ".")
-    return name
+from support.host import OLD_PYTHON, run
 
 
 @pytest.mark.parametrize("name", ["p.deb", "p.rpm", "p.conda", "p.whl", "p.tar.gz", "p.tar.xz"])
@@ -83,7 +42,7 @@ def test_packages_lie_over_the_system_and_find_one_another(lab):
     (lab / "root/lib").symlink_to("usr/lib")
     needed = ["liba.so.1", "libb.so.1", "libc.so.1"]
     elf_writer.write(lab / "u/lib/libu.so", imports=[*"abc"], needed=needed, rpath="/opt/private")
-    names = [pack(lab, tree, f"{tree}.deb") for tree in "uabc"]
+    names = [pack(lab, tree, f"{tree}.deb", ldconfig=tree == "b") for tree in "uabc"]
     assert lab.verify("--sysroot", "root", *names)["findings"] == []
     assert lab.verify("--sysroot", "root", *names[:2]).subjects("missing-library") == needed[1:]
     shutil.copy(lab / "a.deb", lab / "again.deb")
@@ -101,14 +60,15 @@ def test_a_wheel_lies_among_the_interpreters_packages_in_place_of_its_old_releas
     lab.write("wheel/p/__init__.py", "")
     paths = "-Wl,-rpath,$ORIGIN/../other:$ORIGIN/../p.libs"
     module(lab, "ext", dep, own, paths, extra=TAKES, file="wheel/p-1.data/platlib/p/ext.so")
-    answer = lab.verify("--python", python, "--load", pack(lab, "wheel", "p.whl"))
-    assert answer.kinds() == [] and set(answer.kinds("note")) == {"skipped/package"}
-    assert lab.verify("p.whl").subjects("missing-library") == ["libdep.so"]
+    wheel = pack(lab, "wheel", "p-1-py3-none-any.whl")
+    answer = lab.verify("--python", python, "--load", wheel)
+    assert answer.kinds() == [] and set(answer.kinds("warning")) == {"skipped/package"}
+    assert lab.verify(wheel).subjects("missing-library") == ["libdep.so"]
     for folder in ("wheel", "wheel/p-1.data/platlib"):
         shutil.copytree(lab / folder, site, dirs_exist_ok=True)
     assert imports(lab, "p.ext", python).returncode == 0
     own.unlink()
-    answer = lab.verify("--python", python, pack(lab, "wheel", "p.whl"))
+    answer = lab.verify("--python", python, pack(lab, "wheel", wheel))
     assert answer.subjects("missing-library") == ["libown.so"]
 
 
@@ -150,7 +110,7 @@ def test_what_an_installer_would_refuse_or_spoil_fails(lab):
     ]:
         wheel = pack(lab, "tree", f"p-1-{tags}.whl")
         lab.verify("--python", OLD_PYTHON, wheel).only(f"module-init/{cause}")
-    wheel = pack(lab, "tree", "p-1-cp32-abi3-any.whl")
+    wheel = pack(lab, "tree", f"p-1-cp32-abi3-linux_{platform.machine()}.whl")
     assert lab.verify("--python", OLD_PYTHON, wheel)["ok"]
     with zipfile.ZipFile(lab / wheel, "a") as archive:
         link = zipfile.ZipInfo("libx.so")

@@ -25,6 +25,15 @@ def test_an_ignored_error_is_counted_and_passes(lab, flawed):
     assert not lab.verify("--ignore", "undefined-symbol/signature", flawed)["ok"]
 
 
+def test_an_ignored_library_says_how_many_symbols_went_unchecked(lab):
+    for name in "ab":
+        elf_writer.write(lab / f"lib{name}.so", imports=["shared", name], needed=["libgone.so"])
+    words = ["--ignore", "missing-library", "."]
+    answer = lab.verify(*words)
+    assert answer["ok"] and answer["unchecked"] == 3 and "skipped/ignored" in answer.kinds("note")
+    assert "3 symbols unchecked" in lab.run("verify", "--quiet", *words).stdout
+
+
 def test_a_warning_is_made_an_error_or_spared_from_strict(lab, flawed):
     words = ["--ignore", "undefined-symbol", flawed]
     lab.verify("--error", "unsafe-rpath", *words).only("unsafe-rpath/relative")
@@ -157,7 +166,7 @@ def test_sarif_and_junit_hold_what_json_does_whatever_the_names(lab):
     done = lab.run("verify", "--sarif", "tree")
     results = json.loads(done.stdout)["runs"][0]["results"]
     uris = [r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in results]
-    assert [unquote(uri).replace("file://", "") for uri in uris] == [f["file"] for f in findings]
+    assert [lab / unquote(uri) for uri in uris] == [(lab / f["file"]).resolve() for f in findings]
     assert [(r["ruleId"], r["level"]) for r in results] == [
         (f"{f['code']}/{f['cause']}", f["severity"]) for f in findings
     ]

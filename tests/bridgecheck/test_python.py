@@ -54,7 +54,8 @@ def test_a_library_that_links_an_extension(lab):
     module(lab, "vendor", extra=GIVES)
     lab.build("libbridge.so", TAKES, f"-l:vendor{SUFFIX}", BESIDE)
     answer = lab.verify("--load", "libbridge.so")
-    assert answer["ok"] and answer.kinds("note") == ["assumed/python", "skipped/python"]
+    assert answer["ok"] and answer.only("assumed/python", "note")
+    answer.only("skipped/python", "warning")
     answer = lab.verify(*PYTHON, "--load", "libbridge.so")
     assert (answer["findings"], answer["files"][0]["load"]) == ([], "passed")
 

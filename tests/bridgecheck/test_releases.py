@@ -4,6 +4,7 @@ import re
 
 import pytest
 from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
+from bridgecheck.packing import pack
 from support import elf_writer
 from support.host import run
 
@@ -50,7 +51,15 @@ def test_a_need_above_the_ceiling_fails_also_in_a_bundled_library(lab, user):
         finding = lab.ask(command, "--max-version", "DEP_1.9", path).only("version-ceiling/above")
         assert (finding["file"], finding["symbols"]) == (str(user), ["new"])
         assert lab.ask(command, "--max-version", "DEP_1.10", path)["ok"]
-    for slip in ("2.28", "GLIBC_217", "GLIBC_2_17"):
+    assert not lab.verify("--max-version", "DEP_1_9", user)["ok"]
+    for slip in (
+        "2.28",
+        "GLIBC_217",
+        "GLIBC_2_17",
+        "GLIBCXX_6.0.19",
+        "GLIBCXX_4.8.5",
+        "CXXABI_11.2",
+    ):
         lab.verify("--max-version", slip, user).only("usage/arguments")
     lab.ask("requires", "--max-version", "manylinux_2_17", user).only("skipped/ceiling")
 
@@ -75,7 +84,8 @@ def test_what_an_old_user_no_longer_finds_in_its_own_library_breaks(lab, old, ne
         for name, exports in files.items():
             soname = ["-Wl,-soname,libf.so.1"] * (".so.1" in name)
             lab.build(f"{side}/{name}", f"int {','.join(exports)};", *soname, soname=False)
-    assert lab.ask("diff", "--breaking", "old", "new")["breaking"] == 1
+    gone = "libg.so" in new  # the library itself, besides its symbol
+    assert lab.ask("diff", "--breaking", "old", "new")["breaking"] == 1 + gone
     assert lab.ask("diff", "new", "new")["ok"]
 
 
@@ -145,3 +155,50 @@ def test_a_move_breaks_unless_the_old_library_needs_the_new(lab, linked):
     answer = lab.ask("diff", "--breaking", "old", "new")
     assert len(answer["moved"]) == 1
     assert answer["ok"] == (lab.dlopen("user.so").returncode == 0) == bool(linked)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("rm lib/libops.so", "library"),
+        ("mkdir lib/private; mv lib/libops.so lib/private", "folder"),
+        ("mkdir lib/private; mv lib/libops.so lib/private; ln -s private/libops.so lib", None),
+        ("rm lib/libcore.so.0", "file-name"),
+        ("mv lib/libcore.so.1.0 lib/libcore.so.1.1; ln -sf libcore.so.1.1 lib/libcore.so.1", None),
+    ],
+)
+def test_a_library_that_is_gone_or_has_moved_breaks(lab, command, cause, packed):
+    lab.build("old/lib/libops.so", "__attribute__((constructor)) static void enrol(void) {}")
+    lab.build("old/lib/libcore.so.1.0", GIVES, "-Wl,-soname,libcore.so.1")
+    (lab / "old/lib/libcore.so.1").symlink_to("libcore.so.1.0")
+    (lab / "old/lib/libcore.so.0").symlink_to("libcore.so.1")
+    run("sh", "-ec", f"cp -a old new; cd new; {command}", cwd=lab.root)
+    elf_writer.write(lab / "user.so", needed=["libops.so", "libcore.so.0"], rpath="$ORIGIN/new/lib")
+    assert bool(lab.dlopen("user.so").returncode) == bool(cause)
+    sides = [pack(lab, side, f"{side}.tar") if packed else side for side in ("old", "new")]
+    answer = lab.ask("diff", "--breaking", *sides)
+    assert [change["cause"] for change in answer["changed"]] == [cause] * bool(cause)
+    assert answer["ok"] == (not cause)
+
+
+TEMPLATES = """#include <vector>
+    template <class T> struct Box { Box() {} T twice(T x) { return x + x; } };
+    template <class T> T cube(T x) { return x * x * x; }
+    inline int half(int x) { return x / 2; }
+    int total(int n) {
+        std::vector<int> v; while (n--) v.push_back(Box<int>().twice(half(n)));
+        return v.size(); }"""
+
+
+def test_an_instance_that_the_optimiser_drops_breaks_nothing_and_an_explicit_one_does(lab):
+    explicit = "template long cube(long);"
+    lab.build("old/libw.so", TEMPLATES + explicit, "-O0", cxx=True)
+    user = TEMPLATES.replace("total", "mine") + f"extern {explicit} long f() {{ return cube(2L); }}"
+    lab.build("user.so", user, "-Lold", "-lw", "-Wl,-rpath,$ORIGIN/new", cxx=True)
+    for more, breaking in (explicit, []), ("", ["long cube<long>(long)"]):
+        lab.build("new/libw.so", TEMPLATES + more, "-O2", cxx=True)
+        answer = lab.ask("diff", "--breaking", "old", "new")
+        assert len(answer["removed"]) > 10
+        assert [each["demangled"] for each in answer["removed"] if each["breaking"]] == breaking
+        assert answer["ok"] == (lab.dlopen("user.so").returncode == 0) == (not breaking)

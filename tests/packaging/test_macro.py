@@ -85,6 +85,17 @@ def test_the_environment_does_not_help(rpmbuild, tmp_path):
     assert not packaged and "missing-library" in said
 
 
+def test_a_library_of_the_build_root_is_found_at_its_final_path(rpmbuild, tmp_path):
+    own = projects.library(tmp_path / "own/libown.so", "int own(void) { return 1; }")
+    code = "int own(void); int tiny(void) { return own(); }"
+    flags = [f"-L{own.parent}", "-lown", "-Wl,-rpath,/opt/tiny"]
+    unpackaged = "%global _unpackaged_files_terminate_build 0"
+    for how, expected in ("ln -s", False), ("cp", True):
+        after = f"mkdir -p %{{buildroot}}/opt/tiny; {how} $built %{{buildroot}}/opt/tiny"
+        after = f"built=%{{_builddir}}/libown.so; cp {own} $built; {after}"
+        assert rpmbuild(code=code, flags=flags, after=after, preamble=unpackaged)[0] == expected
+
+
 @pytest.mark.parametrize("failing", [0, 1])
 def test_every_call_counts_and_its_words_stay_text(failing, rpmbuild):
     entries = ["tiny", "tiny"]

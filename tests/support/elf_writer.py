@@ -19,6 +19,7 @@ UNHEARD_OF = Machine(0x4242, False, ">", 1)
 PT_LOAD, PT_DYNAMIC, PT_GNU_STACK = 1, 2, 0x6474E551
 DT_NEEDED, DT_HASH, DT_STRTAB, DT_SYMTAB, DT_RELA, DT_RELASZ, DT_RELAENT = 1, 4, 5, 6, 7, 8, 9
 DT_STRSZ, DT_SYMENT, DT_SONAME, DT_RPATH, DT_GNU_HASH = 10, 11, 14, 15, 0x6FFFFEF5
+DT_RUNPATH = 29
 GLOBAL_FUNCTION = 0x12
 
 
@@ -113,7 +114,15 @@ def encoded(names):
 
 
 def write(
-    path, exports=(), imports=(), needed=(), rpath=None, machine=X86_64, style="gnu", buckets=None
+    path,
+    exports=(),
+    imports=(),
+    needed=(),
+    rpath=None,
+    machine=X86_64,
+    style="gnu",
+    buckets=None,
+    runpath=None,
 ):
     path, image, imports = Path(path), Image(machine), encoded(imports)
     buckets = buckets or len(exports) // 2 + 1
@@ -132,6 +141,8 @@ def write(
     tags.append((DT_SONAME, image.string(path.name.encode())))
     if rpath:
         tags.append((DT_RPATH, image.string(rpath.encode())))
+    if runpath:
+        tags.append((DT_RUNPATH, image.string(runpath.encode())))
     if style == "gnu":
         table = gnu_table(image, first, [value for value, _ in hashed], buckets)
     else:

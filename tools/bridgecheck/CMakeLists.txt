@@ -43,6 +43,8 @@ endforeach()
 include(embed.cmake)
 _bridgecheck_embed(bridgecheck_judge open_in_python
                    "${CMAKE_CURRENT_SOURCE_DIR}/judge/open_in_python.py")
+_bridgecheck_embed(bridgecheck_package supported_tags
+                   "${CMAKE_CURRENT_SOURCE_DIR}/package/supported_tags.py")
 include(doctor/embed.cmake)
 _ixbridge_doctor_embed(embedded)
 target_sources(bridgecheck_doctor PRIVATE "${embedded}")

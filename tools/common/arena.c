@@ -54,8 +54,9 @@ void *arena_array(struct arena *arena, size_t count, size_t size) {
         return add_block(arena, total);
     total = (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->next || total > arena->left) {
-        arena->next = add_block(arena, ARENA_BLOCK_SIZE);
-        arena->left = ARENA_BLOCK_SIZE;
+        // Most scratch arenas hold a few strings, and clearing a whole block is their main cost.
+        arena->left = arena->next ? ARENA_BLOCK_SIZE : total + ARENA_BLOCK_SIZE / 32;
+        arena->next = add_block(arena, arena->left);
     }
     char *start = arena->next;
     arena->next += total;

@@ -58,6 +58,20 @@ bool path_within(const char *path, const char *folder) {
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
+const char *path_relative(struct arena *arena, const char *folder, const char *path) {
+    struct strings from = strings_words(arena, path_normal(arena, folder), "/");
+    struct strings to = strings_words(arena, path_normal(arena, path), "/"), way = {0};
+    size_t shared = 0;
+    while (shared < from.count && shared < to.count &&
+           string_equal(from.items[shared], to.items[shared]))
+        shared++;
+    for (size_t i = shared; i < from.count; i++)
+        strings_add(arena, &way, "..");
+    for (size_t i = shared; i < to.count; i++)
+        strings_add(arena, &way, to.items[i]);
+    return strings_join(arena, &way, "/");
+}
+
 bool path_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

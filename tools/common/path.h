@@ -17,6 +17,8 @@ const char *path_real(struct arena *arena, const char *path);
 const char *path_normal(struct arena *arena, const char *path);
 // Whether `path` is `folder` or lies below it, by spelling.
 bool path_within(const char *path, const char *folder);
+// The way from a folder to a path, such as "../lib"; "" if they are one. Both are made normal.
+const char *path_relative(struct arena *arena, const char *folder, const char *path);
 bool path_is_folder(const char *path);
 // The names in a folder, sorted, without "." and "..". False, with errno, if it cannot be read.
 bool path_list(struct arena *arena, const char *folder, struct strings *names);

@@ -21,7 +21,7 @@ struct specs {
 
 static struct specs specs_of(struct arena *arena, const struct command *command) {
     const struct option_spec *tables[] = {command->options[0], command->options[1],
-                                          command->options[2], common_options};
+                                          command->options[2], command->options[3], common_options};
     struct specs specs = {0};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct option_spec *spec = tables[i]; spec && spec->name; spec++)

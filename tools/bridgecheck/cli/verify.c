@@ -15,7 +15,6 @@ static const struct option_spec verify_options[] = {
     {"arch", 0, "NAME", "fail if its device code does not run on NAME: ivcore10, sm_80..."},
     {"forbid-rpath", 0, "DIR", "fail on a run path into DIR or into a stubs folder"},
     {"max-version", 0, "VERSION", "fail on a need above it, such as GLIBC_2.28; may repeat"},
-    {"prefix", 0, "DIR", "where a wheel, conda package or tarball would be installed"},
     {"strict", 0, NULL, "warnings fail too"},
     {"error", 0, "CODE[/CAUSE]", "such findings fail, whatever their severity"},
     {"ignore", 0, "CODE[/CAUSE]", "such findings are only counted"},
@@ -76,33 +75,6 @@ static struct strings wanted_architectures(const struct call *call) {
     return wanted;
 }
 
-static bool read_policy(struct call *call) {
-    call->report.strict = call_value(call, "strict");
-    call->report.policy = (struct policy){call_values(call, "error"), call_values(call, "ignore")};
-    const char *flaw = policy_flaw(call->arena, &call->report.policy);
-    return !flaw || call_reject(call, "arguments", "%s", flaw);
-}
-
-// One operand is a tree that may move. Several are taken to stay put in the working directory.
-static const char *root_of_operands(const struct call *call) {
-    const char *only = call->operands.count == 1 ? call->operands.items[0] : ".";
-    return path_normal(call->arena, path_is_folder(only) ? only : path_folder(call->arena, only));
-}
-
-static bool read_baseline(struct call *call) {
-    struct report *report = &call->report;
-    struct strings paths = call_values(call, "baseline");
-    struct baseline *baseline = ARENA_NEW(call->arena, struct baseline, 1);
-    report->root = root_of_operands(call);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *flaw = baseline_read(call->arena, paths.items[i], report->root, baseline);
-        if (flaw)
-            return call_reject(call, "path", "--baseline %s: %s", paths.items[i], flaw);
-        report->baseline = baseline;
-    }
-    return true;
-}
-
 static void note_local_paths(struct call *call, const struct strings *paths) {
     for (size_t i = 0; call->store.snapshot && i < paths->count; i++)
         if (*paths->items[i] == '/' && !path_within(paths->items[i], call->store.sysroot))
@@ -146,7 +118,7 @@ static enum status run_verify(struct call *call) {
 #endif
     };
     struct scan scan;
-    if (!read_policy(call) || !read_baseline(call) ||
+    if (!call_read_policy(call, false) || !call_read_baseline(call) ||
         !call_read_ceilings(call, &demands.ceilings) ||
         !call_read_timeout(call, &demands.seconds) || !read_entries(call, &manifest) ||
         !choose_tier(call, &demands) || !call_set_up_system(call) ||
@@ -171,7 +143,7 @@ static enum status run_verify(struct call *call) {
     for (size_t i = 0; i < scan.refused.count; i++)
         verify_file(&call->report, &call->system, &demands, scan.refused.items[i]);
     call_progress(0, NULL);
-    floors_check_unapplied(&call->report, &demands.ceilings);
+    verify_finish(&call->report, &demands);
     note_limits_of_snapshot(call);
     render_verify(&call->output, &call->report);
     return call->report.failures ? STATUS_FAILS : STATUS_HOLDS;
@@ -181,12 +153,12 @@ const struct command verify_command = {
     .name = "verify",
     .operands = "PATH...",
     .summary = "Does it export what it must, and will it load?",
-    .options = {verify_options, scan_options, system_options},
+    .options = {verify_options, install_options, scan_options, system_options},
     .examples = "  bridgecheck verify libmine.so\n"
                 "  bridgecheck verify --manifest exports.txt --tier v1 --load libmine.so\n"
                 "  bridgecheck verify --python python3 --import --require python:rms_norm ext.so\n"
                 "  bridgecheck verify --python python3 dist/mine-1.0-cp311-cp311-linux_x86_64.whl\n"
                 "  bridgecheck verify --host node build/Release/addon.node\n"
-                "  bridgecheck verify --ignore-environment --provided 'libcuda.so*' stage/lib/\n",
+                "  bridgecheck verify --ignore-environment --provided 'libcuda.so*' stage\n",
     .run = run_verify,
 };

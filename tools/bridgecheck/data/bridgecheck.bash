@@ -3,7 +3,8 @@
 _bridgecheck() {
     local program=$1 current=$2 previous=$3 words="" i
     case $previous in
-    -L | --library-path | -o | --output | --prefix | --sysroot | --forbid-rpath | --corex | --ixformer)
+    -L | --library-path | -o | --output | --prefix | --destdir | --on-target | --sysroot | \
+        --forbid-rpath | --corex | --ixformer)
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$current")
         return

@@ -56,3 +56,32 @@ void check_assumptions(struct report *report, const struct closure *closure,
             report, closure, &triage->python,
             (struct finding){.cause = "python", .subject = "the interpreter", .hint = hint});
 }
+
+// The symbols that a missing or bad library may define are part of its finding, and go with it.
+void note_ignored_symbols(struct report *report) {
+    struct arena *arena = report->arena;
+    struct map symbols = {0};
+    struct strings libraries = {0};
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct finding *finding = &report->findings.items[i];
+        if (!finding->ignored || !finding->symbols.count ||
+            !string_among(finding->code, "missing-library bad-file"))
+            continue;
+        strings_add_once(arena, &libraries, finding->subject);
+        for (size_t s = 0; s < finding->symbols.count; s++)
+            map_add(arena, &symbols, finding->symbols.items[s], finding);
+    }
+    report->unchecked = symbols.count;
+    if (symbols.count)
+        report_add(report,
+                   &(struct finding){
+                       .severity = SEVERITY_NOTE,
+                       .code = "skipped",
+                       .cause = "ignored",
+                       .subject = "--ignore",
+                       .message = arena_printf(arena, "%zu symbol%s went unchecked for want of %s",
+                                               symbols.count, string_plural(symbols.count),
+                                               strings_join(arena, &libraries, ", ")),
+                       .hint = "pass -L to check them, or --provided to assume only those that the "
+                               "library could have"});
+}

@@ -1,81 +1,35 @@
 #include "judge/baseline.h"
 
-#include "common/json_reader.h"
 #include "common/path.h"
 #include "common/textfile.h"
-#include "common/utf8.h"
+#include "judge/identity.h"
+#include "read/package_kind.h"
 #include "read/store.h"
 
-#include <ctype.h>
+#include <fnmatch.h>
 
 enum {
     BASELINE_MAX_SIZE = 256 << 20
 };
 
-// As JSON gives it back.
-static const char *valid_text(struct arena *arena, const char *bytes) {
-    struct text text = {.arena = arena};
-    for (size_t length = 0; *bytes; bytes += length ? length : 1) {
-        uint32_t character = 0;
-        length = utf8_decode(bytes, &character);
-        text_append(&text, length ? bytes : "\xef\xbf\xbd", length ? length : 3);
-    }
-    return text_string(&text);
-}
+// All that the baseline's findings of one id say.
+struct known {
+    LIST_OF(struct old_finding *);
+    int gravity; // the worst, before any policy
+    struct map users, symbols, evidence;
+    bool any_user, any_evidence; // 0.1.0 did not record them
+    bool is_older;               // it is of a report whose ids have an older form
+};
 
-// Without its version. A wheel keeps its tags, which tell the builds of one release apart.
-static const char *lasting_package(struct arena *arena, const char *name) {
-    struct strings fields = strings_split(arena, name, "-");
-    size_t length = 0;
-    while (name[length] && !(strchr("-_", name[length]) && isdigit(name[length + 1] & 0xff)))
-        length++;
-    const char *stem = arena_copy(arena, name, length);
-    if (!string_ends(name, ".whl") || fields.count < 5)
-        return stem;
-    return arena_printf(arena, "%s-%s-%s", stem, fields.items[fields.count - 2],
-                        fields.items[fields.count - 1]);
-}
-
-static const char *lasting_path(struct arena *arena, const char *root, const char *path) {
-    const char *member = strstr(path, STORE_MEMBER_MARK);
-    if (member) {
-        const char *package = path_name(arena_copy(arena, path, (size_t)(member - path)));
-        return arena_printf(arena, "%s%s", lasting_package(arena, package), member);
-    }
-    path = path_normal(arena, path);
-    if (!path_within(path, root))
-        return path;
-    return path + strlen(root) + (path[strlen(root)] == '/');
-}
-
-const char *baseline_file_id(struct arena *arena, const char *root, const char *path) {
-    return path && *path ? valid_text(arena, lasting_path(arena, root, path)) : "";
-}
-
-const char *baseline_id(struct arena *arena, const char *root, struct old_finding finding) {
-    const char *subject = finding.subject ? finding.subject : "";
-    return arena_printf(arena, "%s/%s %s %s", finding.code, finding.cause,
-                        baseline_file_id(arena, root, finding.file),
-                        *subject == '/' ? baseline_file_id(arena, root, subject)
-                                        : valid_text(arena, subject));
-}
+struct old_report {
+    struct arena *arena;
+    const char *root;
+    bool is_older;
+    struct map packages; // from a member's name to the checked files that have it
+};
 
 static int gravity_of(const char *severity) {
     return string_equal(severity, "error") ? 2 : string_equal(severity, "warning");
-}
-
-static const char *detail_key(struct arena *arena, const char *id, const char *list,
-                              const char *item) {
-    return arena_printf(arena, "%s\n%s\n%s", id, list, valid_text(arena, item));
-}
-
-static void read_details(struct arena *arena, struct baseline *baseline, const char *id,
-                         const struct json_value *finding, const char *list) {
-    const struct json_value *items = json_member(finding, list);
-    for (size_t i = 0; items && i < items->count; i++)
-        if (items->items[i].string)
-            map_add(arena, &baseline->details, detail_key(arena, id, list, items->items[i].string),
-                    id);
 }
 
 static const char *string_member(const struct json_value *object, const char *key) {
@@ -83,24 +37,103 @@ static const char *string_member(const struct json_value *object, const char *ke
     return member ? member->string : NULL;
 }
 
-const char *baseline_read(struct arena *arena, const char *path, const char *root,
-                          struct baseline *baseline) {
-    static const char no_report[] = "it is not the output of `bridgecheck verify --json`";
-    const char *error = NULL, *text = textfile_read(arena, path, BASELINE_MAX_SIZE, &error);
-    const struct json_value *report = text ? json_parse(arena, text, &error) : NULL;
-    if (!report)
-        return text ? arena_printf(arena, "%s (%s)", no_report, error) : error;
-    const struct json_value *schema = json_member(report, "schema");
-    const struct json_value *findings = json_member(report, "findings");
-    if (!schema || schema->number != 1)
-        return arena_printf(arena, "%s (its \"schema\" is not 1)", no_report);
-    if (!findings || findings->kind != JSON_ARRAY || !json_member(report, "files"))
-        return no_report;
+// An older report has libx.so.1.2 where the SONAME is one of libx.so.1.2, libx.so.1 and libx.so.
+static struct strings possible_ids(const struct old_report *report, const char *file) {
+    struct strings ids = {0};
+    strings_add(report->arena, &ids, file);
+    while (report->is_older && fnmatch("*.so.*", path_name(file), 0) == 0) {
+        file = arena_copy(report->arena, file, (size_t)(strrchr(file, '.') - file));
+        strings_add(report->arena, &ids, file);
+    }
+    return ids;
+}
+
+static void add_user_ids(const struct old_report *report, struct known *known, const char *user) {
+    struct strings ids = possible_ids(report, user);
+    for (size_t i = 0; i < ids.count; i++)
+        map_add(report->arena, &known->users, ids.items[i], known);
+}
+
+// An older id has lost its package's variant, which the report's list of files still has.
+static void add_user(const struct old_report *report, struct known *known, const char *user) {
+    const char *mark = report->is_older ? strstr(user, STORE_MEMBER_MARK) : NULL;
+    const struct strings *paths = mark ? map_get(&report->packages, mark) : NULL;
+    for (size_t i = 0; paths && i < paths->count; i++)
+        add_user_ids(report, known, identity_of_file(report->arena, report->root, paths->items[i]));
+    add_user_ids(report, known, user);
+}
+
+static void index_packages(struct old_report *report, const struct json_value *files) {
+    for (size_t i = 0; files && i < files->count; i++) {
+        const char *path = string_member(&files->items[i], "path");
+        const char *mark = path ? strstr(path, STORE_MEMBER_MARK) : NULL;
+        if (mark)
+            strings_add(report->arena,
+                        map_add(report->arena, &report->packages, mark,
+                                ARENA_NEW(report->arena, struct strings, 1)),
+                        path);
+    }
+}
+
+static void add_names(struct arena *arena, struct map *names, const struct json_value *list) {
+    for (size_t i = 0; list && i < list->count; i++)
+        if (list->items[i].string)
+            map_add(arena, names, list->items[i].string, list);
+}
+
+static void learn_finding(const struct old_report *report, struct baseline *baseline,
+                          const char *id, struct old_finding *old, const struct json_value *item) {
+    struct arena *arena = report->arena;
+    struct known *known = map_add(arena, &baseline->by_id, id, ARENA_NEW(arena, struct known, 1));
+    LIST_PUSH(arena, known, old);
+    const char *severity = string_member(item, "own_severity");
+    int gravity = gravity_of(severity ? severity : string_member(item, "severity"));
+    if (report->is_older && string_equal(old->code, "skipped")) // an unrun --load was a note
+        gravity += !gravity;
+    if (report->is_older && string_equal(old->code, "device-arch")) // and this a warning
+        gravity = gravity_of("error");
+    known->gravity = gravity > known->gravity ? gravity : known->gravity;
+    known->is_older |= report->is_older;
+    const struct json_value *users = json_member(item, "met_by");
+    const struct json_value *evidence = json_member(item, "evidence");
+    known->any_user |= !users;
+    known->any_evidence |= !evidence && !json_member(item, "id");
+    for (size_t i = 0; users && i < users->count; i++)
+        if (users->items[i].string)
+            add_user(report, known, users->items[i].string);
+    add_names(arena, &known->symbols, json_member(item, "symbols"));
+    add_names(arena, &known->evidence, evidence);
+}
+
+// An id of 0.2.0 is "CODE/CAUSE FILE SUBJECT", and only it tells where the tree's root was.
+static struct strings ids_of_older(const struct old_report *report, const struct old_finding *old,
+                                   const char *id) {
+    struct arena *arena = report->arena;
+    const char *start = id ? strchr(id, ' ') : NULL;
+    const char *file = identity_of_file(arena, report->root, old->file);
+    const char *tail = arena_printf(arena, "%s ", path_name(old->file));
+    const char *end = start ? strstr(start + 1, tail) : NULL;
+    const char *subject = NULL;
+    if (end && *old->file && !strstr(old->file, STORE_MEMBER_MARK) && !package_kind_of(old->file)) {
+        subject = end + strlen(tail);
+        file = arena_copy(arena, start + 1, (size_t)(subject - start) - 2);
+    }
+    struct strings ids = possible_ids(report, file);
+    for (size_t i = 0; i < ids.count; i++)
+        ids.items[i] = subject ? arena_printf(arena, "%s/%s %s %s", old->code, old->cause,
+                                              ids.items[i], subject)
+                               : identity_of_finding(arena, report->root, old->code, old->cause,
+                                                     ids.items[i], old->subject);
+    return ids;
+}
+
+static const char *read_findings(struct old_report *report, const struct json_value *findings,
+                                 struct baseline *baseline, const char *no_report) {
+    struct arena *arena = report->arena;
     for (size_t i = 0; i < findings->count; i++) {
         const struct json_value *item = &findings->items[i];
         struct old_finding *old = ARENA_NEW(arena, struct old_finding, 1);
-        *old = (struct old_finding){.id = string_member(item, "id"),
-                                    .code = string_member(item, "code"),
+        *old = (struct old_finding){.code = string_member(item, "code"),
                                     .cause = string_member(item, "cause"),
                                     .file = string_member(item, "file"),
                                     .subject = string_member(item, "subject")};
@@ -108,35 +141,73 @@ const char *baseline_read(struct arena *arena, const char *path, const char *roo
             return no_report;
         if (string_equal(old->code, "usage"))
             return "the run that wrote it was refused, and checked nothing";
-        if (!old->id) // 0.1.0 wrote none
-            old->id = baseline_id(arena, root, *old);
-        struct old_finding *first = map_add(arena, &baseline->by_id, old->id, old);
-        if (first == old)
+        const char *id = string_member(item, "id");
+        struct strings ids =
+            id && !report->is_older ? (struct strings){&id, 1, 1} : ids_of_older(report, old, id);
+        if (!map_get(&baseline->by_id, ids.items[0]))
             LIST_PUSH(arena, baseline, old);
-        const char *severity = string_member(item, "own_severity");
-        severity = severity ? severity : string_member(item, "severity");
-        if (gravity_of(severity) > gravity_of(first->severity))
-            first->severity = severity;
-        first->names_users |= json_member(item, "met_by") != NULL;
-        read_details(arena, baseline, old->id, item, "met_by");
-        read_details(arena, baseline, old->id, item, "symbols");
+        for (size_t n = 0; n < ids.count; n++)
+            learn_finding(report, baseline, ids.items[n], old, item);
     }
     return NULL;
 }
 
-bool baseline_meet(const struct baseline *baseline, struct meeting meeting) {
-    struct old_finding *old = map_get(&baseline->by_id, meeting.id);
-    if (!old)
-        return false;
-    old->still_there = true;
+const char *baseline_read(struct arena *arena, const char *path, const char *root, bool of_diff,
+                          struct baseline *baseline) {
+    const char *no_report = arena_printf(arena, "it is not the output of `bridgecheck %s --json`",
+                                         of_diff ? "diff" : "verify");
+    const char *error = NULL, *text = textfile_read(arena, path, BASELINE_MAX_SIZE, &error);
+    const struct json_value *json = text ? json_parse(arena, text, &error) : NULL;
+    if (!json)
+        return text ? arena_printf(arena, "%s (%s)", no_report, error) : error;
+    const struct json_value *schema = json_member(json, "schema");
+    const struct json_value *findings = json_member(json, "findings");
+    if (!schema || schema->number != 1)
+        return arena_printf(arena, "%s (its \"schema\" is not 1)", no_report);
+    if (!findings || findings->kind != JSON_ARRAY ||
+        !json_member(json, of_diff ? "removed" : "files"))
+        return no_report;
+    struct old_report report = {
+        .arena = arena, .root = root, .is_older = !json_member(json, "id_form")};
+    index_packages(&report, json_member(json, "files"));
+    LIST_PUSH(arena, &baseline->reports, json);
+    return read_findings(&report, findings, baseline, no_report);
+}
+
+// Older releases gave fewer causes for a missing library, and called the rest absent.
+static const struct known *find_known(struct arena *arena, const struct baseline *baseline,
+                                      const char *root, const struct meeting *meeting) {
+    const char *files[] = {meeting->file.lasting, meeting->file.literal};
+    size_t choices = string_equal(meeting->code, "missing-library") ? 4 : 2;
+    for (size_t i = 0; i < choices; i++) {
+        const struct known *known =
+            map_get(&baseline->by_id, identity_of_finding(arena, root, meeting->code,
+                                                          i < 2 ? meeting->cause : "absent",
+                                                          files[i % 2], meeting->subject));
+        if (known && (!i || known->is_older))
+            return known;
+    }
+    return NULL;
+}
+
+static bool has_all(struct arena *arena, const struct map *known, const struct strings *names) {
+    for (size_t i = 0; i < names->count; i++)
+        if (!map_get(known, identity_text(arena, names->items[i])))
+            return false;
+    return true;
+}
+
+bool baseline_meet(const struct baseline *baseline, const char *root, struct meeting meeting) {
     struct arena scratch = {0};
-    bool known =
-        gravity_of(meeting.severity) <= gravity_of(old->severity) &&
-        (!meeting.user || !old->names_users ||
-         map_get(&baseline->details, detail_key(&scratch, meeting.id, "met_by", meeting.user)));
-    for (size_t i = 0; known && i < meeting.symbols->count; i++)
-        known = map_get(&baseline->details,
-                        detail_key(&scratch, meeting.id, "symbols", meeting.symbols->items[i]));
+    const struct known *known = find_known(&scratch, baseline, root, &meeting);
+    for (size_t i = 0; known && i < known->count; i++)
+        known->items[i]->still_there = true;
+    bool covers =
+        known && gravity_of(meeting.severity) <= known->gravity &&
+        (!meeting.user.lasting || known->any_user || map_get(&known->users, meeting.user.lasting) ||
+         (known->is_older && map_get(&known->users, meeting.user.literal))) &&
+        has_all(&scratch, &known->symbols, meeting.symbols) &&
+        (known->any_evidence || has_all(&scratch, &known->evidence, meeting.evidence));
     arena_release(&scratch);
-    return known;
+    return covers;
 }

@@ -37,9 +37,11 @@ void check_program(struct report *report, const struct closure *closure,
 void check_runtimes(struct report *report, const struct closure *closure);
 void check_interposition(struct report *report, const struct closure *closure,
                          const struct references *diverted);
-// Returns the architectures that the file has code for.
-struct strings check_device(struct report *report, struct library file,
-                            const struct strings *wanted);
+void check_manylinux(struct report *report, const struct closure *closure);
+void check_leftovers(struct report *report, const struct closure *closure);
+// The result gets the architectures that the file has code for.
+void check_device(struct report *report, struct library file, const struct strings *wanted,
+                  struct file_result *result);
 
 // The next two return "passed", "failed" or "skipped". An import that works only by path, as Python
 // would take another file, is "shadowed".
@@ -51,6 +53,11 @@ const char *check_import(struct report *report, const struct closure *closure,
 // `attributes` is NULL unless the module was imported. Returns the tier reached, or NULL.
 const char *check_exports(struct report *report, struct library file, const struct demands *demands,
                           const struct map *attributes);
+
+// These look at the whole run.
+void check_any_device_code(struct report *report, const struct strings *wanted);
+void check_any_loaded(struct report *report, const struct demands *demands);
+void note_ignored_symbols(struct report *report);
 
 // What module.c shares with the import.
 // Whether the target is no module, and registers operators with torch as it loads.

@@ -46,14 +46,38 @@ static bool registers_device_code(const struct object *object) {
     return false;
 }
 
+static void check_parts(struct report *report, struct library file, const struct device_code *code,
+                        const char *wanted) {
+    for (size_t i = 0; i < code->parts.count; i++) {
+        const struct strings *found = &code->parts.items[i];
+        if (!found->count || strings_contain(found, wanted))
+            continue;
+        report_add(report, &(struct finding){
+                               .code = "device-arch",
+                               .cause = "other",
+                               .file = file.path,
+                               .subject = wanted,
+                               .message = arena_printf(
+                                   report->arena, "part of its device code is for %s, not for %s",
+                                   strings_join(report->arena, found, ", "), wanted),
+                               .hint = arena_printf(
+                                   report->arena,
+                                   "compile each object and archive in it with --cuda-gpu-arch=%s",
+                                   wanted)});
+    }
+}
+
 static void check_architecture(struct report *report, struct library file,
-                               const struct strings *found, const char *wanted) {
+                               const struct device_code *code, const char *wanted) {
     struct arena *arena = report->arena;
+    const struct strings *found = &code->architectures;
     long nvidia = capability_of(wanted).number;
     bool same_vendor = false;
     for (size_t i = 0; i < found->count; i++) {
-        if (runs_on(found->items[i], wanted))
+        if (runs_on(found->items[i], wanted)) {
+            check_parts(report, file, code, wanted);
             return;
+        }
         same_vendor |= !capability_of(found->items[i]).number == !nvidia;
     }
     const char *has = found->count ? strings_join(arena, found, ", ") : "no known architecture";
@@ -71,11 +95,27 @@ static void check_architecture(struct report *report, struct library file,
         });
 }
 
-struct strings check_device(struct report *report, struct library file,
-                            const struct strings *wanted) {
+void check_device(struct report *report, struct library file, const struct strings *wanted,
+                  struct file_result *result) {
     struct device_code code = fatbin_read(report->arena, file.object);
-    if (wanted->count && (code.present || registers_device_code(file.object)))
-        for (size_t i = 0; i < wanted->count; i++)
-            check_architecture(report, file, &code.architectures, wanted->items[i]);
-    return code.architectures;
+    result->architectures = code.architectures;
+    result->has_device_code = code.present || (wanted->count && registers_device_code(file.object));
+    for (size_t i = 0; result->has_device_code && i < wanted->count; i++)
+        check_architecture(report, file, &code, wanted->items[i]);
+}
+
+void check_any_device_code(struct report *report, const struct strings *wanted) {
+    for (size_t i = 0; i < report->files.count; i++)
+        if (report->files.items[i].has_device_code)
+            return;
+    if (wanted->count && report->files.count)
+        report_add(
+            report,
+            &(struct finding){
+                .severity = SEVERITY_WARNING,
+                .code = "device-arch",
+                .cause = "none",
+                .subject = strings_join(report->arena, wanted, ","),
+                .message = "no file has any device code, so --arch checked nothing",
+                .hint = "see that the kernels were compiled and linked in, or leave out --arch"});
 }

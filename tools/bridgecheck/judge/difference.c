@@ -1,7 +1,9 @@
 #include "judge/difference.h"
 
 #include "common/path.h"
+#include "judge/instances.h"
 #include "judge/listing.h"
+#include "judge/succession.h"
 #include "names/demangle.h"
 #include "names/inline_namespace.h"
 #include "names/near_miss.h"
@@ -10,17 +12,11 @@
 
 #include <stdlib.h>
 
-// libfoo.so.1.2 and libfoo.so.2 are one library, as are a module's builds for two Pythons.
-static const char *library_stem(struct arena *arena, const char *path) {
-    const char *name = path_name(path), *end = strstr(name, ".cpython-");
-    end = end ? end : strstr(name, ".so");
-    return end ? arena_copy(arena, name, (size_t)(end - name)) : name;
-}
-
 struct item {
     struct export export;
     const struct object *object;
     const char *identity;
+    bool is_instance; // see instances.h
     bool settled;
     struct item *next; // under the same key, while pairing
 };
@@ -42,51 +38,10 @@ static struct export export_of(struct library library, uint32_t symbol) {
         .is_default = symbol_is_default(library.object, symbol)};
 }
 
-static const char *name_for_users(struct library library) {
-    return library.object->soname ? library.object->soname : path_name(library.path);
-}
-
-static size_t common_ending(const char *a, const char *b) {
-    size_t length = 0, a_length = strlen(a), b_length = strlen(b);
-    while (length < a_length && length < b_length &&
-           a[a_length - 1 - length] == b[b_length - 1 - length])
-        length++;
-    return length;
-}
-
-// The old library that each new one takes the place of, or NULL. A SONAME decides first, then the
-// stem of the file's name. Among several, it is the one whose path ends most alike.
-static const struct library **find_predecessors(struct arena *arena, const struct libraries *old,
-                                                const struct libraries *new, bool trees) {
-    const struct library **predecessors = ARENA_NEW(arena, const struct library *, new->count);
-    const char **keys = ARENA_NEW(arena, const char *, new->count);
-    bool *placed = ARENA_NEW(arena, bool, old->count);
-    for (int by_stem = 0; by_stem < 2; by_stem++) {
-        for (size_t n = 0; n < new->count; n++)
-            keys[n] =
-                by_stem ? library_stem(arena, new->items[n].path) : name_for_users(new->items[n]);
-        for (size_t i = 0; i < old->count; i++) {
-            const char *key =
-                by_stem ? library_stem(arena, old->items[i].path) : name_for_users(old->items[i]);
-            size_t best = 0, best_score = 0;
-            for (size_t n = 0; !placed[i] && n < new->count; n++) {
-                size_t score = predecessors[n] || (trees && strcmp(key, keys[n]) != 0)
-                                   ? 0
-                                   : 1 + common_ending(old->items[i].path, new->items[n].path);
-                best = score > best_score ? n : best;
-                best_score = score > best_score ? score : best_score;
-            }
-            if (best_score)
-                predecessors[best] = &old->items[i];
-            placed[i] |= best_score > 0;
-        }
-    }
-    return predecessors;
-}
-
-// A library shares its identity with its predecessor. The old side has none.
+// A library shares its identity with its predecessor. The old side has none, and only its instances
+// are marked, so only it gets `imported`.
 static struct side side_of(struct arena *arena, const struct libraries *libraries,
-                           const struct library **predecessors) {
+                           const struct library **predecessors, const struct map *imported) {
     struct side side = {.libraries = libraries,
                         .identities = ARENA_NEW(arena, const char *, libraries->count)};
     for (size_t i = 0; i < libraries->count; i++) {
@@ -94,11 +49,14 @@ static struct side side_of(struct arena *arena, const struct libraries *librarie
         const struct library *first =
             predecessors && predecessors[i] ? predecessors[i] : &libraries->items[i];
         const char *identity = side.identities[i] = arena_printf(arena, "%p", (const void *)first);
+        const bool *instances = imported ? instances_find(arena, library.object, imported) : NULL;
         for (uint32_t s = 1; s < library.object->symbol_count; s++)
             if (symbol_is_export(library.object, s) && !symbol_is_linker_made(library.object, s))
-                LIST_PUSH(
-                    arena, &side,
-                    (struct item){export_of(library, s), library.object, identity, false, NULL});
+                LIST_PUSH(arena, &side,
+                          (struct item){.export = export_of(library, s),
+                                        .object = library.object,
+                                        .identity = identity,
+                                        .is_instance = instances && instances[s]});
     }
     return side;
 }
@@ -153,7 +111,7 @@ static bool is_handed_on(const struct side *after, const struct item *old, const
 // For two exports of one name. The cause is NULL if nothing differs.
 static struct change compare_namesakes(const struct side *after, const struct item *old,
                                        const struct item *new) {
-    struct change change = {old->export, new->export, NULL, true};
+    struct change change = {.old = old->export, .new = new->export, .breaks = true};
     bool moved = !string_equal(old->identity, new->identity),
          lost = moved && !is_handed_on(after, old, new);
     const char *version = old->export.version;
@@ -178,12 +136,16 @@ static struct change compare_namesakes(const struct side *after, const struct it
 static void record_pair(struct arena *arena, struct difference *difference, enum pairing pairing,
                         const struct side *after, struct item *old, struct item *new) {
     old->settled = new->settled = true;
-    struct change change = {old->export, new->export, "inline-namespace", true};
+    struct change change = {
+        .old = old->export, .new = new->export, .cause = "inline-namespace", .breaks = true};
     if (pairing <= SAME_NAME)
         change = compare_namesakes(after, old, new);
     else if (pairing != SAME_BUT_RELEASE ||
              string_equal(demangle(arena, old->export.name), demangle(arena, new->export.name)))
         change.cause = near_miss_cause_between(arena, old->export.name, new->export.name);
+    // Users share the data of an instance with the library, so its size and type still matter.
+    if (old->is_instance && !(change.cause && string_among(change.cause, "size type")))
+        change.breaks = false;
     struct changes *list =
         string_equal(change.cause, "moved") ? &difference->moved : &difference->changed;
     if (change.cause)
@@ -218,40 +180,6 @@ static void pair_up(struct arena *arena, struct side *old, struct side *new, enu
     arena_release(&scratch);
 }
 
-static struct change change_of_library(const char *cause, struct library old, const char *old_text,
-                                       struct library new, const char *new_text) {
-    struct export side = {.type = "soname", .is_default = true};
-    struct change change = {side, side, cause, true};
-    change.old.library = old.path;
-    change.old.name = old_text ? old_text : "(none)";
-    change.new.library = new.path;
-    change.new.name = new_text ? new_text : "(none)";
-    return change;
-}
-
-static bool is_found_as(struct store *store, struct library library, const char *name) {
-    return store_open(store, path_join(store->arena, path_folder(store->arena, library.path),
-                                       name)) == library.object;
-}
-
-// The cause is NULL if an old user would find and open the new library as it did the old one.
-static struct change compare_libraries(struct store *store, struct library old, struct library new,
-                                       bool trees) {
-    const struct object *before = old.object, *after = new.object;
-    if (!machine_equal(before->machine, after->machine))
-        return change_of_library("machine", old, machine_describe(store->arena, before->machine),
-                                 new, machine_describe(store->arena, after->machine));
-    if (before->soname && !string_equal(before->soname, after->soname))
-        return change_of_library("soname", old, before->soname, new, after->soname);
-    const char *name = name_for_users(old);
-    if (trees && is_found_as(store, old, name) && !is_found_as(store, new, name))
-        return change_of_library("file-name", old, name, new, path_name(new.path));
-    struct change change = change_of_library(!before->soname && after->soname ? "soname" : NULL,
-                                             old, NULL, new, after->soname);
-    change.breaks = false;
-    return change;
-}
-
 static const struct export *shown_export(const struct change *change) {
     return change->old.name ? &change->old : &change->new;
 }
@@ -272,50 +200,48 @@ static bool demangle_and_match(struct arena *arena, struct export *export,
     return listing_matches(export->demangled, patterns);
 }
 
-// Returns how many of the changes that are kept break a user. A new SONAME breaks every name.
-static size_t finish(struct arena *arena, struct changes *changes, const struct strings *patterns) {
-    size_t kept = 0, breaking = 0;
+// A change to a whole library bears on every name, so no pattern leaves it out.
+static void finish(struct arena *arena, struct changes *changes, const struct strings *patterns) {
+    size_t kept = 0;
     for (size_t i = 0; i < changes->count; i++) {
         struct change change = changes->items[i];
         bool old_matches = demangle_and_match(arena, &change.old, patterns);
         if (demangle_and_match(arena, &change.new, patterns) || old_matches ||
-            string_equal(change.old.type, "soname")) {
+            string_equal(change.old.type, "soname"))
             changes->items[kept++] = change;
-            breaking += change.breaks;
-        }
     }
     changes->count = kept;
     if (kept)
         qsort(changes->items, kept, sizeof *changes->items, compare_changes);
-    return breaking;
 }
 
-struct difference difference_between(struct store *store, const struct libraries *old,
-                                     const struct libraries *new, bool trees,
+struct difference difference_between(struct store *store, const struct release_tree *old,
+                                     const struct release_tree *new,
                                      const struct strings *patterns) {
     struct arena *arena = store->arena;
-    const struct library **predecessors = find_predecessors(arena, old, new, trees);
-    struct side before = side_of(arena, old, NULL), after = side_of(arena, new, predecessors);
+    bool trees = (old->root && new->root) || old->libraries.count > 1 || new->libraries.count > 1;
+    const struct library **predecessors =
+        succession_find(arena, &old->libraries, &new->libraries, trees);
+    struct map imported = {0};
+    instances_add_imports(arena, &imported, &old->libraries);
+    instances_add_imports(arena, &imported, &new->libraries);
+    struct side before = side_of(arena, &old->libraries, NULL, &imported);
+    struct side after = side_of(arena, &new->libraries, predecessors, NULL);
     struct difference difference = {0};
     for (enum pairing pairing = SAME_ALL; pairing < PAIRINGS; pairing++)
         pair_up(arena, &before, &after, pairing, &difference);
     for (size_t i = 0; i < before.count; i++)
         if (!before.items[i].settled)
             LIST_PUSH(arena, &difference.removed,
-                      (struct change){.old = before.items[i].export, .breaks = true});
+                      (struct change){.old = before.items[i].export,
+                                      .breaks = !before.items[i].is_instance});
     for (size_t i = 0; i < after.count; i++)
         if (!after.items[i].settled)
             LIST_PUSH(arena, &difference.added, (struct change){.new = after.items[i].export});
-    for (size_t i = 0; i < new->count; i++) {
-        struct change change =
-            predecessors[i] ? compare_libraries(store, *predecessors[i], new->items[i], trees)
-                            : (struct change){0};
-        if (change.cause)
-            LIST_PUSH(arena, &difference.changed, change);
-    }
+    succession_compare(store, old, new, predecessors, &difference.changed);
     struct changes *lists[] = {&difference.added, &difference.removed, &difference.changed,
                                &difference.moved};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        difference.breaking += finish(arena, lists[i], patterns);
+        finish(arena, lists[i], patterns);
     return difference;
 }

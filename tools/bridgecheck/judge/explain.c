@@ -297,7 +297,7 @@ static struct miss explain_miss(struct surroundings *around, struct reference re
     const struct shadow *shadow = shadow_definer(around, reference);
     if (shadow && shadow->would_do)
         return (struct miss){.reference = reference,
-                             .near = shadow_explain(arena, shadow->need, shadow->copy)};
+                             .near = shadow_explain(around->closure, shadow->need, shadow->copy)};
     struct miss miss = {.reference = reference,
                         .near = explain_reference(around, reference),
                         .other_copy = shadow ? shadow->copy.path : NULL};

@@ -3,6 +3,7 @@
 #include "read/symbol.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 static const char packed_relocations_version[] = "GLIBC_ABI_DT_RELR";
 
@@ -15,17 +16,30 @@ struct release release_of(struct arena *arena, const char *version) {
     return (struct release){0};
 }
 
-static bool is_toolchain_family(struct arena *arena, const char *family) {
-    return string_among(string_upper(arena, family), "GLIBC GLIBCXX CXXABI GCC GOMP OMP");
+bool release_is_above(struct arena *arena, const char *number, const char *other) {
+    return strverscmp(string_replace(arena, number, "_", "."),
+                      string_replace(arena, other, "_", ".")) > 0;
 }
 
-bool release_is_well_formed(struct arena *arena, struct release release) {
+// A glob of the numbers that glibc or gcc gives to a family; NULL for the families of others.
+static const char *toolchain_numbers(const char *family) {
+    static const char *const shapes[][2] = {{"GLIBC", "2.[0-9]?([0-9])?(.+([0-9]))"},
+                                            {"GLIBCXX", "3.4?(.+([0-9]))"},
+                                            {"CXXABI", "1.3?(.+([0-9]))"},
+                                            {"GCC", "+([0-9])+(.+([0-9]))"},
+                                            {"GOMP", "[1-9]+(.+([0-9]))"},
+                                            {"OMP", "[1-9]+(.+([0-9]))"}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        if (strcasecmp(family, shapes[i][0]) == 0)
+            return shapes[i][1];
+    return NULL;
+}
+
+bool release_is_well_formed(struct release release) {
     if (!release.family || strpbrk(release.family, " ,"))
         return false;
-    if (strcasecmp(release.family, "GLIBC") == 0 && !string_starts(release.number, "2."))
-        return false;
-    return !is_toolchain_family(arena, release.family) ||
-           (strchr(release.number, '.') && !strchr(release.number, '_'));
+    const char *shape = toolchain_numbers(release.family);
+    return !shape || fnmatch(shape, release.number, FNM_EXTMATCH) == 0;
 }
 
 struct floors floors_of(struct arena *arena, struct library file) {
@@ -90,7 +104,7 @@ void floors_check(struct report *report, struct library file, const struct ceili
             if (strcasecmp(needed.family, ceiling->release.family) != 0)
                 continue;
             ceiling->applied = true;
-            if (!needed.number || strverscmp(needed.number, ceiling->release.number) > 0)
+            if (!needed.number || release_is_above(&arena, needed.number, ceiling->release.number))
                 report_floor(report, &arena, &floors.items[i], ceiling->release);
         }
     }
@@ -100,7 +114,7 @@ void floors_check(struct report *report, struct library file, const struct ceili
 void floors_check_unapplied(struct report *report, const struct ceilings *ceilings) {
     for (size_t i = 0; i < ceilings->count; i++) {
         const char *family = ceilings->items[i].release.family;
-        if (!ceilings->items[i].applied && !is_toolchain_family(report->arena, family))
+        if (!ceilings->items[i].applied && !toolchain_numbers(family))
             report_add(report,
                        &(struct finding){
                            .code = "skipped",

@@ -10,8 +10,10 @@ struct release {
 };
 
 struct release release_of(struct arena *arena, const char *version);
-// False for what can only be a slip, such as GLIBC_217 or GLIBC_2_17.
-bool release_is_well_formed(struct arena *arena, struct release release);
+// Compares two numbers of one family, whether dots or underscores part them.
+bool release_is_above(struct arena *arena, const char *number, const char *other);
+// False for what no symbol version can be compared with, such as GLIBC_217 or GLIBCXX_6.0.19.
+bool release_is_well_formed(struct release release);
 
 // One version that a file cannot load without.
 struct floor {

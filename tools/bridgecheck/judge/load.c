@@ -5,8 +5,11 @@
 #include "common/path.h"
 #include "judge/child_load.h"
 #include "judge/last_words.h"
+#include "read/version.h"
 #include "resolve/extension.h"
 #include "resolve/python.h"
+
+#include <unistd.h>
 
 extern const char open_in_python[]; // the text of open_in_python.py
 
@@ -24,13 +27,63 @@ struct attempt {
 
 static const char *skip_attempt(struct report *report, const struct attempt *attempt,
                                 struct finding note) {
-    note.severity = SEVERITY_NOTE;
+    note.severity = SEVERITY_WARNING;
     note.code = "skipped";
     note.file = attempt->closure->target->library.path;
     note.subject = attempt->option;
     note.message = arena_printf(report->arena, "%s was skipped: %s", attempt->option, note.message);
     report_add(report, &note);
     return "skipped";
+}
+
+// Where the real loader finds the file: a member of a stage is still in its stage.
+static const char *path_to_open(const struct closure *closure, const struct loaded *loaded) {
+    return path_absolute(closure->search.arena, loaded->member && loaded->member->source
+                                                    ? loaded->member->source
+                                                    : loaded->library.path);
+}
+
+static bool is_needed_by_absolute_path(const struct loaded *loaded) {
+    return strings_contain(&loaded->loader->library.object->needed, loaded->library.path);
+}
+
+// NULL if the real loader can be led to every file.
+static const char *why_out_of_reach(const struct closure *closure) {
+    for (size_t i = 0; i < closure->objects.count; i++) {
+        const struct loaded *loaded = closure->objects.items[i];
+        if (!loaded->member)
+            continue;
+        if (!loaded->member->source)
+            return "a package is only read, and not installed";
+        if (version_is_glibcs(loaded->library.object))
+            return "the stage has a glibc of its own";
+        // LD_LIBRARY_PATH leads the loader into the stage, but a path or a DT_RPATH comes before
+        // it.
+        const char *rpath = loaded->loader ? loaded->loader->library.object->rpath : NULL;
+        if ((loaded->loader && loaded->place.rule == RULE_PATH &&
+             is_needed_by_absolute_path(loaded)) ||
+            (loaded->place.rule == RULE_RPATH && rpath && !strstr(rpath, "ORIGIN") &&
+             access(loaded->library.path, F_OK) == 0))
+            return arena_printf(closure->search.arena,
+                                "the loader would open %s, and not the staged copy",
+                                loaded->library.path);
+    }
+    return NULL;
+}
+
+// The folders that a staged file would find its libraries in, once it is in its place.
+static void add_staged_folders(const struct closure *closure, struct strings *folders) {
+    struct arena *arena = closure->search.arena;
+    for (size_t i = 0; i < closure->objects.count; i++) {
+        const struct loaded *loaded = closure->objects.items[i];
+        const struct member *entry = store_entry(closure->search.store, loaded->library.path);
+        if (!loaded->loader ||
+            !(loaded->member ||
+              (loaded->place.owner && store_member(closure->search.store, loaded->place.owner))))
+            continue;
+        const char *path = entry && entry->source ? entry->source : path_to_open(closure, loaded);
+        strings_add_once(arena, folders, path_folder(arena, path_normal(arena, path)));
+    }
 }
 
 // Why nothing can be run here. The cause is NULL if it can.
@@ -42,10 +95,10 @@ static struct finding obstacle_to_running(const struct closure *closure) {
         !machine_equal(closure->search.platform->machine, machine_own()))
         return (struct finding){
             .cause = "foreign", .message = "the file is for another system", .hint = elsewhere};
-    if (closure->search.store->overlay.members.count)
-        return (struct finding){.cause = "package",
-                                .message = "a package is only read, and not installed",
-                                .hint = "install it, and name its files"};
+    const char *out_of_reach = why_out_of_reach(closure);
+    if (out_of_reach)
+        return (struct finding){
+            .cause = "package", .message = out_of_reach, .hint = "install it, and name its files"};
     if (provided.count)
         return (struct finding){.cause = "provided",
                                 .message = arena_printf(arena, "this host lacks %s",
@@ -75,6 +128,7 @@ static struct strings child_environment(const struct closure *closure) {
     struct strings changes = {0}, folders = {0};
     for (size_t i = 0; system->ignore_environment && i < COUNT_OF(ignored); i++)
         strings_add(arena, &changes, ignored[i]);
+    add_staged_folders(closure, &folders);
     for (size_t i = 0; i < system->library_folders.count; i++)
         strings_add(arena, &folders, system->library_folders.items[i]);
     if (system_variable(system, "LD_LIBRARY_PATH"))
@@ -92,7 +146,7 @@ static struct strings preloaded_files(const struct closure *closure) {
     for (size_t i = 0; i < closure->stages.count; i++) {
         const struct stage *stage = closure->stages.items[i];
         if (stage->kind == STAGE_PRELOAD && stage->own.count)
-            strings_add(arena, &files, path_absolute(arena, stage->own.items[0]->library.path));
+            strings_add(arena, &files, path_to_open(closure, stage->own.items[0]));
     }
     return files;
 }
@@ -105,7 +159,7 @@ static void add_words(struct attempt *attempt, const char *const *words, size_t 
 static void prepare_python(struct attempt *attempt, const char *action) {
     const struct closure *closure = attempt->closure;
     struct arena *arena = closure->search.arena;
-    const char *path = path_absolute(arena, closure->target->library.path);
+    const char *path = path_to_open(closure, closure->target);
     bool torch_first =
         closure->torch.package ||
         (closure_needs_torch(closure) && !torch_ships(path) && !closure->system->before_torch);
@@ -127,7 +181,7 @@ static bool prepare_plain(struct attempt *attempt, const char *helper) {
     const struct closure *closure = attempt->closure;
     struct arena *arena = closure->search.arena;
     struct strings files = preloaded_files(closure);
-    strings_add(arena, &files, path_absolute(arena, closure->target->library.path));
+    strings_add(arena, &files, path_to_open(closure, closure->target));
     if (helper) {
         add_words(attempt, (const char *const[]){helper, CHILD_LOAD_WORD}, 2);
         add_words(attempt, files.items, files.count);
@@ -196,7 +250,7 @@ static const char *run_attempt(struct report *report, struct attempt *attempt, d
                                                    : PLAIN_SECONDS};
     struct child_result result = child_run(arena, &request);
     struct reply reply = read_reply(arena, &result, present);
-    const char *target = path_absolute(arena, attempt->closure->target->library.path);
+    const char *target = path_to_open(attempt->closure, attempt->closure->target);
     if (strstr(text_string(&result.errors),
                arena_printf(arena, "'%s' from LD_PRELOAD cannot", target)))
         reply.error = child_last_line(arena, &result.errors);
@@ -249,4 +303,18 @@ const char *check_import(struct report *report, const struct closure *closure,
         add_words(&attempt, &attribute, attribute != NULL);
     }
     return run_attempt(report, &attempt, demands->seconds, present);
+}
+
+void check_any_loaded(struct report *report, const struct demands *demands) {
+    for (size_t i = 0; i < report->files.count; i++)
+        if (report->files.items[i].load)
+            return;
+    if (demands->load && report->files.count && !report->failures)
+        report_add(report,
+                   &(struct finding){.severity = SEVERITY_WARNING,
+                                     .code = "skipped",
+                                     .cause = "program",
+                                     .subject = "--load",
+                                     .message = "--load was skipped: there are only programs",
+                                     .hint = "run them instead"});
 }

@@ -1,6 +1,8 @@
 #include "judge/report.h"
 
 #include "common/path.h"
+#include "judge/identity.h"
+#include "read/package_kind.h"
 
 static void own_string(struct arena *arena, const char **string) {
     if (*string)
@@ -29,28 +31,52 @@ static void apply_choices(const struct report *report, struct finding *finding) 
                                                            : finding->own_severity;
 }
 
-// Each checked file meets a finding for itself, and may bring more symbols to it. It stays known
-// only while the baseline has all of that. Returns whether it fails this file.
+static void add_new_names(struct arena *arena, struct strings *list, struct map *listed,
+                          const struct strings *names) {
+    for (size_t i = 0; i < names->count; i++)
+        if (!map_get(listed, names->items[i])) {
+            const char *name = arena_string(arena, names->items[i]);
+            strings_add(arena, list, map_add(arena, listed, name, name));
+        }
+}
+
+// Returns whether the finding fails the file that is being checked. Several files may meet one
+// finding, as two users of a broken library do, and each may add symbols or evidence to it. The
+// finding stays known only if the baseline covers every one of those meetings.
 static bool meet_finding(struct report *report, struct finding *kept, const struct finding *met) {
     struct arena *arena = report->arena;
     struct strings *users = &kept->met_by;
-    if (report->checking && (!users->count || users->items[users->count - 1] != report->checking))
-        strings_add(arena, users, report->checking);
-    for (size_t i = 0; i < met->symbols.count; i++)
-        if (!map_get(&kept->by_symbol, met->symbols.items[i])) {
-            const char *name = arena_string(arena, met->symbols.items[i]);
-            strings_add(arena, &kept->symbols, map_add(arena, &kept->by_symbol, name, name));
-        }
+    const char *user = report->checking.lasting;
+    if (user && (!users->count || users->items[users->count - 1] != user))
+        strings_add(arena, users, user);
+    add_new_names(arena, &kept->symbols, &kept->by_symbol, &met->symbols);
+    add_new_names(arena, &kept->evidence, &kept->by_evidence, &met->evidence);
     struct finding here = *kept;
-    here.known = report->baseline &&
-                 baseline_meet(report->baseline,
-                               (struct meeting){kept->id, report_severity_name(kept->own_severity),
-                                                report->checking, &met->symbols}) &&
+    struct meeting meeting = {.code = kept->code,
+                              .cause = kept->cause,
+                              .subject = kept->subject,
+                              .severity = report_severity_name(kept->own_severity),
+                              .file = kept->file_ids,
+                              .user = report->checking,
+                              .symbols = &met->symbols,
+                              .evidence = &met->evidence};
+    here.known = report->baseline && baseline_meet(report->baseline, report->root, meeting) &&
                  !kept->binding;
     kept->known &= here.known;
     apply_choices(report, kept);
     apply_choices(report, &here);
     return report_fails_on(report, &here);
+}
+
+struct file_ids report_file_ids(const struct report *report, const char *path) {
+    if (!report->root)
+        return (struct file_ids){0};
+    const struct object *object =
+        path && !package_kind_of(path) ? store_open(report->store, path) : NULL;
+    const char *soname = object && !object->defect.cause ? object->soname : NULL;
+    const char *literal =
+        identity_of_file(report->arena, report->root, store_shown(report->store, path));
+    return (struct file_ids){identity_by_soname(report->arena, literal, soname), literal};
 }
 
 static void keep_finding(struct report *report, struct finding copy) {
@@ -59,17 +85,13 @@ static void keep_finding(struct report *report, struct finding copy) {
                               &copy.library, &copy.wanted,  &copy.offered, &copy.reason};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         own_string(arena, strings[i]);
-    own_strings(arena, &copy.evidence);
-    copy.symbols = (struct strings){0};
+    copy.symbols = copy.evidence = (struct strings){0};
     own_strings(arena, &copy.searched);
     copy.own_severity = copy.severity;
     copy.known = true;
     if (report->root)
-        copy.id = baseline_id(arena, report->root,
-                              (struct old_finding){.code = copy.code,
-                                                   .cause = copy.cause,
-                                                   .file = copy.file,
-                                                   .subject = copy.subject});
+        copy.id = identity_of_finding(arena, report->root, copy.code, copy.cause,
+                                      copy.file_ids.lasting, copy.subject);
     LIST_PUSH(arena, &report->findings, copy);
 }
 
@@ -85,6 +107,7 @@ void report_add(struct report *report, const struct finding *finding) {
         number =
             map_add(arena, &report->seen, arena_string(arena, key), ARENA_NEW(arena, size_t, 1));
         *number = report->findings.count;
+        copy.file_ids = report_file_ids(report, finding->file);
         keep_finding(report, copy);
     }
     arena_release(&scratch);

@@ -32,9 +32,10 @@ struct finding {
 
     // Set by report_add.
     enum severity own_severity; // before the policy and the baseline
-    struct map by_symbol;
+    struct map by_symbol, by_evidence;
+    struct file_ids file_ids;
     struct strings met_by; // the ids of the checked files that have it
-    const char *id;        // see baseline_id; NULL unless the report has a root
+    const char *id;        // see identity_of_finding; NULL unless the report has a root
     bool ignored, known;   // by the policy, or by the baseline. Either makes it a note.
 };
 
@@ -45,7 +46,7 @@ struct finding_numbers {
 struct file_result {
     const char *path;
     const char *tier; // the highest that it reaches, or NULL
-    bool ok;
+    bool ok, has_device_code;
     size_t libraries, bound, assumed;
     struct strings architectures;
     const char *torch;               // the package that was taken as imported first, or NULL
@@ -56,11 +57,11 @@ struct file_result {
 // Starts as {.arena = ...}.
 struct report {
     struct arena *arena;
-    const struct store *store; // may be NULL; it names the files of packages
-    bool strict;               // warnings fail too
+    struct store *store; // may be NULL; it names the files of packages
+    bool strict;         // warnings fail too
     struct policy policy;
-    const char *root;                // the folder that ids start from, or NULL
-    const char *checking;            // the id of the file that is being verified, or NULL
+    const char *root;                // the folder that ids start from, or NULL; it needs a store
+    struct file_ids checking;        // of the file that is being verified; else NULLs
     const struct baseline *baseline; // may be NULL; it needs a root
     struct {
         LIST_OF(struct finding);
@@ -70,6 +71,7 @@ struct report {
     } files;
     size_t failures; // counts repeated findings too
     size_t passed_over, excluded;
+    size_t unchecked;              // symbols, for want of a library whose finding is ignored
     struct finding_numbers latest; // all that was added since this was emptied, repeats too
     struct map seen;
 };
@@ -80,6 +82,8 @@ void report_add(struct report *report, const struct finding *finding);
 // A bad-file finding. `symbols` are those that could not be checked for want of this file.
 void report_defect(struct report *report, enum severity severity, struct library library,
                    struct strings symbols);
+// NULLs if the report has no root.
+struct file_ids report_file_ids(const struct report *report, const char *path);
 bool report_fails_on(const struct report *report, const struct finding *finding);
 
 const char *report_severity_name(enum severity severity);

@@ -1,6 +1,7 @@
 #include "judge/shadows.h"
 
 #include "common/path.h"
+#include "judge/conda.h"
 #include "read/hash.h"
 #include "read/symbol.h"
 #include "read/version.h"
@@ -67,18 +68,34 @@ bool shadow_can_replace(const struct closure *closure, const struct loaded *winn
     return true;
 }
 
-struct near_miss shadow_explain(struct arena *arena, const struct need *need, struct library copy) {
+static const char *shadow_remedy(const struct closure *closure, const struct need *need,
+                                 struct library copy) {
+    struct arena *arena = closure->search.arena;
     const struct loaded *winner = need->found;
     const char *path = winner->library.path;
-    if (winner->stage != need->by->stage)
-        return (struct near_miss){
-            "shadowed", copy.path, NULL,
-            arena_printf(arena, "%s has it, but %s is loaded already", copy.path, path),
-            arena_printf(arena, "update %s, or have the other copy loaded first", path)};
+    bool by_variable = winner->place.rule == RULE_OPTION || winner->place.rule == RULE_ENVIRONMENT;
+    const char *update = by_variable ? NULL : conda_update_advice(closure, winner);
+    // No variable outranks the DT_RPATH of an interpreter, and its users cannot link it again.
+    bool by_host = winner->place.rule == RULE_RPATH && closure->program &&
+                   closure->program != closure->target &&
+                   winner->place.owner == closure->program->library.path;
+    if (update || by_host || winner->stage != need->by->stage)
+        return arena_printf(arena, "%s; or have the other copy loaded first, with LD_PRELOAD=%s",
+                            update ? update : arena_printf(arena, "update %s", path), copy.path);
+    return arena_printf(arena, "take %s off the search path, or put the right folder ahead of it",
+                        path_folder(arena, path));
+}
+
+struct near_miss shadow_explain(const struct closure *closure, const struct need *need,
+                                struct library copy) {
+    struct arena *arena = closure->search.arena;
+    const struct loaded *winner = need->found;
+    const char *why =
+        winner->stage != need->by->stage
+            ? "loaded already"
+            : arena_printf(arena, "found first (%s)", search_rule_name(winner->place.rule));
     return (struct near_miss){
         "shadowed", copy.path, NULL,
-        arena_printf(arena, "%s has it, but %s is found first (%s)", copy.path, path,
-                     search_rule_name(winner->place.rule)),
-        arena_printf(arena, "take %s off the search path, or put the right folder ahead of it",
-                     path_folder(arena, path))};
+        arena_printf(arena, "%s has it, but %s is %s", copy.path, winner->library.path, why),
+        shadow_remedy(closure, need, copy)};
 }

@@ -11,6 +11,7 @@ struct libraries shadows_of(const struct closure *closure, const struct need *ne
 bool shadow_can_replace(const struct closure *closure, const struct loaded *winner,
                         const struct object *copy);
 // Says that the copy has what the need lacks, and how to have it loaded.
-struct near_miss shadow_explain(struct arena *arena, const struct need *need, struct library copy);
+struct near_miss shadow_explain(const struct closure *closure, const struct need *need,
+                                struct library copy);
 
 #endif

@@ -30,6 +30,8 @@ static void run_checks(struct report *report, const struct closure *closure,
     check_libraries(report, closure, &triage.blocked);
     check_versions(report, closure, &binding);
     check_ceilings(report, closure, &demands->ceilings);
+    check_manylinux(report, closure);
+    check_leftovers(report, closure);
     check_symbols(report, closure, &binding, &misses);
     check_assumptions(report, closure, &triage);
     check_tls(report, closure, &binding);
@@ -40,7 +42,7 @@ static void run_checks(struct report *report, const struct closure *closure,
     check_program(report, closure, &binding.pinned);
     check_runtimes(report, closure);
     check_interposition(report, closure, &binding.diverted);
-    result->architectures = check_device(report, file, &demands->architectures);
+    check_device(report, file, &demands->architectures, result);
 
     struct map attributes = {0};
     if (demands->load)
@@ -57,15 +59,21 @@ void verify_file(struct report *report, struct system *system, const struct dema
     size_t failures = report->failures;
     struct arena arena = {0};
     report->latest = (struct finding_numbers){0};
-    report->checking =
-        report->root ? baseline_file_id(report->arena, report->root, result.path) : NULL;
+    report->checking = report_file_ids(report, file.path);
     if (file.object->defect.cause)
         report_defect(report, SEVERITY_ERROR, file, (struct strings){0});
     else
         run_checks(report, closure_build(&arena, system, file), demands, &result);
     arena_release(&arena);
-    report->checking = NULL;
+    report->checking = (struct file_ids){0};
     result.ok = report->failures == failures;
     result.findings = report->latest;
     LIST_PUSH(report->arena, &report->files, result);
+}
+
+void verify_finish(struct report *report, const struct demands *demands) {
+    floors_check_unapplied(report, &demands->ceilings);
+    check_any_device_code(report, &demands->architectures);
+    check_any_loaded(report, demands);
+    note_ignored_symbols(report);
 }

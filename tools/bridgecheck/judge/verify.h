@@ -21,5 +21,7 @@ struct demands {
 // Adds the file's result and its findings to the report.
 void verify_file(struct report *report, struct system *system, const struct demands *demands,
                  struct library file);
+// Reports what was asked for and applied to no file. Call it after the last one.
+void verify_finish(struct report *report, const struct demands *demands);
 
 #endif

@@ -2,6 +2,7 @@
 #include "judge/checks.h"
 
 #include "common/path.h"
+#include "judge/conda.h"
 #include "judge/shadows.h"
 #include "read/symbol.h"
 #include "read/version.h"
@@ -35,11 +36,17 @@ static struct strings symbols_of_version(struct arena *arena, const struct refer
 }
 
 // What `patchelf --remove-needed` leaves behind. The loader aborts on it, even if a library that
-// was opened by another name has that SONAME.
+// was opened by another name has that SONAME. It aborts too on a name with $ORIGIN, which it
+// expands in DT_NEEDED and not in the version need.
 static void check_orphan(struct report *report, const struct loaded *by,
                          const struct version *version) {
-    if (strings_contain(&by->library.object->needed, version->file))
-        return;
+    bool expanded = false;
+    for (size_t i = 0; i < by->needs.count; i++) {
+        if (!string_equal(by->needs.items[i].name, version->file))
+            continue;
+        if (!(expanded = strchr(version->file, '$')))
+            return; // the library is missing, which has a finding of its own
+    }
     report_add(
         report,
         &(struct finding){
@@ -50,7 +57,10 @@ static void check_orphan(struct report *report, const struct loaded *by,
             .message = arena_printf(
                 report->arena, "%s needs version %s of %s, but no library is opened by that name",
                 path_name(by->library.path), version->name, version->file),
-            .hint = "link it again; patchelf keeps the two in step only with --replace-needed",
+            .hint =
+                expanded
+                    ? "give that library a SONAME without $ORIGIN, and link with a run path instead"
+                    : "link it again; patchelf keeps the two in step only with --replace-needed",
         });
 }
 
@@ -64,7 +74,10 @@ static void explain_version(const struct closure *closure, const struct loaded *
         finding->hint = explain_newer_libc(
             closure, numbered ? arena_printf(arena, "glibc %s", strchr(finding->subject, '_') + 1)
                               : "the glibc that it was built against");
+        return;
     }
+    const char *update = conda_update_advice(closure, library);
+    finding->hint = update ? update : finding->hint;
     for (size_t n = 0; n < by->needs.count; n++) {
         const struct need *need = &by->needs.items[n];
         struct libraries copies =
@@ -72,7 +85,7 @@ static void explain_version(const struct closure *closure, const struct loaded *
         for (size_t i = 0; i < copies.count; i++) {
             if (!shadow_can_replace(closure, library, copies.items[i].object))
                 continue;
-            struct near_miss shadow = shadow_explain(arena, need, copies.items[i]);
+            struct near_miss shadow = shadow_explain(closure, need, copies.items[i]);
             finding->cause = shadow.cause;
             finding->message =
                 arena_printf(arena, "%s needs version %s; %s", path_name(by->library.path),

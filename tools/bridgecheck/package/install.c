@@ -2,141 +2,141 @@
 
 #include "common/path.h"
 #include "package/old_release.h"
+#include "package/placement.h"
+#include "package/rpm_database.h"
 #include "resolve/python.h"
 #include "resolve/site.h"
 
-#include <fnmatch.h>
-#include <stdlib.h>
+const char *install_own_folder(struct arena *arena, const char *package) {
+    const char *folder = path_real(arena, path_folder(arena, package));
+    return arena_printf(arena, "%s!", path_join(arena, folder ? folder : "/", path_name(package)));
+}
 
-// Where the members go, as paths of this host.
-struct destination {
-    const char *root;   // for what is laid out from /, or NULL
-    const char *prefix; // for the rest
-    const char *site;   // for a wheel's modules; NULL for other packages
+const char *install_apart(struct store *store, struct installable *package) {
+    const char *own = install_own_folder(store->arena, package->path);
+    return placement_lay(store, package, &(struct destination){.prefix = own}, NULL);
+}
+
+static const struct interpreter *known_python(const struct system *system) {
+    return system->python && system->python->program.object ? system->python : NULL;
+}
+
+// NULL if neither the package's kind nor an option says where it goes.
+static const char *prefix_for(const struct system *system, const struct installable *package) {
+    if (package->kind == PACKAGE_DEB || package->kind == PACKAGE_RPM ||
+        (package->kind == PACKAGE_STAGE && !package->prefix))
+        return store_rooted(system->store, "/");
+    if (package->prefix || package->kind == PACKAGE_TARBALL || !known_python(system))
+        return package->prefix;
+    return site_prefix(system->store->arena, system->python);
+}
+
+static struct destination destination_at(const struct system *system,
+                                         const struct installable *package, const char *prefix) {
+    struct destination to = {.prefix = prefix};
+    if (package->kind == PACKAGE_TARBALL && !package->prefix)
+        to.root = store_rooted(system->store, "/");
+    if (package->kind == PACKAGE_WHEEL)
+        to.site = known_python(system) ? site_for_wheels(system, prefix) : prefix;
+    return to;
+}
+
+// An empty folder for packages that have no place. Builds of one package, such as those for cuda
+// and for cpu, are never installed together, so each further one gets another such folder.
+struct environment {
+    const char *folder;
+    struct map taken; // the names of its packages and of their binaries
 };
 
-static const char *folder_of_its_own(struct arena *arena, const char *path) {
-    const char *folder = path_real(arena, path_folder(arena, path));
-    return arena_printf(arena, "%s!", path_join(arena, folder ? folder : "/", path_name(path)));
+struct environments {
+    LIST_OF(struct environment);
+};
+
+static bool is_binary_member(const struct packed_file *file) {
+    const struct content *content = file->content;
+    return content && content->size >= SELFMAG && memcmp(content->bytes, ELFMAG, SELFMAG) == 0;
 }
 
-static const char *place_of_wheel_member(struct arena *arena, const struct destination *to,
-                                         const char *name) {
-    if (fnmatch("*.data/*/*", name, FNM_PATHNAME | FNM_LEADING_DIR) != 0)
-        return path_join(arena, to->site, name);
-    const char *scheme = strchr(name, '/') + 1, *rest = strchr(scheme, '/') + 1;
-    if (string_starts(scheme, "platlib/") || string_starts(scheme, "purelib/"))
-        return path_join(arena, to->site, rest);
-    return arena_printf(arena, "%s/%s%s", to->prefix,
-                        string_starts(scheme, "scripts/") ? "bin/" : "", rest);
+// False, and nothing is taken, if the environment has another build of the package.
+static bool take_room(struct arena *arena, struct environment *environment,
+                      const struct installable *package) {
+    struct strings keys = {0};
+    strings_add(arena, &keys, path_join(arena, "/", package->name)); // no member starts with "/"
+    for (size_t i = 0; i < package->files.count; i++)
+        if (is_binary_member(&package->files.items[i]))
+            strings_add(arena, &keys, package->files.items[i].name);
+    for (size_t i = 0; i < keys.count; i++)
+        if (map_get(&environment->taken, keys.items[i]))
+            return false;
+    for (size_t i = 0; i < keys.count; i++)
+        map_add(arena, &environment->taken, keys.items[i], package);
+    return true;
 }
 
-static const char *place_of_member(struct arena *arena, const struct destination *to,
-                                   const char *name) {
-    if (to->site)
-        return place_of_wheel_member(arena, to, name);
-    bool from_root = to->root && (string_starts(name, "usr/") || string_starts(name, "opt/") ||
-                                  string_starts(name, "etc/"));
-    return path_join(arena, from_root ? to->root : to->prefix, name);
-}
-
-// An installer follows the links that the system has, such as /lib to /usr/lib. Makes the folders
-// that are missing. NULL if a file or a loop is in the way.
-static const char *settle_folder(struct store *store, const char *folder) {
-    struct arena *arena = store->arena;
-    const char *real = NULL;
-    while (!(real = store_real_path(store, folder))) {
-        const char *missing = store_confine(store, folder);
-        if (!missing || store->overlay.members.count > 2 * (size_t)PACKAGE_MAX_MEMBERS ||
-            !store_is_folder(store, path_folder(arena, missing)))
-            return NULL;
-        overlay_add(arena, &store->overlay, missing);
-    }
-    return store_is_folder(store, real) ? real : NULL;
-}
-
-// Python takes a package from one folder, so an old one that has no record is hidden too.
-static void hide_old_packages(struct store *store, const struct package_files *installed) {
-    for (size_t i = 0; i < installed->count; i++) {
-        const char *path = installed->items[i].path, *folder = path_folder(store->arena, path);
-        bool is_package = string_equal(path_name(path), "__init__.py") &&
-                          !string_equal(path_name(folder), "nvidia"); // its wheels share it
-        if (is_package || string_ends(folder, ".libs"))
-            overlay_find(&store->overlay, folder)->replaces_folder = true;
+static const char *environment_for(struct arena *arena, struct environments *environments,
+                                   const struct installable *package) {
+    for (size_t i = 0;; i++) {
+        if (i == environments->count)
+            LIST_PUSH(arena, environments,
+                      (struct environment){.folder = install_own_folder(arena, package->path)});
+        if (take_room(arena, &environments->items[i], package))
+            return environments->items[i].folder;
     }
 }
 
-static int compare_names(const void *left, const void *right) {
-    const struct installed_file *a = left, *b = right;
-    return strcmp(a->name, b->name);
-}
-
-static const char *install_at(struct store *store, const char *path, const struct destination *to,
-                              struct package_files *installed) {
-    struct arena *arena = store->arena;
-    struct packed_files files = {0};
-    struct map settled = {0}, own = {0};
-    const char *flaw = package_unpack(arena, path, &files);
-    overlay_add(arena, &store->overlay, "/");
-    for (size_t i = 0; !flaw && i < files.count; i++) {
-        struct packed_file file = files.items[i];
-        const char *place = place_of_member(arena, to, file.name),
-                   *spelled = path_folder(arena, place);
-        const char *folder = map_get(&settled, spelled);
-        if (!folder && !(folder = settle_folder(store, spelled)))
-            return arena_printf(arena, "no folder can be made for its member %s", file.name);
-        map_add(arena, &settled, spelled, folder);
-        place = path_join(arena, folder, path_name(place));
-        struct member *member = overlay_add(arena, &store->overlay, place);
-        if (member->names.count) // as for dpkg, a folder stays one
+// What one build of a package finds beside it, the other builds find too.
+static const char *share_with_other_builds(struct system *system, struct environments *environments,
+                                           const struct installable *package) {
+    struct arena *arena = system->store->arena;
+    const char *flaw = NULL;
+    for (size_t i = 0; !flaw && i < environments->count; i++) {
+        if (!take_room(arena, &environments->items[i], package))
             continue;
-        const struct content *old = member->content;
-        bool holds_binary = old && old->size >= SELFMAG && memcmp(old->bytes, ELFMAG, SELFMAG) == 0;
-        if (holds_binary && !map_get(&own, place))
-            return arena_printf(arena, "it would overwrite %s; verify them one at a time",
-                                member->shown);
-        map_add(arena, &own, place, place);
-        bool in_sysroot = store->sysroot && path_within(place, store->sysroot);
-        *member = (struct member){
-            .shown = arena_printf(arena, "%s" STORE_MEMBER_MARK "%s", path, file.name),
-            .content = file.content,
-            .link = file.link && !in_sysroot ? store_rooted(store, file.link) : file.link};
-        LIST_PUSH(arena, installed, (struct installed_file){place, file.name});
+        struct installable copy = *package;
+        struct destination to = destination_at(system, package, environments->items[i].folder);
+        copy.files = (struct packed_files){0};
+        for (size_t f = 0; f < package->files.count; f++)
+            if (!to.root || !placement_is_from_root(package->files.items[f].name))
+                LIST_PUSH(arena, &copy.files, package->files.items[f]);
+        flaw = placement_lay(system->store, &copy, &to, NULL);
     }
-    if (installed->count)
-        qsort(installed->items, installed->count, sizeof *installed->items, compare_names);
-    if (!flaw && to->site)
-        hide_old_packages(store, installed);
     return flaw;
 }
 
-const char *package_install_apart(struct store *store, const char *path,
-                                  struct package_files *installed) {
-    const char *own = folder_of_its_own(store->arena, path);
-    return install_at(store, path, &(struct destination){.prefix = own}, installed);
+static void install_at(struct system *system, struct installable *package, const char *prefix,
+                       struct strings *overwritten, struct install_outcome *outcome) {
+    struct store *store = system->store;
+    struct destination to = destination_at(system, package, prefix);
+    const char *unread = old_release_remove(store, package, to.site ? to.site : to.prefix);
+    outcome->unread_records = unread ? unread : outcome->unread_records;
+    bool nameless = package->kind == PACKAGE_STAGE || package->kind == PACKAGE_TARBALL;
+    outcome->flaw = placement_lay(store, package, &to, nameless ? overwritten : NULL);
+    store->overlay.runs_ldconfig =
+        store->overlay.runs_ldconfig || package->runs_ldconfig ||
+        (package->kind == PACKAGE_RPM && rpm_database_runs_ldconfig(store, package));
 }
 
-const char *package_install(struct system *system, const char *path, const char *prefix,
-                            struct package_files *installed) {
+struct install_outcome install_together(struct system *system,
+                                        const struct installables *packages) {
     struct store *store = system->store;
-    struct arena *arena = store->arena;
-    enum package_kind kind = package_kind_of(path);
-    const struct interpreter *python =
-        system->python && system->python->program.object ? system->python : NULL;
-    const char *root = store_rooted(store, "/"), *own = folder_of_its_own(arena, path);
-    struct destination to = {.prefix = prefix ? prefix : own};
-    if (kind == PACKAGE_DEB || kind == PACKAGE_RPM)
-        to.prefix = root;
-    else if (kind == PACKAGE_TARBALL)
-        to.root = prefix ? NULL : root;
-    else if (python && !prefix)
-        to.prefix = site_prefix(arena, python);
-    if (kind == PACKAGE_WHEEL)
-        to.site = python ? site_for_wheels(system, to.prefix) : to.prefix;
-    if (kind == PACKAGE_WHEEL)
-        old_release_remove_wheel(store, path, to.site);
-    else if (kind == PACKAGE_CONDA || kind == PACKAGE_TARBALL)
-        old_release_remove_conda(store, path, to.prefix);
-    system->platforms.count = 0; // what was learnt of its folders no longer holds
-    return install_at(store, path, &to, installed);
+    struct install_outcome outcome = {0};
+    struct environments environments = {0};
+    struct strings overwritten = {0};
+    for (size_t i = 0; !outcome.flaw && i < packages->count; i++) {
+        struct installable *package = packages->items[i];
+        const char *prefix = prefix_for(system, package);
+        outcome.culprit = package;
+        install_at(system, package,
+                   prefix ? prefix : environment_for(store->arena, &environments, package),
+                   &overwritten, &outcome);
+    }
+    for (size_t i = 0; !outcome.flaw && i < packages->count; i++) {
+        outcome.culprit = packages->items[i];
+        if (!prefix_for(system, outcome.culprit))
+            outcome.flaw = share_with_other_builds(system, &environments, outcome.culprit);
+    }
+    const char *unread = outcome.flaw ? NULL : old_release_remove_owners(store, &overwritten);
+    outcome.unread_records = unread ? unread : outcome.unread_records;
+    system->platforms.count = 0; // what was learnt of the system's folders no longer holds
+    return outcome;
 }

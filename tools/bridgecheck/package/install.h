@@ -1,26 +1,23 @@
-// Puts a package's files into the store's overlay, where its installer would put them.
+// What "as installed" means: the target system, less what the install replaces, plus the new files
+// at their final paths. Packages and stages that are named together are installed together.
 #ifndef PACKAGE_INSTALL_H
 #define PACKAGE_INSTALL_H
 
-#include "package/unpack.h"
+#include "package/package.h"
 #include "resolve/system.h"
 
-struct installed_file {
-    const char *path, *name; // in the overlay, and in the package
+// Starts as {0}.
+struct install_outcome {
+    const char *flaw; // NULL if all are installed
+    const struct installable *culprit;
+    const char *unread_records; // why an old release may still count, or NULL
 };
 
-struct package_files {
-    LIST_OF(struct installed_file);
-};
-
-// These return NULL, or what is wrong.
-
-// On the system, with any others. `prefix` is for a wheel, conda package or tarball, and may be
-// NULL.
-const char *package_install(struct system *system, const char *path, const char *prefix,
-                            struct package_files *installed);
-// By itself, below its own path and STORE_MEMBER_MARK.
-const char *package_install_apart(struct store *store, const char *path,
-                                  struct package_files *installed);
+// The packages have been read.
+struct install_outcome install_together(struct system *system, const struct installables *packages);
+// By itself, below install_own_folder. Returns NULL, or what is wrong.
+const char *install_apart(struct store *store, struct installable *package);
+// A folder that only the overlay has: the package's path, and the "!" of STORE_MEMBER_MARK.
+const char *install_own_folder(struct arena *arena, const char *package);
 
 #endif

@@ -12,6 +12,8 @@ const struct libarchive *libarchive_open(const char **error) {
 #else
 #define ARCHIVE_FUNCTION(name)                                                                     \
     { "archive_" #name, offsetof(struct libarchive, name) }
+#define ZLIB_FUNCTION(name)                                                                        \
+    { #name, offsetof(struct libarchive, name) }
 
 const struct libarchive *libarchive_open(const char **error) {
     static const struct {
@@ -20,11 +22,11 @@ const struct libarchive *libarchive_open(const char **error) {
     } functions[] = {
         ARCHIVE_FUNCTION(read_new),
         ARCHIVE_FUNCTION(read_support_filter_all),
-        ARCHIVE_FUNCTION(read_support_format_ar),
+        ARCHIVE_FUNCTION(read_support_format_raw),
         ARCHIVE_FUNCTION(read_support_format_cpio),
         ARCHIVE_FUNCTION(read_support_format_tar),
         ARCHIVE_FUNCTION(read_support_format_zip_seekable),
-        ARCHIVE_FUNCTION(read_open_filename),
+        ARCHIVE_FUNCTION(read_open_memory),
         ARCHIVE_FUNCTION(read_open),
         ARCHIVE_FUNCTION(read_next_header),
         ARCHIVE_FUNCTION(read_data),
@@ -35,8 +37,25 @@ const struct libarchive *libarchive_open(const char **error) {
         ARCHIVE_FUNCTION(entry_hardlink),
         ARCHIVE_FUNCTION(entry_filetype),
         ARCHIVE_FUNCTION(entry_size),
+        ARCHIVE_FUNCTION(write_new),
+        ARCHIVE_FUNCTION(write_set_format_mtree),
+        ARCHIVE_FUNCTION(write_set_options),
+        ARCHIVE_FUNCTION(write_open_memory),
+        ARCHIVE_FUNCTION(write_header),
+        ARCHIVE_FUNCTION(write_data),
+        ARCHIVE_FUNCTION(write_free),
+        ARCHIVE_FUNCTION(entry_new),
+        ARCHIVE_FUNCTION(entry_set_pathname),
+        ARCHIVE_FUNCTION(entry_set_filetype),
+        ARCHIVE_FUNCTION(entry_set_size),
+        ARCHIVE_FUNCTION(entry_free),
+        ZLIB_FUNCTION(gzdopen),
+        ZLIB_FUNCTION(gzread),
+        ZLIB_FUNCTION(gzerror),
+        ZLIB_FUNCTION(gzclose),
     };
     static struct libarchive table;
+    // A handle also gives the symbols of what its library needs, and libarchive needs zlib.
     void *library = dlopen("libarchive.so.13", RTLD_LAZY | RTLD_LOCAL);
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         void *address = library ? dlsym(library, functions[i].name) : NULL;

@@ -1,66 +1,27 @@
 #include "package/unpack.h"
 
 #include "common/path.h"
-#include "package/libarchive.h"
+#include "package/digest.h"
+#include "package/formats.h"
 #include "read/scan.h"
 
 #include <errno.h>
-#include <fnmatch.h>
-#include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    BLOCK_SIZE = 1 << 16,
     SMALL_FILE = 1024, // settings and linker scripts are smaller
     CONTENT_ALIGNMENT = 16
 };
 
-struct stored {
-    struct content *content;
-    size_t offset; // in the scratch file
-};
-
-struct unpacking {
-    struct arena *arena;
-    const struct libarchive *library;
-    enum package_kind kind;
-    struct archive *outer;
-    char *block, *outer_block;
-    FILE *scratch;
-    size_t scratch_size, members;
-    uint64_t unpacked_size;
-    struct {
-        LIST_OF(struct stored);
-    } stored;
-    struct map by_name; // the contents, for hard links
-    struct packed_files *files;
-};
-
-enum package_kind package_kind_of(const char *path) {
-    static const char tarballs[] = ".tar .tgz .tbz2 .txz .tar.gz .tar.bz2 .tar.xz "
-                                   ".tar.zst .tar.lz .tar.lz4 .tar.lzma .tar.Z";
-    static const char *const endings[] = {[PACKAGE_WHEEL] = ".whl",
-                                          [PACKAGE_DEB] = ".deb",
-                                          [PACKAGE_RPM] = ".rpm",
-                                          [PACKAGE_CONDA] = ".conda",
-                                          [PACKAGE_TARBALL] = tarballs};
-    const char *ending = strrchr(path_name(path), '.');
-    if (ending && ending - path >= 4 && string_starts(ending - 4, ".tar"))
-        ending -= 4;
-    for (enum package_kind kind = PACKAGE_WHEEL; ending && kind <= PACKAGE_TARBALL; kind++)
-        if (string_among(ending, endings[kind]))
-            return path_is_folder(path) ? PACKAGE_NONE : kind;
-    return PACKAGE_NONE;
+const char *unpack_damage(struct arena *arena, const char *reason) {
+    return arena_printf(arena, "it is damaged, or is no such package (%s); fetch or build it again",
+                        reason ? reason : "it ends early");
 }
 
 static const char *damage_in(const struct unpacking *unpacking, struct archive *archive) {
-    const char *reason = unpacking->library->error_string(archive);
-    return arena_printf(unpacking->arena,
-                        "it is damaged, or is no such package (%s); fetch or build it again",
-                        reason ? reason : "it ends early");
+    return unpack_damage(unpacking->arena, unpacking->library->error_string(archive));
 }
 
 static const char *scratch_folder(void) {
@@ -90,25 +51,44 @@ static const char *count_bytes(struct unpacking *unpacking, uint64_t size) {
 static bool is_read_by_checks(const char *name, const char *head, size_t size) {
     return size < SMALL_FILE || memcmp(head, ELFMAG, SELFMAG) == 0 ||
            scan_name_is_library(path_name(name)) || string_ends(name, ".pth") ||
-           string_ends(name, "torch/__init__.py");
+           string_ends(name, ".conf") || string_ends(name, "torch/__init__.py") ||
+           string_ends(name, ".dist-info/RECORD") || string_equal(name, "info/paths.json");
 }
 
-// `declared` bytes have been counted already.
+// Every byte is read, so that the archive's checksums are met. The `declared` bytes have been
+// counted already. `*size` is the number that are kept.
+static const char *copy_member(struct unpacking *unpacking, struct archive *archive,
+                               const char *name, uint64_t declared, struct digest *digest,
+                               size_t *size) {
+    bool kept = unpacking->keeps_all;
+    uint64_t total = 0;
+    for (ssize_t count = 0;
+         (count = unpacking->library->read_data(archive, unpacking->block, STREAM_BLOCK));) {
+        if (count < 0)
+            return damage_in(unpacking, archive);
+        kept |= !total && is_read_by_checks(name, unpacking->block, (size_t)count);
+        if ((total += (size_t)count) > declared)
+            return arena_printf(unpacking->arena, "its member %s is larger than it says", name);
+        if (digest)
+            digest_add(digest, unpacking->block, (size_t)count);
+        if (kept && !fwrite(unpacking->block, (size_t)count, 1, unpacking->scratch))
+            return scratch_failure(unpacking->arena);
+    }
+    *size = kept ? (size_t)total : 0;
+    return NULL;
+}
+
 static const char *store_content(struct unpacking *unpacking, struct archive *archive,
                                  const char *name, uint64_t declared, struct content *content) {
     size_t offset = unpacking->scratch_size, size = 0;
-    for (ssize_t count = 0;
-         (count = unpacking->library->read_data(archive, unpacking->block, BLOCK_SIZE));) {
-        if (count < 0)
-            return damage_in(unpacking, archive);
-        if (!size && !is_read_by_checks(name, unpacking->block, (size_t)count))
-            return NULL;
-        size += (size_t)count;
-        if (size > declared)
-            return arena_printf(unpacking->arena, "its member %s is larger than it says", name);
-        if (!fwrite(unpacking->block, (size_t)count, 1, unpacking->scratch))
-            return scratch_failure(unpacking->arena);
-    }
+    struct digest sum, *digest = unpacking->algorithm ? &sum : NULL;
+    if (digest)
+        digest_begin(digest, unpacking->library, unpacking->algorithm);
+    const char *flaw = copy_member(unpacking, archive, name, declared, digest, &size);
+    if (digest)
+        content->digest = digest_end(digest, unpacking->arena);
+    if (flaw || !size)
+        return flaw;
     size_t padding = -size % CONTENT_ALIGNMENT;
     if (fwrite(unpacking->block, 1, padding, unpacking->scratch) != padding)
         return scratch_failure(unpacking->arena);
@@ -147,9 +127,10 @@ static const char *unpack_member(struct unpacking *unpacking, struct archive *ar
         return NULL;
     if (S_ISLNK(type) && link) {
         link = arena_string(arena, link);
-        if (unpacking->kind == PACKAGE_WHEEL) { // pip writes a link's target into a file
+        if (unpacking->links_are_text) {
             file.content = ARENA_NEW(arena, struct content, 1);
-            *file.content = (struct content){(const unsigned char *)link, strlen(link), NULL};
+            *file.content =
+                (struct content){.bytes = (const unsigned char *)link, .size = strlen(link)};
         } else {
             file.link = link;
         }
@@ -162,11 +143,12 @@ static const char *unpack_member(struct unpacking *unpacking, struct archive *ar
         file.content = ARENA_NEW(arena, struct content, 1);
         file.content->bytes = (const unsigned char *)"";
     }
-    map_add(arena, &unpacking->by_name, file.name, file.content);
+    if (!unpacking->keeps_all)
+        map_add(arena, &unpacking->by_name, file.name, file.content);
     LIST_PUSH(arena, unpacking->files, file);
     // Of the names of one file, tar gives the bytes with the first, and cpio with the last.
     uint64_t size = (uint64_t)library->entry_size(entry);
-    return size ? store_content(unpacking, archive, file.name, size, file.content) : NULL;
+    return size || !twin ? store_content(unpacking, archive, file.name, size, file.content) : NULL;
 }
 
 // False at the end, and on a failure, which is then in `*flaw`.
@@ -190,62 +172,73 @@ static const char *unpack_members(struct unpacking *unpacking, struct archive *a
     return flaw;
 }
 
-static struct archive *new_archive(const struct libarchive *library,
-                                   int (*format)(struct archive *)) {
+static struct archive *new_archive(const struct libarchive *library, archive_format *format) {
     struct archive *archive = library->read_new();
     if (!archive)
         arena_exhausted();
-    library->read_support_filter_all(archive);
     format(archive);
     return archive;
 }
 
-static ssize_t read_from_outer(struct archive *inner, void *source, const void **bytes) {
-    struct unpacking *unpacking = source;
-    (void)inner;
-    *bytes = unpacking->outer_block;
-    return unpacking->library->read_data(unpacking->outer, unpacking->outer_block, BLOCK_SIZE);
-}
-
-// A deb and a conda package hold their files in a tarball, beside one of metadata.
-static const char *unpack_inner_tarball(struct unpacking *unpacking, const char *pattern) {
+const char *unpack_stream(struct unpacking *unpacking, struct stream *stream,
+                          archive_format *format) {
     const struct libarchive *library = unpacking->library;
-    const char *flaw = NULL;
-    for (struct archive_entry *entry = NULL;
-         next_member(unpacking, unpacking->outer, &entry, &flaw);) {
-        const char *name = library->entry_pathname(entry);
-        if (!name || fnmatch(pattern, name, 0) != 0)
-            continue;
-        struct archive *inner = new_archive(library, library->read_support_format_tar);
-        flaw = library->read_open(inner, unpacking, NULL, read_from_outer, NULL) == ARCHIVE_OK
-                   ? unpack_members(unpacking, inner)
-                   : damage_in(unpacking, inner);
-        library->read_free(inner);
-        return flaw;
-    }
-    return flaw ? flaw
-                : arena_printf(unpacking->arena, "it has no member %s; fetch or build it again",
-                               pattern);
-}
-
-static const char *unpack_archive(struct unpacking *unpacking, const char *path) {
-    const struct libarchive *library = unpacking->library;
-    enum package_kind kind = unpacking->kind = package_kind_of(path);
-    struct archive *outer = unpacking->outer =
-        new_archive(library, kind == PACKAGE_DEB       ? library->read_support_format_ar
-                             : kind == PACKAGE_RPM     ? library->read_support_format_cpio
-                             : kind == PACKAGE_TARBALL ? library->read_support_format_tar
-                                                       : library->read_support_format_zip_seekable);
-    const char *flaw = library->read_open_filename(outer, path, BLOCK_SIZE) != ARCHIVE_OK
-                           ? damage_in(unpacking, outer)
-                       : kind == PACKAGE_DEB   ? unpack_inner_tarball(unpacking, "data.tar*")
-                       : kind == PACKAGE_CONDA ? unpack_inner_tarball(unpacking, "pkg-*.tar*")
-                                               : unpack_members(unpacking, outer);
-    library->read_free(outer);
+    struct archive *archive = new_archive(library, format);
+    const char *flaw = library->read_open(archive, stream, NULL, stream_read, NULL) == ARCHIVE_OK
+                           ? unpack_members(unpacking, archive)
+                           : damage_in(unpacking, archive);
+    library->read_free(archive);
     return flaw;
 }
 
-static const char *map_contents(struct unpacking *unpacking) {
+// The decompressor's own failure says more than that of the reader that it has starved.
+static const char *end_stream(struct stream *stream, const char *flaw) {
+    const char *failure = stream_close(stream, !flaw);
+    return failure ? unpack_damage(stream->arena, failure) : flaw;
+}
+
+const char *unpack_span(struct unpacking *unpacking, struct span span, archive_format *format) {
+    struct stream stream = {.arena = unpacking->arena, .library = unpacking->library};
+    stream_open(&stream, span);
+    return end_stream(&stream, unpack_stream(unpacking, &stream, format));
+}
+
+const char *unpack_zip(struct unpacking *unpacking, struct span whole,
+                       const char *(*visit)(struct unpacking *, struct stream *, const char *name,
+                                            struct installable *),
+                       struct installable *package) {
+    const struct libarchive *library = unpacking->library;
+    struct archive *zip = new_archive(library, library->read_support_format_zip_seekable);
+    const char *flaw = library->read_open_memory(zip, whole.bytes, whole.size) == ARCHIVE_OK
+                           ? zip_check_directory(unpacking->arena, whole)
+                           : damage_in(unpacking, zip);
+    if (!flaw && !visit)
+        flaw = unpack_members(unpacking, zip);
+    for (struct archive_entry *entry = NULL;
+         visit && !flaw && next_member(unpacking, zip, &entry, &flaw);) {
+        const char *name = library->entry_pathname(entry);
+        if (!name || !library->entry_size(entry))
+            continue;
+        struct stream stream = {.arena = unpacking->arena, .library = library};
+        stream_open_member(&stream, zip);
+        flaw = end_stream(&stream, visit(unpacking, &stream, name, package));
+    }
+    library->read_free(zip);
+    return flaw;
+}
+
+const char *unpack_check_digest(const struct unpacking *unpacking, const char *name,
+                                const char *digest, const char *list) {
+    struct arena *arena = unpacking->arena;
+    const char *plain = plain_name(arena, name);
+    const struct content *content = plain ? map_get(&unpacking->by_name, plain) : NULL;
+    if (!content || !content->digest || strcasecmp(content->digest, digest) == 0)
+        return NULL;
+    return unpack_damage(
+        arena, arena_printf(arena, "%s does not have the checksum that its %s gives", plain, list));
+}
+
+const char *unpack_finish(struct unpacking *unpacking) {
     if (fflush(unpacking->scratch) != 0)
         return scratch_failure(unpacking->arena);
     if (!unpacking->scratch_size)
@@ -259,29 +252,16 @@ static const char *map_contents(struct unpacking *unpacking) {
     return NULL;
 }
 
-const char *package_unpack(struct arena *arena, const char *path, struct packed_files *files) {
+const char *unpack_begin(struct arena *arena, struct unpacking *unpacking) {
     const char *flaw = NULL;
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        return arena_string(arena, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return "it is not a regular file";
-    struct unpacking unpacking = {.arena = arena,
-                                  .library = libarchive_open(&flaw),
-                                  .block = arena_array(arena, BLOCK_SIZE, 1),
-                                  .outer_block = arena_array(arena, BLOCK_SIZE, 1),
-                                  .files = files};
-    if (!unpacking.library)
+    *unpacking = (struct unpacking){.arena = arena,
+                                    .library = libarchive_open(&flaw),
+                                    .block = arena_array(arena, STREAM_BLOCK, 1)};
+    if (!unpacking->library)
         return flaw;
     char *name = arena_printf(arena, "%s/bridgecheck.XXXXXX", scratch_folder());
     int fd = mkstemp(name);
-    if (fd < 0 || unlink(name) != 0 || !(unpacking.scratch = fdopen(fd, "w+")))
+    if (fd < 0 || unlink(name) != 0 || !(unpacking->scratch = fdopen(fd, "w+")))
         return scratch_failure(arena);
-    // libarchive gives names in the locale's encoding, and drops those that it cannot express.
-    setlocale(LC_CTYPE, "C.UTF-8");
-    flaw = unpack_archive(&unpacking, path);
-    setlocale(LC_CTYPE, "C");
-    flaw = flaw ? flaw : map_contents(&unpacking);
-    fclose(unpacking.scratch);
-    return flaw;
+    return NULL;
 }

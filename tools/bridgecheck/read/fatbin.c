@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 enum {
-    MAX_ARCHITECTURES = 64
+    MAX_ARCHITECTURES = 64,
+    WRAPPER_SIZE = 24 // of the record in .nvFatBinSegment that registers one fat binary
 };
 
 // NVIDIA's container is a header and a run of entries, each a header and one image. The fields'
@@ -41,6 +42,28 @@ static void read_corex(struct arena *arena, struct section section, struct strin
             add_architecture(arena, found,
                              (char[]){'i', 'v', 'c', 'o', 'r', 'e', at[0], at[2], '\0'});
     }
+}
+
+// The linker joins one fat binary for each source file, and CoreX's each start with this mark.
+static void split_corex(struct arena *arena, struct section section, struct device_code *code) {
+    static const char mark[] = "\x29\x03\x16\x20";
+    const unsigned char *end = section.bytes + section.size;
+    for (const unsigned char *at = section.bytes, *next = NULL; at < end; at = next) {
+        next = memmem(at + 1, (size_t)(end - at - 1), mark, sizeof mark - 1);
+        next = next ? next : end;
+        struct strings found = {0};
+        read_corex(arena, (struct section){at, (size_t)(next - at)}, &found);
+        for (size_t i = 0; i < found.count; i++)
+            add_architecture(arena, &code->architectures, found.items[i]);
+        LIST_PUSH(arena, &code->parts, found);
+    }
+}
+
+// The mark is known from one real file only, so the split is trusted only if nothing gainsays it.
+static bool agrees_with_wrappers(struct arena *arena, const struct object *object, size_t parts) {
+    struct sections wrappers = {0};
+    return section_find(arena, object, ".nvFatBinSegment", &wrappers) &&
+           (!wrappers.count || wrappers.items[0].size == parts * WRAPPER_SIZE);
 }
 
 static void read_nvidia_entries(struct arena *arena, const struct object *object,
@@ -85,8 +108,9 @@ static bool read_nvidia(struct arena *arena, const struct object *object, struct
 
 struct device_code fatbin_read(struct arena *arena, const struct object *object) {
     if (object->is_skeleton)
-        return (struct device_code){skeleton_section(object, SKELETON_DEVICE).size > 0,
-                                    skeleton_strings(arena, object, SKELETON_DEVICE)};
+        return (struct device_code){.present = skeleton_section(object, SKELETON_DEVICE).size > 0,
+                                    .architectures =
+                                        skeleton_strings(arena, object, SKELETON_DEVICE)};
     struct arena scratch = {0};
     struct sections sections = {0};
     bool has_headers = section_find(&scratch, object, ".nv_fatbin .hip_fatbin", &sections);
@@ -95,7 +119,9 @@ struct device_code fatbin_read(struct arena *arena, const struct object *object)
         LIST_PUSH(&scratch, &sections, (struct section){object->bytes, object->size});
     for (size_t i = 0; i < sections.count; i++)
         if (!read_nvidia(arena, object, sections.items[i], &code.architectures))
-            read_corex(arena, sections.items[i], &code.architectures);
+            split_corex(arena, sections.items[i], &code);
+    if (code.parts.count && !agrees_with_wrappers(&scratch, object, code.parts.count))
+        code.parts.count = 0;
     code.present |= code.architectures.count > 0;
     arena_release(&scratch);
     return code;

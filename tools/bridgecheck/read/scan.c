@@ -1,6 +1,7 @@
 #include "read/scan.h"
 
 #include "common/path.h"
+#include "read/package_kind.h"
 #include "read/skeleton.h"
 
 #include <errno.h>
@@ -40,11 +41,45 @@ static bool first_visit(struct scan *scan, const char *key) {
     return true;
 }
 
+static bool uses_origin(const struct object *object) {
+    const char *list = object->runpath ? object->runpath : object->rpath;
+    bool uses = list && strstr(list, "ORIGIN");
+    for (size_t i = 0; !uses && i < object->needed.count; i++)
+        uses = strstr(object->needed.items[i], "ORIGIN");
+    return uses;
+}
+
+static const char *origin_key(const struct scan *scan, struct library library) {
+    struct arena *arena = scan->store->arena;
+    const char *real = store_real_path(scan->store, library.path);
+    return arena_printf(arena, "%p %s", (void *)library.object,
+                        real ? path_folder(arena, real) : "");
+}
+
+// Following links is slow, so the folders are compared only once a file has a second name.
+static bool has_new_origin(struct scan *scan, struct library library, const char *first_path) {
+    if (!scan->each_origin || library.object->defect.cause || !uses_origin(library.object))
+        return false;
+    first_visit(scan, origin_key(scan, (struct library){first_path, library.object}));
+    return first_visit(scan, origin_key(scan, library));
+}
+
 static void record_once(struct scan *scan, struct libraries *list, struct library library) {
     struct arena *arena = scan->store->arena;
+    const char *key = arena_printf(arena, "%p", (void *)library.object);
+    const char *first_path = map_get(&scan->seen, key);
     scan->met++;
-    if (first_visit(scan, arena_printf(arena, "%p", (void *)library.object)))
+    map_add(arena, &scan->seen, key, library.path);
+    if (!first_path || has_new_origin(scan, library, first_path))
         LIST_PUSH(arena, list, library);
+    else if (list == &scan->sound)
+        LIST_PUSH(arena, &scan->aliases, library);
+}
+
+static void pass_over(struct scan *scan, const char *path) {
+    scan->passed_over++;
+    if (package_kind_of(path))
+        strings_add(scan->store->arena, &scan->packages, path);
 }
 
 // Narrower than scan_name_is_library, which libx.so.1-gdb.py and the manual's ld.so.8 pass.
@@ -92,7 +127,7 @@ static void visit_file(struct scan *scan, const char *path) {
     if (list)
         record_once(scan, list, file);
     else
-        scan->passed_over++;
+        pass_over(scan, path);
 }
 
 struct walk {
@@ -102,7 +137,7 @@ struct walk {
 
 // Most files of a tree are no binaries. Four bytes tell that at a fraction of a mapping's cost.
 static bool is_plain_data(int folder, const char *name) {
-    if (scan_name_is_library(name))
+    if (scan_name_is_library(path_name(name)))
         return false;
     char magic[SELFMAG] = "";
     int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -131,9 +166,7 @@ static bool list_folder(struct scan *scan, const char *folder, struct walk *walk
         if (!S_ISREG(mode) || !is_plain_data(fd, names.items[i])) {
             strings_add(arena, S_ISLNK(mode) ? &walk->links : &walk->paths, path);
         } else if (!exclude(scan, path, path + strlen(walk->top))) {
-            scan->passed_over++;
-            if (folder == walk->top)
-                strings_add(arena, &scan->other_files, path);
+            pass_over(scan, path);
         }
     }
     if (fd >= 0)
@@ -172,28 +205,31 @@ bool scan_add(struct scan *scan, const char *path) {
     return library.object != NULL;
 }
 
-// Whether an absolute link leads to what only this machine has, such as a build tree.
-static bool leads_off_the_system(const struct store *store, const char *target, const char *real) {
-    const char *place =
-        store->sysroot && path_within(real, store->sysroot) ? real + strlen(store->sysroot) : real;
-    return *target == '/' && !overlay_find(&store->overlay, real) &&
-           fnmatch("/@(usr|lib*|opt|etc|bin|sbin)/*", place, FNM_EXTMATCH) != 0;
-}
-
-void scan_add_member(struct scan *scan, const char *path, const char *name) {
+// What a sound link leads to is another member, or a file of the target system.
+static void visit_member_link(struct scan *scan, const char *path, const char *target) {
     struct arena *arena = scan->store->arena;
-    if (exclude(scan, name, path_join(arena, "/", name)))
+    if (!scan_name_is_library(path_name(path)))
         return;
-    const char *target = store_link(scan->store, path);
-    const char *real = target ? store_real_path(scan->store, path) : NULL;
-    // What a sound link leads to is another member, or none of the package's business.
-    if (!real) {
-        visit_file(scan, path);
-    } else if (must_be_library(path_name(path)) &&
-               leads_off_the_system(scan->store, target, real)) {
-        struct object *object = broken_link(arena, ENOENT);
+    struct object *object = store_open(scan->store, path);
+    if (must_be_library(path_name(path)) && target_lacks(scan->store, path, true)) {
+        object = broken_link(arena, ENOENT);
         object->defect.detail = arena_printf(
             arena, "is a link to %s, which is in no package and no folder of the system", target);
         record_once(scan, &scan->impostors, (struct library){path, object});
+    } else if (object && object_is_library(object)) {
+        LIST_PUSH(arena, &scan->aliases, (struct library){path, object});
     }
+}
+
+void scan_add_member(struct scan *scan, const char *path, const char *name) {
+    const struct member *member = overlay_find(&scan->store->overlay, path);
+    if (exclude(scan, member->source ? member->shown : name,
+                path_join(scan->store->arena, "/", name)))
+        return;
+    if (member->link && store_real_path(scan->store, path))
+        visit_member_link(scan, path, member->link);
+    else if (member->source && !member->link && is_plain_data(AT_FDCWD, member->source))
+        pass_over(scan, path);
+    else
+        visit_file(scan, path);
 }

@@ -47,7 +47,7 @@ static const char *read_link(const struct store *store, const char *path) {
     return length > 0 ? arena_copy(store->arena, target, (size_t)length) : NULL;
 }
 
-const char *store_confine(const struct store *store, const char *path) {
+const char *store_trace(const struct store *store, const char *path, struct trail *trail) {
     note_visit(store, path);
     bool inside = store->sysroot && path_within(path, store->sysroot);
     if (!inside && !store->overlay.members.count)
@@ -79,12 +79,27 @@ const char *store_confine(const struct store *store, const char *path) {
             errno = ELOOP;
             return NULL;
         }
+        if (trail && member)
+            *trail = (struct trail){.through_member = true};
+        else if (trail && !trail->host_link)
+            trail->host_link = arena_string(store->arena, done.bytes);
         drop_last_component(&done, floor);
         if (target[0] == '/')
             text_truncate(&done, floor);
         rest = arena_printf(store->arena, "%s/%s", target, rest);
     }
     return done.length ? done.bytes : "/";
+}
+
+const char *store_confine(const struct store *store, const char *path) {
+    return store_trace(store, path, NULL);
+}
+
+const struct member *store_member(const struct store *store, const char *path) {
+    const struct member *member = store->overlay.members.count
+                                      ? overlay_find(&store->overlay, store_confine(store, path))
+                                      : NULL;
+    return member && member->content ? member : NULL;
 }
 
 const char *store_real_path(const struct store *store, const char *path) {
@@ -104,6 +119,11 @@ static const char *confine_folder(const struct store *store, const char *path) {
     return folder ? path_join(store->arena, folder, path_name(path)) : NULL;
 }
 
+const struct member *store_entry(const struct store *store, const char *path) {
+    return store->overlay.members.count ? overlay_find(&store->overlay, confine_folder(store, path))
+                                        : NULL;
+}
+
 const char *store_link(const struct store *store, const char *path) {
     if (store->sysroot || store->overlay.members.count)
         path = confine_folder(store, path);
@@ -115,7 +135,7 @@ const char *store_shown(const struct store *store, const char *path) {
         return path;
     const struct member *member = overlay_find(&store->overlay, store_confine(store, path));
     if (!member)
-        member = overlay_find(&store->overlay, confine_folder(store, path));
+        member = store_entry(store, path);
     return member && member->shown ? member->shown : path;
 }
 
@@ -123,7 +143,9 @@ const char *store_text(const struct store *store, const char *path) {
     const char *error = NULL, *text = NULL;
     path = store_confine(store, path);
     const struct member *member = overlay_find(&store->overlay, path);
-    if (member && member->content && member->content->size <= TEXT_FILE_LIMIT)
+    if (member && member->source)
+        text = textfile_read(store->arena, member->source, TEXT_FILE_LIMIT, &error);
+    else if (member && member->content && member->content->size <= TEXT_FILE_LIMIT)
         text = textfile_decode(store->arena, member->content->bytes, member->content->size, &error);
     else if (path && !member)
         text = textfile_read(store->arena, path, TEXT_FILE_LIMIT, &error);
@@ -203,8 +225,9 @@ struct object *store_open(struct store *store, const char *path) {
     struct stat status;
     path = store_confine(store, path);
     const struct member *member = overlay_find(&store->overlay, path);
-    if (member)
+    if (member && !member->source)
         return open_member(store, member->content);
+    path = member ? member->source : path;
     if (!path || stat(path, &status) != 0)
         return NULL;
     if (!S_ISREG(status.st_mode))

@@ -5,6 +5,7 @@
 #include "common/lines.h"
 #include "common/map.h"
 #include "read/overlay.h"
+#include "read/target.h"
 
 #include <sys/stat.h>
 
@@ -35,7 +36,8 @@ struct store {
     const struct records *snapshot; // NULL unless the sysroot is one; see resolve/host_record.h
     struct visits *visits;          // may be NULL
     bool lookups_only;              // skips object_audit
-    struct overlay overlay;         // empty unless packages are checked
+    struct overlay overlay;         // empty unless packages or stages are checked
+    struct target target;
     struct map by_identity;
     struct {
         LIST_OF(struct mapping);
@@ -60,6 +62,19 @@ const char *store_rooted(const struct store *store, const char *path);
 // They are followed through the overlay too, and then the path may be a member's.
 // NULL, with errno, on a link loop.
 const char *store_confine(const struct store *store, const char *path);
+
+// The links that a path has gone through. Starts as {0}.
+struct trail {
+    bool through_member;   // a link of the overlay
+    const char *host_link; // the first of this host's links after the last of the overlay's
+};
+
+// As store_confine.
+const char *store_trace(const struct store *store, const char *path, struct trail *trail);
+// The file of a package or stage that the path leads to; NULL if it leads to none.
+const struct member *store_member(const struct store *store, const char *path);
+// The overlay's entry for the path itself, which may be a link or a removed file; or NULL.
+const struct member *store_entry(const struct store *store, const char *path);
 // With every link followed; NULL if there is no such file.
 const char *store_real_path(const struct store *store, const char *path);
 bool store_is_folder(const struct store *store, const char *path);

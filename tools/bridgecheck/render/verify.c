@@ -2,6 +2,8 @@
 
 #include "common/lines.h"
 
+#include <unistd.h>
+
 enum {
     SHOWN_FILES = 5
 };
@@ -79,6 +81,7 @@ static const char *totals_of(const struct report *report) {
         {severities[SEVERITY_WARNING], "warning", ""},
         {severities[SEVERITY_NOTE] - ignored - known, "note", ""},
         {ignored, "finding", " ignored"},
+        {report->unchecked, "symbol", " unchecked"},
         {known, "finding", " in the baseline"},
         {findings_gone(report).count, "finding", " gone"},
         {report->excluded, "path", " excluded"},
@@ -138,6 +141,8 @@ static void write_verify_json(struct output *output, const struct report *report
     for (size_t i = 0; i < report->files.count; i++)
         write_file_json(output, &report->files.items[i]);
     json_end_array(json);
+    json_integer(json, "id_form", BASELINE_ID_FORM);
+    json_integer(json, "unchecked", (long long)report->unchecked);
     json_integer(json, "passed_over", (long long)report->passed_over);
     json_integer(json, "excluded", (long long)report->excluded);
     struct old_findings gone = findings_gone(report);
@@ -162,6 +167,21 @@ static void write_verify_lines(FILE *out, const struct report *report) {
                      gone.items[i]->subject);
 }
 
+// A report for CI goes to a file, and the job's log would not say why the job failed. Where both
+// streams go to one file, the text would spoil the report.
+static void repeat_failures(const struct output *output, const struct report *report) {
+    struct stat answer, errors;
+    if (!report->failures || fstat(fileno(output->terminal.out), &answer) != 0 ||
+        fstat(STDERR_FILENO, &errors) != 0 ||
+        (answer.st_dev == errors.st_dev && answer.st_ino == errors.st_ino))
+        return;
+    struct output log = output_open(stderr, FORMAT_TEXT);
+    log.quiet = true;
+    log.all = output->all;
+    output_end(&log, report);
+    write_verdicts(&log, report);
+}
+
 void render_verify(struct output *output, const struct report *report) {
     output_begin(output, !report->failures);
     if (output->format == FORMAT_JSON)
@@ -173,4 +193,6 @@ void render_verify(struct output *output, const struct report *report) {
         write_gone_text(output, report);
         write_verdicts(output, report);
     }
+    if (output->format == FORMAT_SARIF || output->format == FORMAT_JUNIT)
+        repeat_failures(output, report);
 }

@@ -6,11 +6,19 @@
 #include "resolve/extension.h"
 #include "resolve/python.h"
 
+// A library that only an option such as -L leads to may look for its own libraries anywhere.
+static bool is_on_target(const struct search *search, const struct loaded *loaded) {
+    return search->store->overlay.members.count && loaded->library.path && loaded->library.object &&
+           !target_lacks(search->store, loaded->library.path, true);
+}
+
 static void plan_search(struct closure *closure, struct loaded *loaded) {
     const struct search *search = &closure->search;
     const struct object *object = loaded->library.object;
     const struct loaded *ancestor = loaded->loader ? loaded->loader : closure->program;
-    struct place how = {.rule = RULE_RPATH, .owner = loaded->library.path};
+    struct place how = {.rule = RULE_RPATH,
+                        .owner = loaded->library.path,
+                        .on_target = is_on_target(search, loaded)};
     search_add_path_list(search, &loaded->inherited, object->rpath, loaded->origin, how);
     if (ancestor)
         search_add_places(search, &loaded->inherited, &ancestor->inherited);
@@ -53,6 +61,7 @@ static struct loaded *load(struct closure *closure, const struct sighting *sight
         .origin = origin_of(&closure->search, sighting->library, object->is_program),
         .place = sighting->place,
         .loader = loader,
+        .member = store_member(closure->search.store, sighting->library.path),
         .stage = current_stage(closure)};
     LIST_PUSH(arena, &closure->objects, loaded);
     map_add(arena, &closure->by_object, identity, loaded);
@@ -76,7 +85,7 @@ static struct sighting search_need(struct closure *closure, const struct loaded 
                                    const char *name) {
     const struct search *search = &closure->search;
     if (strchr(name, '/'))
-        return search_file(search, name);
+        return search_needed_path(search, name, is_on_target(search, by));
     struct sighting sighting = {0};
     if (closure->wheels.count && lore_library_has(name, LORE_TORCH_PRELOADS))
         sighting = search_places(search, &closure->wheels, name, false);
@@ -101,11 +110,15 @@ static struct need satisfy(struct closure *closure, const struct loaded *by, con
     if (strpbrk(name, "$/"))
         name = search_expand(search, name, by->origin);
     if ((need.found = map_get(&closure->by_name, name))) {
-        need.sighting = (struct sighting){need.found->library, need.found->place, {0}};
+        need.sighting =
+            (struct sighting){.library = need.found->library, .place = need.found->place};
         map_add(search->arena, &closure->by_opened_name, name, need.found);
         return need;
     }
     need.sighting = search_need(closure, by, name);
+    if (!need.sighting.library.object && need.sighting.left_behind &&
+        system_provides(closure->system, need.name))
+        need.sighting = search_file(search, need.sighting.left_behind);
     const struct object *sighted = need.sighting.library.object;
     if ((!sighted || string_equal(sighted->defect.cause, SKELETON_LEFT_OUT)) &&
         system_provides(closure->system, need.name)) {
@@ -162,7 +175,8 @@ static void finish_stage(struct closure *closure, bool global) {
 }
 
 static struct loaded *open_root(struct closure *closure, struct library library, enum rule rule) {
-    struct loaded *root = load(closure, &(struct sighting){library, {.rule = rule}, {0}}, NULL);
+    struct loaded *root =
+        load(closure, &(struct sighting){.library = library, .place.rule = rule}, NULL);
     enter_scope(closure, root);
     return root;
 }

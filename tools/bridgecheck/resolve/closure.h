@@ -26,6 +26,7 @@ struct loaded {
     struct {
         LIST_OF(struct need);
     } needs;
+    const struct member *member;  // NULL unless it is a file of a package or stage
     bool preloaded;               // by LD_PRELOAD or ld.so.preload
     bool global;                  // in the scope of all that is opened later
     const struct stage *in_scope; // the latest stage that has it in its scope

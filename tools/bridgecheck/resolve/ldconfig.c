@@ -1,8 +1,9 @@
 #include "resolve/ldconfig.h"
 
 #include "common/path.h"
-#include "read/ld_cache.h"
+#include "read/skeleton.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 static struct strings settings_of(const struct store *store, const char *file) {
@@ -13,77 +14,130 @@ static struct strings settings_of(const struct store *store, const char *file) {
     return lines;
 }
 
-static void add_cached_folder(const struct store *store, struct strings *folders,
-                              const char *path) {
-    const char *real = *path == '/' ? store_real_path(store, path) : NULL;
+// The folders that ldconfig reads, in its order and with their links followed.
+struct cached_folders {
+    const struct store *store;
+    bool with_installed; // the settings that the install brings count
+    struct map read;     // the files of settings, which may include one another
+    struct strings paths;
+};
+
+static void add_cached_folder(struct cached_folders *folders, const char *path) {
+    const char *real = *path == '/' ? store_real_path(folders->store, path) : NULL;
     if (real)
-        strings_add_once(store->arena, folders, real);
+        strings_add_once(folders->store->arena, &folders->paths, real);
 }
 
-static void add_included_folders(const struct store *store, struct strings *folders,
-                                 const char *glob) {
-    struct arena *arena = store->arena;
-    const char *folder = store_rooted(
-        store, path_folder(arena, *glob == '/' ? glob : path_join(arena, "/etc", glob)));
+static void read_settings(struct cached_folders *folders, const char *file);
+
+static void include_settings(struct cached_folders *folders, const char *from, const char *glob) {
+    const struct store *store = folders->store;
+    glob = *glob == '/' ? store_rooted(store, glob)
+                        : path_join(store->arena, path_folder(store->arena, from), glob);
+    const char *folder = path_folder(store->arena, glob);
     struct strings names = store_list(store, folder);
-    for (size_t i = 0; i < names.count; i++) {
-        if (fnmatch(path_name(glob), names.items[i], 0) != 0)
-            continue;
-        struct strings lines = settings_of(store, path_join(arena, folder, names.items[i]));
-        for (size_t n = 0; n < lines.count; n++)
-            add_cached_folder(store, folders, store_rooted(store, lines.items[n]));
-    }
+    for (size_t i = 0; i < names.count; i++)
+        if (fnmatch(path_name(glob), names.items[i], FNM_PERIOD) == 0)
+            read_settings(folders, path_join(store->arena, folder, names.items[i]));
 }
 
-// In ldconfig's order, with their links followed.
-static struct strings cached_folders(const struct store *store, const struct platform *platform) {
-    struct strings folders = {0},
-                   lines = settings_of(store, store_rooted(store, "/etc/ld.so.conf"));
+static void read_settings(struct cached_folders *folders, const char *file) {
+    const struct store *store = folders->store;
+    const char *real = store_real_path(store, file);
+    if (!real || map_get(&folders->read, real) ||
+        (!folders->with_installed && store_member(store, file)))
+        return;
+    map_add(store->arena, &folders->read, real, real);
+    struct strings lines = settings_of(store, file);
     for (size_t i = 0; i < lines.count; i++) {
-        if (string_starts(lines.items[i], "include"))
-            add_included_folders(store, &folders,
-                                 string_trim(store->arena, lines.items[i] + strlen("include")));
+        struct strings words = strings_words(store->arena, lines.items[i], " \t");
+        if (!words.count || !string_equal(words.items[0], "include"))
+            add_cached_folder(folders, store_rooted(store, lines.items[i]));
         else
-            add_cached_folder(store, &folders, store_rooted(store, lines.items[i]));
+            for (size_t w = 1; w < words.count; w++)
+                include_settings(folders, file, words.items[w]);
     }
+}
+
+static const struct strings *cached_folders_of(const struct search *search, bool with_installed) {
+    struct platform *platform = search->platform;
+    const struct strings **known = &platform->cached_folders[with_installed];
+    if (*known)
+        return *known;
+    struct cached_folders *folders = ARENA_NEW(search->store->arena, struct cached_folders, 1);
+    *folders = (struct cached_folders){.store = search->store, .with_installed = with_installed};
+    read_settings(folders, store_rooted(search->store, "/etc/ld.so.conf"));
     for (size_t i = 0; i < platform->default_folders.count; i++)
-        add_cached_folder(store, &folders, platform->default_folders.items[i]);
-    return folders;
+        add_cached_folder(folders, platform->default_folders.items[i]);
+    return *known = &folders->paths;
 }
 
-// A library of an earlier folder goes ahead of one of a later folder.
-static void add_cache_entry(struct store *store, struct platform *platform,
-                            const struct strings *earlier, const char *name, const char *path) {
-    struct ld_cache_entry *added = ARENA_NEW(store->arena, struct ld_cache_entry, 1);
-    added->path = path + (store->sysroot ? strlen(store->sysroot) : 0);
-    struct ld_cache_entry *at = map_add(store->arena, &platform->cache, name, added);
-    for (; at != added; at = at->next) {
-        const char *folder =
-            store_real_path(store, store_rooted(store, path_folder(store->arena, at->path)));
-        if (!folder || !strings_contain(earlier, folder)) {
-            struct ld_cache_entry displaced = *at;
-            *at = (struct ld_cache_entry){.path = added->path, .next = added};
-            *added = displaced;
-            return;
-        }
-        at->next = at->next ? at->next : added;
-    }
+// ldconfig files a library under its SONAME, and under its own name if that is a link for linkers.
+static bool is_cached_as(const struct search *search, struct library library, const char *name) {
+    if (!library.object)
+        return false;
+    const char *own = path_name(library.path);
+    if (fnmatch("@(lib|ld)*.so*", own, FNM_EXTMATCH) != 0)
+        return false;
+    if (!object_is_library(library.object))
+        return string_equal(own, name) &&
+               string_equal(library.object->defect.cause, SKELETON_LEFT_OUT);
+    const char *soname = library.object->soname ? library.object->soname : own;
+    return string_equal(soname, name) ||
+           (string_equal(own, name) && string_ends(own, ".so") && string_starts(soname, own) &&
+            store_link(search->store, library.path));
 }
 
-void ldconfig_add_members(struct store *store, struct platform *platform) {
-    struct strings folders = cached_folders(store, platform);
-    for (size_t i = 0; i < folders.count; i++) {
-        const struct member *folder = overlay_find(&store->overlay, folders.items[i]);
-        for (size_t n = 0; folder && n < folder->names.count; n++) {
-            const char *name = folder->names.items[n];
-            const char *path = path_join(store->arena, folders.items[i], name);
-            const struct object *object =
-                fnmatch("lib*.so*", name, 0) == 0 ? store_open(store, path) : NULL;
-            if (!object || !object_is_library(object))
-                continue;
-            bool is_development_link = string_ends(name, ".so") && store_link(store, path);
-            add_cache_entry(store, platform, &(struct strings){folders.items, i, i},
-                            object->soname && !is_development_link ? object->soname : name, path);
+// ldconfig points the SONAME's link at the file of the highest version, and makes a missing link.
+static struct library cached_in_folder(const struct search *search, const char *folder,
+                                       const char *name) {
+    struct strings names = search_names_like(search, folder, name, strcspn(name, ".-"));
+    struct library best = {0}, named = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (isalpha(names.items[i][strcspn(name, ".-")] & 0xff)) // libcrypt is no release of libc
+            continue;
+        const char *path = path_join(search->arena, folder, names.items[i]);
+        struct library library = search_file(search, path).library;
+        if (!is_cached_as(search, library, name))
+            continue;
+        if (string_equal(names.items[i], name))
+            named = library;
+        else if (!store_link(search->store, path) &&
+                 (!best.object || strverscmp(path, best.path) > 0))
+            best = library;
+    }
+    bool keeps_named = named.object && (!best.object || best.object == named.object ||
+                                        !store_link(search->store, named.path));
+    return keeps_named ? named : best;
+}
+
+struct library ldconfig_find(const struct search *search, const char *name) {
+    const struct strings *folders = cached_folders_of(search, true);
+    const struct strings *subfolders = &search->platform->subfolders;
+    for (size_t rank = 0; rank <= subfolders->count; rank++) {
+        for (size_t i = 0; i < folders->count; i++) {
+            const char *folder =
+                rank < subfolders->count
+                    ? path_join(search->arena, folders->items[i], subfolders->items[rank])
+                    : folders->items[i];
+            struct library library = cached_in_folder(search, folder, name);
+            if (library.object)
+                return library;
         }
     }
+    return (struct library){0};
+}
+
+bool ldconfig_entry_stands(const struct search *search, const char *path) {
+    const struct strings *folders = cached_folders_of(search, false);
+    const char *folder = store_real_path(search->store, path_folder(search->arena, path));
+    if (!folder || store_entry(search->store, path) || store_member(search->store, path))
+        return false;
+    const struct strings *subfolders = &search->platform->subfolders;
+    for (size_t i = 0; i < folders->count; i++)
+        if (string_equal(folder, folders->items[i]) ||
+            (path_within(folder, folders->items[i]) &&
+             strings_contain(subfolders, folder + strlen(folders->items[i]) + 1)))
+            return true;
+    return false;
 }

@@ -4,7 +4,6 @@
 #include "read/ld_cache.h"
 #include "read/skeleton.h"
 #include "resolve/host_record.h"
-#include "resolve/ldconfig.h"
 
 #include <stdlib.h>
 
@@ -96,8 +95,6 @@ struct platform *platform_learn(struct store *store, struct machine machine) {
     const char *cache = store_confine(store, store_rooted(store, "/etc/ld.so.cache"));
     if (cache)
         platform->cache = ld_cache_read(arena, cache);
-    if (store->overlay.members.count)
-        ldconfig_add_members(store, platform);
     return platform;
 }
 

@@ -16,6 +16,8 @@ struct platform {
     struct map cache;               // see ld_cache.h
     struct map folders;             // what search.c knows of each folder
     struct map neighbours;          // what judge/neighbours.c knows of each folder
+    struct map conda_advice;        // what judge/conda.c knows of each library
+    const struct strings *cached_folders[2]; // kept by ldconfig.c: before the install, and after it
 };
 
 struct platform *platform_learn(struct store *store, struct machine machine);

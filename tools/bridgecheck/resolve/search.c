@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "read/ld_cache.h"
+#include "resolve/ldconfig.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -89,6 +90,11 @@ static bool try_file(const struct search *search, const char *path, struct sight
     struct library library = {path, store_open(search->store, path)};
     if (!library.object)
         return false;
+    if (target_lacks(search->store, path, sighting->place.on_target)) {
+        sighting->left_behind = sighting->left_behind ? sighting->left_behind : path;
+        errno = ENOENT;
+        return false;
+    }
     if (library.object->has_header &&
         !machine_equal(library.object->machine, search->platform->machine)) {
         if (!sighting->foreign.object)
@@ -120,6 +126,13 @@ static bool entry_is_for(struct arena *arena, const struct ld_cache_entry *entry
 static bool try_cache(const struct search *search, const char *name, bool no_defaults,
                       struct sighting *sighting) {
     const struct platform *platform = search->platform;
+    const struct overlay *overlay = &search->store->overlay;
+    if (overlay->runs_ldconfig) {
+        struct library fresh = ldconfig_find(search, name);
+        if (fresh.object && !(no_defaults && platform_is_system_path(platform, fresh.path)))
+            sighting->library = fresh;
+        return sighting->library.object != NULL;
+    }
     const struct ld_cache_entry *first = map_get(&platform->cache, name);
     for (size_t rank = 0; first && rank <= platform->subfolders.count; rank++) {
         const char *subfolder =
@@ -128,6 +141,8 @@ static bool try_cache(const struct search *search, const char *name, bool no_def
             if (!entry_is_for(search->arena, entry, subfolder))
                 continue;
             const char *path = store_rooted(search->store, entry->path);
+            if (overlay->members.count && !ldconfig_entry_stands(search, path))
+                continue;
             struct sighting trial = search_file(search, path);
             if (trial.foreign.object) {
                 sighting->foreign = sighting->foreign.object ? sighting->foreign : trial.foreign;
@@ -165,10 +180,14 @@ struct sighting search_places(const struct search *search, const struct places *
     return sighting;
 }
 
-struct sighting search_file(const struct search *search, const char *path) {
-    struct sighting sighting = {0};
+struct sighting search_needed_path(const struct search *search, const char *path, bool on_target) {
+    struct sighting sighting = {.place.on_target = on_target};
     sighting.place.rule = try_file(search, path, &sighting) ? RULE_PATH : RULE_MISSING;
     return sighting;
+}
+
+struct sighting search_file(const struct search *search, const char *path) {
+    return search_needed_path(search, path, false);
 }
 
 struct strings search_names_like(const struct search *search, const char *folder, const char *name,

@@ -24,6 +24,7 @@ struct place {
     const struct folder *folder; // NULL for ld.so.cache
     enum rule rule;
     const char *owner; // the file whose run path names it, or NULL
+    bool on_target;    // an install is judged, and its target has the owner
 };
 
 struct places {
@@ -48,7 +49,8 @@ struct search {
 struct sighting {
     struct library library;
     struct place place;
-    struct library foreign; // the first file that was passed over as another machine's
+    struct library foreign;  // the first file that was passed over as another machine's
+    const char *left_behind; // the first path that was passed over as one of the build tree
 };
 
 const char *search_rule_name(enum rule rule);
@@ -66,6 +68,8 @@ void search_add_places(const struct search *search, struct places *places,
 struct sighting search_places(const struct search *search, const struct places *places,
                               const char *name, bool no_defaults);
 struct sighting search_file(const struct search *search, const char *path);
+// The same for a path that a DT_NEEDED entry holds. `on_target` is as for a place.
+struct sighting search_needed_path(const struct search *search, const char *path, bool on_target);
 // The names in a folder whose first `length` bytes are those of `name`. A folder is read once.
 struct strings search_names_like(const struct search *search, const char *folder, const char *name,
                                  size_t length);

@@ -1,0 +1,102 @@
+"""A damaged package never passes while its format's own tool refuses it.
+
+BRIDGECHECK_DAMAGES=N tries N damaged copies of each kind.
+"""
+
+import os
+import random
+import struct
+import zipfile
+
+import pytest
+from bridgecheck.packing import pack
+from support import elf_writer
+from support.host import run
+
+DAMAGES = int(os.environ.get("BRIDGECHECK_DAMAGES", "12"))
+
+
+def zip_is_whole(path):
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except Exception:  # each kind of damage has an exception of its own
+        return False
+
+
+def passes(*command):
+    return lambda path: run(*command, path, check=False, env={"HOME": path.parent}).returncode == 0
+
+
+def deb_is_whole(path):
+    return passes("dpkg-deb", "-c")(path) and passes("dpkg-deb", "--ctrl-tarfile")(path)
+
+
+KINDS = {
+    "gzip": ("p.tar.gz", {}, passes("tar", "-tf")),
+    "xz": ("p.tar.xz", {}, passes("tar", "-tf")),
+    "zstd": ("p.tar.zst", {}, passes("tar", "-tf")),
+    "old conda": ("p-1-0.tar.bz2", {}, passes("tar", "-tf")),
+    "conda": ("p-1-0.conda", {}, zip_is_whole),
+    "wheel": ("p-1-py3-none-any.whl", {}, zip_is_whole),
+    "deb": ("p.deb", {"options": ["-Zgzip"]}, deb_is_whole),
+    "rpm": ("p.rpm", {"options": ["-D_binary_payload w3.zstdio"]}, passes("rpm", "-K")),
+}
+
+
+@pytest.fixture
+def noise(lab):
+    """A tree with a library, and with a file that no check reads and no compressor changes."""
+    elf_writer.write(lab / "tree/opt/p/libx.so")
+    return lab.write("tree/opt/p/table.bin", random.Random(0).randbytes(3000))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_flipped_bit(lab, noise, kind):
+    name, options, is_whole = KINDS[kind]
+    path = lab / pack(lab, "tree", name, **options)
+    whole, dice, refused = path.read_bytes(), random.Random(kind), 0
+    assert is_whole(path) and lab.verify(name)["ok"]
+    for _ in range(DAMAGES):
+        damaged, at = bytearray(whole), dice.randrange(len(whole))
+        damaged[at] ^= 1 << dice.randrange(8)
+        path.write_bytes(damaged)
+        answer = lab.verify(name)
+        if not is_whole(path):
+            refused += 1
+            assert answer.kinds() == ["usage/package"], f"byte {at} of {len(whole)}"
+    assert refused
+
+
+def rezip(path, changes):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in {**members, **changes}.items():
+            archive.writestr(name, content)
+
+
+def test_a_member_that_was_changed_after_its_checksum_was_listed(lab, noise):
+    wheel = lab / pack(lab, "tree", "p-1-py3-none-any.whl")
+    rezip(wheel, {"opt/p/table.bin": b""})
+    conda = lab / pack(lab, "tree", "p-1-0.conda")
+    deb = lab / pack(lab, "tree", "p.deb", options=["-Znone"])
+    lab.patch(deb, deb.read_bytes().index(noise.read_bytes()), b"changed")
+    noise.write_text("changed")
+    pack(lab, "tree", "q-1-0.conda")
+    rezip(conda, {"pkg-p-1-0.tar.zst": (lab / "conda-parts/pkg-q-1-0.tar.zst").read_bytes()})
+    for path, listing in (wheel, "RECORD"), (conda, "paths.json"), (deb, "md5sums"):
+        message = lab.verify(path).only("usage/package")["message"]
+        assert "table.bin" in message and listing in message
+
+
+def test_the_format_of_rpm_6_is_named(lab):
+    """The headers are written here, with the two tags that mark that format."""
+
+    def header(*tags):
+        index = b"".join(struct.pack(">4I", tag, 4, 0, 1) for tag in tags)
+        return b"\x8e\xad\xe8\x01" + struct.pack(">3I", 0, len(tags), 8) + index + bytes(8)
+
+    lead = b"\xed\xab\xee\xdb\x04".ljust(78, b"\0") + b"\0\5".ljust(18, b"\0")
+    lab.write("p.rpm", lead + header() + header(5008, 5114) + b"07070X00000000")
+    assert "format of rpm 6" in lab.verify("p.rpm").only("usage/package")["message"]
