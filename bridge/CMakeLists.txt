@@ -4,13 +4,17 @@ find_package(Threads REQUIRED)
 add_library(ixbridge_internal INTERFACE)
 target_include_directories(ixbridge_internal INTERFACE . include "${IXB_GENERATED}")
 
-_ixbridge_glob(core "${CMAKE_CURRENT_SOURCE_DIR}" core/*.c RELATIVE CONFIGURE_DEPENDS)
+_ixbridge_glob(core "${CMAKE_CURRENT_SOURCE_DIR}" core/*.c inputs/*.c RELATIVE CONFIGURE_DEPENDS)
+list(APPEND core ../tools/common/arena.c ../tools/common/text.c)
 add_library(ixbridge SHARED ${core} "${IXB_GENERATED}/core/candidates.c"
                             "${IXB_GENERATED}/core/profile_settings.c"
                             "${IXB_GENERATED}/core/table.c")
 add_library(ixbridge::bridge ALIAS ixbridge)
 target_include_directories(ixbridge
                            INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_include_directories(ixbridge PRIVATE ../tools)
+# The comparison must be able to see a NaN, whatever the user's flags.
+set_source_files_properties(inputs/compare.c inputs/operand.c PROPERTIES COMPILE_OPTIONS -fno-fast-math)
 target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAKE_DL_LIBS})
 
 # The map is named from where the link runs, as CMake garbles a dollar sign in a link option.

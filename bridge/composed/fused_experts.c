@@ -65,4 +65,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return status;
 }
 
-IXB_KERNEL(composed_fused_experts) = {run, stages_decline};
+IXB_KERNEL(composed_fused_experts) = {.run = run, .declines = stages_decline};

@@ -28,4 +28,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return status;
 }
 
-IXB_KERNEL(composed_fused_moe_forward) = {run, stages_decline};
+IXB_KERNEL(composed_fused_moe_forward) = {.run = run, .declines = stages_decline};

@@ -52,12 +52,13 @@ ixb_status stages_run(const struct op_call *call, struct op_call *stages, size_t
     for (struct op_call *stage = stages; stage < stages + count; stage++) {
         stage->device = call->device;
         stage->stream = call->stream;
+        stage->is_reference = call->is_reference;
         unsigned earlier_reports = watcher.reports;
         ixb_status status = dispatch(stage);
         if (status != IXB_OK)
             return call_fail(call, status, "%s", ixb_last_error());
         /* A stage that is itself composed has reported its own stages. */
-        if (watcher.queued && watcher.reports == earlier_reports) {
+        if (watcher.queued && !call->is_reference && watcher.reports == earlier_reports) {
             watcher.reports++;
             watcher.queued(watcher.context, ixb_operator_name(stage->op));
         }

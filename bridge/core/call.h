@@ -227,9 +227,23 @@ struct op_call {
     ixb_stream stream;
     enum element_type type; /* a float type; fp32 for moe_gen_idx */
     enum kv_layout layout;
+    /* The first-call check's own run on the host. It starts no threads, and its stages stay there.
+     */
+    bool is_reference;
     union {
         IXB_OPERATORS(IXB_OPERATOR_ARGS)
+        /* Each operator's arguments start with a tensor that has a row for each of its N tokens, or
+         * of its expanded rows. */
+        struct view token_rows;
     };
 };
+
+/* For a call whose layout is not KV_NONE. */
+static inline const struct kv_cache *call_cache(const struct op_call *call) {
+    if (call->op == OP_prefill_attention)
+        return &call->prefill_attention.cache;
+    return call->op == OP_paged_attention ? &call->paged_attention.cache
+                                          : &call->reshape_and_cache.cache;
+}
 
 #endif

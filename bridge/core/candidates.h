@@ -27,6 +27,12 @@ struct candidate {
     unsigned provider_traits;
 };
 
+/* Whether its values are unknown until it has run on this host: a vendor's code, or device code.
+ * The others are the reference, PyTorch's own operators, and chains of operators. */
+static inline bool candidate_needs_proof(const struct candidate *candidate) {
+    return candidate->provider_traits == 0;
+}
+
 /* Each operator's candidates stand together, best first. */
 extern const struct candidate candidates[];
 extern const size_t candidate_count;

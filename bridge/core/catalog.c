@@ -1,7 +1,7 @@
 /* The public functions that list operators and candidates, and choose among them. */
 #include "core/dispatch.h"
+#include "core/first_call.h"
 #include "core/profile.h"
-#include "core/route.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -38,10 +38,31 @@ const char *ixb_candidate_name(const char *op, size_t index) {
     return candidate ? candidate->name : NULL;
 }
 
+/* The case that a caller who names none means: fp16, in the vendor's KV layout. */
+static int usual_case_of(enum operator_id op, int32_t device_type) {
+    enum element_type type = operator_has(op, OPERATOR_untyped) ? ELEMENT_F32 : ELEMENT_F16;
+    return case_of(device_type, type, operator_has(op, OPERATOR_kv_cache) ? usual_layout : KV_NONE);
+}
+
+static const char *evidence_for(const struct candidate *candidate, int case_index) {
+    if (case_index == CASE_COUNT || !case_applies(candidate->op, case_index) ||
+        (candidate->device_type != ANY_DEVICE && candidate->device_type != case_device(case_index)))
+        return NULL;
+    struct route spare;
+    const struct route *route = route_find(candidate->op, case_index, SIZE_DECODE, &spare);
+    if (route_has_proven(route, candidate))
+        return "trial";
+    if (route_has_wrong(route, candidate) || first_call_objection(candidate, case_index))
+        return "wrong";
+    return first_call_has_passed(candidate, case_index) ? "checked" : "linked";
+}
+
 const char *ixb_candidate_fact(const char *op, const char *candidate, const char *key) {
     const struct candidate *found = find_candidate(find_operator(op), candidate, false);
     if (!found || !key)
         return NULL;
+    if (string_starts(key, "evidence:"))
+        return evidence_for(found, case_named(key + strlen("evidence:")));
     if (strcmp(key, "provider") == 0)
         return found->provider;
     if (strcmp(key, "symbol") == 0)
@@ -60,27 +81,39 @@ uint64_t ixb_calls_served(const char *op, const char *candidate) {
     return found ? dispatch_calls_served(found) : 0;
 }
 
-static const char *name_in_route(enum operator_id op, int case_index, size_t index) {
+static const char *name_in_route(enum operator_id op, int case_index, enum size_class size_class,
+                                 size_t index) {
     struct route spare;
-    const struct route *route = route_find(op, case_index, &spare);
-    return index < route->count ? route->candidates[index]->name : NULL;
+    const struct route *route = route_find(op, case_index, size_class, &spare);
+    for (size_t i = 0; i < route->count; i++) {
+        const struct candidate *each = route->candidates[i];
+        bool is_out = !route_has_proven(route, each) && first_call_objection(each, case_index);
+        if (is_out && each->role == ROLE_FORCED)
+            break;
+        if (!is_out && index-- == 0)
+            return each->name;
+    }
+    return NULL;
 }
 
 const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index) {
     enum operator_id id = find_operator(op);
     if (id == OPERATOR_COUNT || (device_type != IXB_DEVICE_CPU && device_type != IXB_DEVICE_CUDA))
         return NULL;
-    enum element_type type = operator_has(id, OPERATOR_untyped) ? ELEMENT_F32 : ELEMENT_F16;
-    int plain = case_of(device_type, type, KV_NONE);
-    int cached = case_of(device_type, type, usual_layout);
-    return name_in_route(id, case_applies(id, plain) ? plain : cached, index);
+    return name_in_route(id, usual_case_of(id, device_type), SIZE_DECODE, index);
 }
 
 const char *ixb_case_candidate(const char *op, const char *name, size_t index) {
     enum operator_id id = find_operator(op);
-    for (int each = 0; name && id != OPERATOR_COUNT && each < CASE_COUNT; each++)
-        if (strcmp(name, case_name(each)) == 0)
-            return name_in_route(id, each, index);
+    for (int each = 0; name && id != OPERATOR_COUNT && each < CASE_COUNT; each++) {
+        if (!string_starts(name, case_name(each)))
+            continue;
+        const char *rest = name + strlen(case_name(each));
+        if (!*rest || string_equal(rest, " decode"))
+            return name_in_route(id, each, SIZE_DECODE, index);
+        if (string_equal(rest, " prefill"))
+            return name_in_route(id, each, SIZE_PREFILL, index);
+    }
     return NULL;
 }
 

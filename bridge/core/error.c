@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 enum {
-    MESSAGE_SIZE = 2048
+    MESSAGE_SIZE = sizeof(struct error_text)
 };
 
-static _Thread_local char last_error[MESSAGE_SIZE];
+static _Thread_local struct error_text last_error;
 
 /* Messages quote callers' text and vendors' exceptions, and end up on terminals. */
 static void format_plain(char *text, size_t size, const char *format, va_list arguments)
@@ -27,8 +27,16 @@ ixb_status error_set(ixb_status status, const char *subject, const char *format,
     va_start(arguments, format);
     format_plain(message, sizeof message, format, arguments);
     va_end(arguments);
-    snprintf(last_error, sizeof last_error, "%.60s: %s", subject, message);
+    snprintf(last_error.text, sizeof last_error.text, "%.60s: %s", subject, message);
     return status;
+}
+
+struct error_text error_save(void) {
+    return last_error;
+}
+
+void error_restore(const struct error_text *saved) {
+    last_error = *saved;
 }
 
 void log_line(const char *format, ...) {
@@ -41,7 +49,7 @@ void log_line(const char *format, ...) {
 }
 
 const char *ixb_last_error(void) {
-    return last_error;
+    return last_error.text;
 }
 
 const char *ixb_status_name(ixb_status status) {

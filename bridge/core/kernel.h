@@ -14,6 +14,9 @@ struct op_kernel {
     /* Optional. NULL if the kernel takes this call, else a literal that says what it does not
      * take. Dispatch has checked the device already. */
     const char *(*declines)(const struct op_call *call);
+    /* Optional. Whether any later candidate is likely to be much faster for a call that this one
+     * takes, as for a large product without matrix units. A trial's times overrule it. */
+    bool (*is_slow)(const struct op_call *call);
 };
 
 #ifdef __cplusplus

@@ -1,7 +1,10 @@
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "core/profile.h"
 
 #include "core/error.h"
+#include "core/exhaustion.h"
 #include "core/profile_card.h"
 #include "core/profile_review.h"
 
@@ -9,22 +12,20 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define ADVICE "Run ixbridge-trial on this host to make a new one"
+#include <sys/stat.h>
 
 enum {
     MAX_SOURCES = 3
 };
 
 struct source {
-    char name[PATH_MAX];
+    const char *name;
     struct profile stored;
     struct host_changes changes;
 };
 
-static pthread_once_t chosen_once = PTHREAD_ONCE_INIT;
+/* All of these are written once, and kept as long as the process. */
+static struct arena profile_memory;
 static struct source sources[MAX_SOURCES];
 static size_t source_count;
 static struct profile for_host, for_card;
@@ -55,86 +56,120 @@ static void locate_installed(void) {
         *installed_path = '\0';
 }
 
-/* Adds what still holds of a source to `joined`. `retry` becomes what needs trying again. */
-static void join_source(struct profile *joined, const struct source *source,
-                        const struct host_changes *changes, char retry[RETRY_TEXT_SIZE]) {
-    struct profile reviewed;
-    bool is_first = !joined->lines;
-    if (!profile_review(&reviewed, &source->stored, ixb_build_record(), changes, retry) ||
-        !profile_append(joined, &reviewed) ||
-        !(is_first || profile_remake_orders(joined, ixb_build_record())))
-        snprintf(retry, RETRY_TEXT_SIZE, "it may not be in force, for want of memory");
-    profile_release(&reviewed);
+/* Adds what still holds of a source to `joined`. Returns what needs trying again, or "". */
+static const char *join_source(struct profile *joined, const struct source *source,
+                               const struct host_changes *changes) {
+    const char *retry = NULL;
+    struct profile reviewed =
+        profile_review(&profile_memory, &source->stored, ixb_build_record(), changes, &retry);
+    if (source == sources)
+        *joined = reviewed;
+    else
+        profile_join(&profile_memory, joined, &reviewed, ixb_build_record());
+    return retry;
 }
 
-/* Takes the profile that was just read into the next source. Returns whether it is up to date, so
- * that none below it is needed. */
-static bool adopt(bool is_sound, const char *name) {
-    struct source *source = &sources[source_count];
-    if (!is_sound) {
-        log_line("the profile %s is ignored, because %s. " ADVICE, name, source->stored.reason);
-        profile_release(&source->stored);
-        return false;
+/* Without the profile, a candidate that it found wrong would serve again. So no call is served. */
+static void refuse_calls(const struct profile *stored, const char *name) {
+    const char *remedy =
+        stored->fault == PROFILE_DAMAGED
+            ? "Restore it, or run ixbridge-trial with it as --output"
+            : "Correct its path or its permissions, or make one with ixbridge-trial";
+    for_host = (struct profile){
+        .fault = stored->fault,
+        .reason = arena_printf(&profile_memory,
+                               "the profile %.1024s cannot be used, because %s. No call is served "
+                               "without it, since it may hold a verdict of wrong. %s; "
+                               "IXBRIDGE_PROFILE=none goes without any profile",
+                               name, stored->reason, remedy)};
+    log_line("%s", for_host.reason);
+}
+
+/* Returns whether the choice is made, so that no profile below this one is needed. */
+static bool adopt(struct profile stored, const char *name) {
+    if (stored.fault) {
+        refuse_calls(&stored, name);
+        return true;
     }
-    source_count++;
-    snprintf(source->name, sizeof source->name, "%s", name);
-    source->changes =
-        host_changes_find(&source->stored, ixb_build_record(), library_find_loaded, NULL);
-    char retry[RETRY_TEXT_SIZE];
-    join_source(&for_host, source, &source->changes, retry);
+    struct source *source = &sources[source_count++];
+    *source =
+        (struct source){arena_string(&profile_memory, name), stored,
+                        host_changes_find(&stored, ixb_build_record(), library_find_loaded, NULL)};
+    const char *retry = join_source(&for_host, source, &source->changes);
     if (*retry)
         log_line("the profile %s: %s. Run ixbridge-trial", name, retry);
     return !*retry;
 }
 
-static bool adopt_file(const char *path) {
-    return adopt(profile_read(&sources[source_count].stored, path), path);
+/* A link that leads nowhere counts as there, and so does a path that cannot be looked at. */
+static bool may_be_installed(void) {
+    struct stat facts;
+    return lstat(installed_path, &facts) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
-static void choose_profile(void) {
+static void choose_profile(void *unused) {
+    (void)unused;
     locate_installed();
     const char *named = secure_getenv("IXBRIDGE_PROFILE");
-    if (named && strcmp(named, "none") == 0)
+    if (string_equal(named, "none"))
         return;
-    if (named && *named && adopt_file(named))
+    if (named && *named && adopt(profile_read(&profile_memory, named), named))
         return;
-    bool is_other = !named || strcmp(named, installed_path) != 0;
-    if (is_other && (access(installed_path, F_OK) == 0 || errno == EACCES) &&
-        adopt_file(installed_path))
+    if (!string_equal(named, installed_path) && may_be_installed() &&
+        adopt(profile_read(&profile_memory, installed_path), installed_path))
         return;
     if (*configured_profile)
-        adopt(profile_parse(&sources[source_count].stored, configured_profile,
-                            strlen(configured_profile)),
+        adopt(profile_parse(&profile_memory, configured_profile, strlen(configured_profile)),
               "given to configure");
 }
 
 /* Not before the first call on a card, since asking for its capability starts the driver. */
-static void review_for_card(void) {
+static void review_for_card(void *unused) {
+    (void)unused;
+    if (for_host.fault) {
+        for_card = for_host;
+        return;
+    }
     char capability[CAPABILITY_SIZE];
     bool is_known = source_count > 0 && card_capability(RTLD_DEFAULT, capability);
     for (const struct source *source = sources; source < sources + source_count; source++) {
         struct host_changes changes = source->changes;
         if (is_known)
             host_changes_add_card(&changes, &source->stored, capability);
-        char retry[RETRY_TEXT_SIZE];
-        join_source(&for_card, source, &changes, retry);
+        const char *retry = join_source(&for_card, source, &changes);
         if (*retry && changes.parts != source->changes.parts)
             log_line("the profile %s, on this card: %s. Run ixbridge-trial", source->name, retry);
     }
 }
 
+static const struct profile out_of_memory = {
+    .fault = PROFILE_UNREADABLE, .reason = "there was no memory to read the trial's profile"};
+
+static void prepare_for_host(void) {
+    if (!run_unless_exhausted(choose_profile, NULL))
+        for_host = out_of_memory;
+}
+
+static void prepare_for_card(void) {
+    if (!run_unless_exhausted(review_for_card, NULL))
+        for_card = out_of_memory;
+}
+
 const struct profile *profile_in_force(int32_t device_type) {
+    static pthread_once_t host_once = PTHREAD_ONCE_INIT;
     static pthread_once_t card_once = PTHREAD_ONCE_INIT;
-    pthread_once(&chosen_once, choose_profile);
-    if (device_type != IXB_DEVICE_CPU)
-        pthread_once(&card_once, review_for_card);
-    const struct profile *profile = device_type == IXB_DEVICE_CPU ? &for_host : &for_card;
-    return profile->lines ? profile : NULL;
+    pthread_once(&host_once, prepare_for_host);
+    if (device_type == IXB_DEVICE_CPU)
+        return &for_host;
+    pthread_once(&card_once, prepare_for_card);
+    return &for_card;
 }
 
 const char *ixb_profile_fact(const char *key) {
-    bool has_profile = profile_in_force(IXB_DEVICE_CPU) != NULL;
-    if (key && strcmp(key, "source") == 0 && has_profile)
-        return sources[0].name;
-    return key && strcmp(key, "install-path") == 0 && *installed_path ? installed_path : NULL;
+    const struct profile *profile = profile_in_force(IXB_DEVICE_CPU);
+    if (string_equal(key, "source"))
+        return source_count > 0 && !profile->fault ? sources[0].name : NULL;
+    if (string_equal(key, "fault"))
+        return profile->reason;
+    return string_equal(key, "install-path") && *installed_path ? installed_path : NULL;
 }

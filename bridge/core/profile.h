@@ -6,8 +6,9 @@
 #include "core/profile_text.h"
 
 /* What still holds of IXBRIDGE_PROFILE's, the configuration folder's and configure's, in that rank,
- * down to the first that is up to date. NULL if there is none. Each one that is damaged or needs a
- * new trial is logged once. */
+ * down to the first that is up to date. It is empty if there is none. If one of them cannot be
+ * used, this has a fault, whose reason is a whole message with the file's path and the remedy.
+ * That, and each need of a new trial, is logged once. */
 const struct profile *profile_in_force(int32_t device_type);
 
 /* Configure generates these. */

@@ -110,21 +110,19 @@ struct host_changes host_changes_find(const struct profile *profile, const char 
     for (const struct bound_fact *fact = bound_facts; fact->key; fact++) {
         char ours[RECORD_VALUE_SIZE];
         record_value(record, fact->key, ours);
-        const char *measured = profile_find(profile, NULL, "built %s", fact->key);
+        const char *measured = profile_fact_value(&profile->built, fact->key);
         if (fact->part && (!measured || strcmp(measured, ours) != 0))
             add_change(&changes, fact->part, "it measured %s '%.100s', but this bridge has '%s'",
                        fact->meaning, measured ? measured : "none", ours);
     }
-    for (const char *line = NULL; (line = profile_find(profile, line, "library")) != NULL;) {
-        char name[256];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(line, " "), line);
+    for (size_t i = 0; i < profile->libraries.count; i++) {
+        const char *name = profile->libraries.items[i].name;
         char fingerprint[FINGERPRINT_SIZE];
         const char *path = find(name, context, fingerprint);
-        const char *measured = profile_skip(line, name);
-        if (!path || !measured)
+        if (!path)
             add_change(&changes, library_part(name), "it measured %s, which is not there now",
                        name);
-        else if (strcmp(measured, fingerprint) != 0)
+        else if (strcmp(profile->libraries.items[i].value, fingerprint) != 0)
             add_change(&changes, library_part(name), "%.400s has changed since the trial", path);
     }
     return changes;
@@ -132,10 +130,9 @@ struct host_changes host_changes_find(const struct profile *profile, const char 
 
 void host_changes_add_card(struct host_changes *changes, const struct profile *profile,
                            const char *capability) {
-    const char *measured = profile_find(profile, NULL, "card");
-    if (measured && !words_equal(measured, capability))
+    if (profile->capability && strcmp(profile->capability, capability) != 0)
         add_change(changes, PART_CARD, "it measured capability %.100s, but this card has %.100s",
-                   measured, capability);
+                   profile->card, capability);
 }
 
 static unsigned parts_used_by(const struct built_candidate *candidate) {

@@ -48,7 +48,7 @@ struct host_changes {
 /* Compares the facts of the build record, and the libraries. */
 struct host_changes host_changes_find(const struct profile *profile, const char *record,
                                       library_finder *find, const void *context);
-/* Adds the card, if the profile measured another kind. `capability` may end at a space. */
+/* Adds the card, if the profile measured another kind. */
 void host_changes_add_card(struct host_changes *changes, const struct profile *profile,
                            const char *capability);
 /* Whether they cast doubt on a result of this candidate. */

@@ -44,4 +44,12 @@ static inline const char *case_name(int index) {
     return names[index];
 }
 
+/* CASE_COUNT if there is none of that name. */
+static inline int case_named(const char *name) {
+    int index = 0;
+    while (index < CASE_COUNT && strcmp(name, case_name(index)) != 0)
+        index++;
+    return index;
+}
+
 #endif

@@ -3,7 +3,7 @@
 #endif
 #include "core/profile_order.h"
 
-#include "core/profile_text.h"
+#include "common/text.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -17,9 +17,9 @@ const char *verdict_name(enum verdict verdict) {
     return names[verdict];
 }
 
-enum verdict verdict_named(const char *text) {
+enum verdict verdict_named(const char *name) {
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (words_equal(text, verdict_name(verdict)))
+        if (string_equal(name, verdict_name(verdict)))
             return verdict;
     return VERDICT_UNTRIED;
 }
@@ -56,16 +56,17 @@ bool times_beat(const struct spread a[PROFILE_MAX_SHAPES],
 
 /* Whether both names are the same up to `separator`: '/' for a provider, ':' for a function. */
 static bool share_prefix(const char *a, const char *b, char separator) {
-    size_t length = strcspn(a, (const char[]){separator, ' ', '\0'});
+    size_t length = strcspn(a, (const char[]){separator, '\0'});
     return a[length] == separator && strncmp(a, b, length + 1) == 0;
 }
 
-/* A candidate that was not run serves as it does without a trial, which a reading never does. Of
- * a function's right readings, the one with the fewest refusals serves, and then the likeliest. */
+/* A candidate that was not run serves as it does without a trial; a reading serves only once it was
+ * found right. If several readings of a function are right, the one with the fewest refusals
+ * serves, and among equals the likeliest. */
 static bool may_serve(const struct ranked_result *group, size_t count,
                       const struct ranked_result *result) {
     if (result->verdict < VERDICT_DECLINED)
-        return result->name[strcspn(result->name, ": ")] != ':';
+        return !strchr(result->name, ':');
     for (const struct ranked_result *other = group; other < group + count; other++)
         if (other->verdict == VERDICT_RIGHT && share_prefix(result->name, other->name, ':') &&
             (other->refused_sizes < result->refused_sizes ||
@@ -77,7 +78,7 @@ static bool may_serve(const struct ranked_result *group, size_t count,
 static bool provider_serves(const struct ranked_result *group, size_t count, const char *op,
                             const char *member) {
     for (const struct ranked_result *each = group; each < group + count; each++)
-        if (words_equal(each->op, op) && share_prefix(member, each->name, '/') &&
+        if (string_equal(each->op, op) && share_prefix(member, each->name, '/') &&
             may_serve(group, count, each))
             return true;
     return false;
@@ -96,7 +97,7 @@ static bool must_keep_together(const struct ranked_result *group, size_t count) 
     bool has_two_operators = false;
     bool has_unproven = false;
     for (const struct ranked_result *each = group; each < group + count; each++) {
-        has_two_operators |= !words_equal(each->op, group->op);
+        has_two_operators |= !string_equal(each->op, group->op);
         has_unproven |= each->verdict != VERDICT_RIGHT && may_serve(group, count, each);
     }
     return has_two_operators && has_unproven;
@@ -106,13 +107,13 @@ static bool is_beaten(const struct ranked_result *result, const struct ranked_re
                       size_t count) {
     for (size_t i = 0; i < count; i++)
         if (times_beat(rivals[i]->times, result->times) &&
-            words_equal(rivals[i]->input_key, result->input_key))
+            string_equal(rivals[i]->input_key, result->input_key))
             return true;
     return false;
 }
 
-/* Each place stays with its holder unless that is beaten. It then goes to the first that was timed
- * and is unbeaten. */
+/* Keeps the default order unless a later candidate is clearly faster. A beaten candidate's place
+ * goes to the first one that was timed and that nobody beats. */
 static void promote_faster(const struct ranked_result **order, size_t count) {
     for (size_t place = 0; place < count; place++) {
         size_t winner = place;
@@ -139,7 +140,7 @@ size_t order_make(const struct ranked_result *group, size_t count, const char *o
     bool together = must_keep_together(group, count);
     size_t length = 0;
     for (const struct ranked_result *each = group; each < group + count; each++)
-        if (words_equal(each->op, op) && may_serve(group, count, each) &&
+        if (string_equal(each->op, op) && may_serve(group, count, each) &&
             (!together || provider_serves_group(group, count, each->name)))
             order[length++] = each;
     if (!together)

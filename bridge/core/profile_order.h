@@ -5,10 +5,28 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
-    PROFILE_MAX_SHAPES = 8
+    PROFILE_MAX_SHAPES = 10,
+    LARGEST_DECODE = 32, /* tokens */
 };
+
+/* A route has an order for each, since the fastest kernel for a few tokens is rarely the fastest
+ * for thousands. */
+enum size_class {
+    SIZE_DECODE,
+    SIZE_PREFILL,
+    SIZE_CLASS_COUNT,
+};
+
+static inline enum size_class size_class_of(int64_t tokens) {
+    return tokens > LARGEST_DECODE ? SIZE_PREFILL : SIZE_DECODE;
+}
+
+static inline const char *size_class_name(enum size_class size_class) {
+    return size_class == SIZE_DECODE ? "decode" : "prefill";
+}
 
 /* Those from VERDICT_DECLINED on settle a case. */
 enum verdict {
@@ -21,8 +39,8 @@ enum verdict {
 };
 
 const char *verdict_name(enum verdict verdict);
-/* By the first word of `text`; VERDICT_UNTRIED if that names none. */
-enum verdict verdict_named(const char *text);
+/* VERDICT_UNTRIED if there is none of that name. */
+enum verdict verdict_named(const char *name);
 
 /* A summary of repeated measurements, in seconds. All 0 if nothing was measured. */
 struct spread {
@@ -32,7 +50,7 @@ struct spread {
 /* Five numbers in the struct's order, with points whatever the locale. */
 struct spread spread_parse(const char *text);
 
-/* One candidate's result in one case. Its strings may end at a space, and so lie inside a line. */
+/* One candidate's result in one case. */
 struct ranked_result {
     const char *op, *name;
     enum verdict verdict;

@@ -1,9 +1,13 @@
 #include "core/profile_record.h"
 
-#include "core/profile_text.h"
-
 #include <stdio.h>
 #include <string.h>
+
+/* Whether both texts start with the same word. */
+static bool words_equal(const char *a, const char *b) {
+    size_t length = strcspn(a, " \n");
+    return length == strcspn(b, " \n") && strncmp(a, b, length) == 0;
+}
 
 void record_value(const char *record, const char *key, char value[RECORD_VALUE_SIZE]) {
     char start[64];

@@ -25,7 +25,6 @@ struct built_candidate {
 
 /* Moves on to the next one; from {0}, to the first. False after the last. */
 bool record_next_candidate(const char *record, struct built_candidate *candidate);
-/* Below, a name may end at a space. */
 bool record_find_candidate(const char *record, const char *name, struct built_candidate *candidate);
 /* Whether two operators are the same or on one `group` line, or `op` follows `other`. */
 bool record_groups(const char *record, const char *op, const char *other);

@@ -1,60 +1,69 @@
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "core/profile_review.h"
-
-#include "core/profile_order.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     NAMES_SHOWN = 8,
     FORMAT_1_OPERATORS = 13, /* the first so many of the table */
 };
 
-/* Collects a profile's new lines. */
-struct rewrite {
-    FILE *stream;
-    char *lines;
-    size_t size;
+struct built_candidates {
+    LIST_OF(struct built_candidate);
 };
 
-static bool rewrite_open(struct rewrite *rewrite) {
-    rewrite->stream = open_memstream(&rewrite->lines, &rewrite->size);
-    return rewrite->stream != NULL;
+static struct built_candidates candidates_of_record(struct arena *arena, const char *record) {
+    struct built_candidates all = {0};
+    for (struct built_candidate each = {0}; record_next_candidate(record, &each);)
+        LIST_PUSH(arena, &all, each);
+    return all;
 }
 
-static void rewrite_add(struct rewrite *rewrite, const char *line) {
-    fwrite(line, 1, strlen(line) + 1, rewrite->stream);
+static bool starts_operator(const struct built_candidates *built, size_t index) {
+    return index == 0 || !string_equal(built->items[index].op, built->items[index - 1].op);
 }
 
-/* The stream's own final NUL is the empty last line. */
-static bool rewrite_close(struct rewrite *rewrite, struct profile *profile) {
-    bool is_whole = !ferror(rewrite->stream);
-    is_whole = fclose(rewrite->stream) == 0 && is_whole && rewrite->lines;
-    free(is_whole ? profile->lines : rewrite->lines);
-    if (is_whole)
-        profile->lines = rewrite->lines;
-    return is_whole;
-}
-
-static const char *next_line(const char *line) {
-    return line + strlen(line) + 1;
-}
-
-/* The text from word `index` on; "" if it has fewer words. */
-static const char *from_word(const char *text, int index) {
-    for (; index > 0; index--) {
-        text += strcspn(text, " ");
-        text += *text == ' ';
+/* Adds the operator's orders for one case. `entries` has one for each candidate of the build. */
+static void remake_orders_of(struct arena *arena, struct profile_orders *orders, const char *record,
+                             const char *op, const struct profile_entries *entries) {
+    struct arena room = {0};
+    struct ranked_result *group = ARENA_NEW(&room, struct ranked_result, entries->count);
+    const struct ranked_result **ranking =
+        ARENA_NEW(&room, const struct ranked_result *, entries->count);
+    for (enum size_class size_class = 0; size_class < SIZE_CLASS_COUNT; size_class++) {
+        size_t count = 0;
+        for (size_t i = 0; i < entries->count; i++)
+            if (record_groups(record, op, entries->items[i].op))
+                group[count++] = profile_entry_ranked(&entries->items[i], size_class);
+        if (!order_is_settled(group, count))
+            break;
+        struct profile_order order = {op, entries->items[0].case_name, size_class, {0}};
+        size_t length = order_make(group, count, op, ranking);
+        for (size_t i = 0; i < length; i++)
+            strings_add(arena, &order.candidates, ranking[i]->name);
+        LIST_PUSH(arena, orders, order);
     }
-    return text;
+    arena_release(&room);
 }
 
-static int word_length(const char *text) {
-    return (int)strcspn(text, " ");
+/* Makes each order again, from the results and this build's candidates. */
+static void remake_orders(struct arena *arena, struct profile *profile, const char *record) {
+    struct built_candidates built = candidates_of_record(arena, record);
+    struct strings cases = {0};
+    for (size_t i = 0; i < profile->entries.count; i++)
+        strings_add_once(arena, &cases, profile->entries.items[i].case_name);
+    profile->orders = (struct profile_orders){0};
+    struct profile_entries entries = {0};
+    for (size_t number = 0; number < cases.count; number++) {
+        const char *case_name = cases.items[number];
+        entries.count = 0;
+        for (size_t i = 0; i < built.count; i++) {
+            const struct built_candidate *each = &built.items[i];
+            if (string_equal(each->memory, "any") || string_starts(case_name, each->memory))
+                LIST_PUSH(arena, &entries,
+                          profile_entry_of(arena, profile, each->op, case_name, each->name));
+        }
+        for (size_t i = 0; i < built.count; i++)
+            if (starts_operator(&built, i))
+                remake_orders_of(arena, &profile->orders, record, built.items[i].op, &entries);
+    }
 }
 
 enum result_state {
@@ -66,227 +75,105 @@ enum result_state {
 static bool fact_is_same(const struct profile *profile, const char *record, const char *key) {
     char ours[RECORD_VALUE_SIZE];
     record_value(record, key, ours);
-    return profile_find(profile, NULL, "built %s %s", key, ours) != NULL;
+    return string_equal(profile_fact_value(&profile->built, key), ours);
 }
 
-/* `line` is "result OP CASE CANDIDATE VERDICT ...". */
-static enum result_state judge_result(const struct profile *stored, const char *line,
+/* `built` is NULL if this build lacks the candidate. A later build may have it again. */
+static enum result_state judge_result(const struct profile *stored,
+                                      const struct profile_entry *entry,
                                       const struct built_candidate *built, const char *record,
                                       const struct host_changes *changes) {
-    const char *digest = profile_find(stored, NULL, "sources %s", built->name);
-    bool is_on_card = strncmp(from_word(line, 2), "cuda/", strlen("cuda/")) == 0;
-    if (host_changes_touch(changes, built, is_on_card) ||
+    const char *digest = profile_fact_value(&stored->sources, entry->candidate);
+    if (!built || host_changes_touch(changes, built, string_starts(entry->case_name, "cuda/")) ||
         (digest && strcmp(digest, built->digest) != 0))
-        return verdict_named(from_word(line, 4)) == VERDICT_WRONG ? RESULT_DOUBTFUL : RESULT_LAPSED;
+        return entry->result.verdict == VERDICT_WRONG ? RESULT_DOUBTFUL : RESULT_LAPSED;
     bool is_bound = digest || fact_is_same(stored, record, "sources");
-    return is_bound && !profile_skip(next_line(line), "retry") ? RESULT_CURRENT : RESULT_DOUBTFUL;
+    return is_bound && !entry->result.needs_retry ? RESULT_CURRENT : RESULT_DOUBTFUL;
 }
 
-/* Marks, by their places in the record, the candidates that need trying again. */
-static void copy_what_holds(struct rewrite *rewrite, const struct profile *stored,
-                            const char *record, const struct host_changes *changes,
-                            bool *needs_retry) {
-    enum result_state state = RESULT_CURRENT; /* of the last result, which its times follow */
-    for (const char *line = stored->lines; *line; line = next_line(line)) {
-        if (!profile_skip(line, "result")) {
-            if (!profile_skip(line, "retry") &&
-                (state != RESULT_LAPSED || !profile_skip(line, "time")))
-                rewrite_add(rewrite, line);
-            continue;
-        }
-        struct built_candidate built;
-        enum verdict verdict = verdict_named(from_word(line, 4));
-        if (record_find_candidate(record, from_word(line, 3), &built)) {
-            state = judge_result(stored, line, &built, record, changes);
-            needs_retry[built.place] |= state != RESULT_CURRENT && verdict >= VERDICT_DECLINED;
-        } else {
-            /* A later build may have this candidate again. */
-            state = verdict == VERDICT_WRONG ? RESULT_DOUBTFUL : RESULT_LAPSED;
-        }
-        if (state != RESULT_LAPSED)
-            rewrite_add(rewrite, line);
-        const char *subject = from_word(line, 1);
-        const char *name = from_word(line, 3);
-        if (state == RESULT_DOUBTFUL)
-            fprintf(rewrite->stream, "retry %.*s%c", (int)(name - subject) + word_length(name),
-                    subject, '\0');
+/* Marks, by their places in `built`, the candidates that need trying again. */
+static struct profile_entries keep_what_holds(struct arena *arena, const struct profile *stored,
+                                              const struct built_candidates *built,
+                                              const char *record,
+                                              const struct host_changes *changes,
+                                              bool *needs_retry) {
+    struct profile_entries kept = {0};
+    for (size_t i = 0; i < stored->entries.count; i++) {
+        struct profile_entry entry = stored->entries.items[i];
+        size_t place = 0;
+        while (place < built->count && !string_equal(built->items[place].name, entry.candidate))
+            place++;
+        enum result_state state = judge_result(
+            stored, &entry, place < built->count ? &built->items[place] : NULL, record, changes);
+        needs_retry[place] |= state != RESULT_CURRENT && entry.result.verdict >= VERDICT_DECLINED;
+        entry.result.needs_retry = state == RESULT_DOUBTFUL;
+        if (state == RESULT_LAPSED)
+            entry.result = (struct profile_result){0};
+        if (entry.result.verdict != VERDICT_UNTRIED || entry.refusals.count)
+            LIST_PUSH(arena, &kept, entry);
     }
+    return kept;
 }
 
-static void describe_retry(char text[RETRY_TEXT_SIZE], const char *record, const bool *needs_retry,
-                           const struct host_changes *changes) {
-    char names[RETRY_TEXT_SIZE / 2] = "";
+static void describe_retry(struct text *text, const struct built_candidates *built,
+                           const bool *needs_retry, const struct host_changes *changes) {
     size_t count = 0;
-    struct built_candidate built = {0};
-    while (record_next_candidate(record, &built))
-        if (needs_retry[built.place] && count++ < NAMES_SHOWN)
-            snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s",
-                     count > 1 ? ", " : "", built.name);
+    for (size_t i = 0; i < built->count; i++)
+        if (needs_retry[i] && count++ < NAMES_SHOWN)
+            text_printf(text, "%s%s", count > 1 ? ", " : "", built->items[i].name);
     if (count > NAMES_SHOWN)
-        snprintf(names + strlen(names), sizeof names - strlen(names), " and %zu more",
-                 count - NAMES_SHOWN);
-    *text = '\0';
+        text_printf(text, " and %zu more", count - NAMES_SHOWN);
     if (count)
-        snprintf(text, RETRY_TEXT_SIZE,
-                 "%s %s trying again, because %.300s. What was found wrong stays out of use", names,
-                 count == 1 ? "needs" : "need",
-                 changes->parts ? changes->reason
-                                : "the bridge's code has changed since the trial");
+        text_printf(text, " %s trying again, because %.300s. What was found wrong stays out of use",
+                    count == 1 ? "needs" : "need",
+                    changes->parts ? changes->reason
+                                   : "the bridge's code has changed since the trial");
 }
 
 /* Whether the bridge that was tried had the operator, whose place in the table is `index`. */
-static bool knew_operator(const struct profile *stored, const char *record, const char *op,
-                          size_t index) {
-    if (!profile_find(stored, NULL, "sources"))
+static bool knew_operator(const struct profile *stored, const struct built_candidates *built,
+                          const char *op, size_t index) {
+    if (stored->sources.count == 0)
         return index < FORMAT_1_OPERATORS;
-    for (struct built_candidate each = {0}; record_next_candidate(record, &each);)
-        if (strcmp(each.op, op) == 0 && profile_find(stored, NULL, "sources %s", each.name))
+    for (size_t i = 0; i < built->count; i++)
+        if (string_equal(built->items[i].op, op) &&
+            profile_fact_value(&stored->sources, built->items[i].name))
             return true;
     return false;
 }
 
-static void add_text(char text[RETRY_TEXT_SIZE], const char *separator, const char *words) {
-    size_t used = strlen(text);
-    snprintf(text + used, RETRY_TEXT_SIZE - used, "%s%s", used ? separator : "", words);
+static void describe_new_operators(struct text *text, const struct profile *stored,
+                                   const struct built_candidates *built) {
+    struct strings names = {0};
+    for (size_t i = 0, index = 0; i < built->count; i++)
+        if (starts_operator(built, i) && !knew_operator(stored, built, built->items[i].op, index++))
+            strings_add(text->arena, &names, built->items[i].op);
+    if (names.count)
+        text_printf(text, "%s%s %s", text->length ? "; " : "",
+                    strings_join(text->arena, &names, ", "),
+                    names.count == 1 ? "is newer than the trial, and needs trying"
+                                     : "are newer than the trial, and need trying");
 }
 
-static void describe_new_operators(char text[RETRY_TEXT_SIZE], const struct profile *stored,
-                                   const char *record) {
-    size_t index = 0;
-    size_t count = 0;
-    struct built_candidate last = {0};
-    for (struct built_candidate each = {0}; record_next_candidate(record, &each); last = each)
-        if (strcmp(each.op, last.op) != 0 && !knew_operator(stored, record, each.op, index++))
-            add_text(text, count++ ? ", " : "; ", each.op);
-    if (count)
-        add_text(text, " ",
-                 count == 1 ? "is newer than the trial, and needs trying"
-                            : "are newer than the trial, and need trying");
+struct profile profile_review(struct arena *arena, const struct profile *stored, const char *record,
+                              const struct host_changes *changes, const char **retry) {
+    struct built_candidates built = candidates_of_record(arena, record);
+    bool *needs_retry = ARENA_NEW(arena, bool, built.count + 1);
+    struct profile reviewed = *stored;
+    reviewed.entries = keep_what_holds(arena, stored, &built, record, changes, needs_retry);
+    struct text sentence = {.arena = arena};
+    describe_retry(&sentence, &built, needs_retry, changes);
+    describe_new_operators(&sentence, stored, &built);
+    *retry = text_string(&sentence);
+    if (changes->parts || !fact_is_same(stored, record, "sources") ||
+        !fact_is_same(stored, record, "compiled"))
+        remake_orders(arena, &reviewed, record);
+    return reviewed;
 }
 
-static size_t count_candidates_in(const char *record) {
-    struct built_candidate built = {0};
-    size_t count = 0;
-    while (record_next_candidate(record, &built))
-        count++;
-    return count;
-}
-
-bool profile_review(struct profile *reviewed, const struct profile *stored, const char *record,
-                    const struct host_changes *changes, char retry[RETRY_TEXT_SIZE]) {
-    *reviewed = (struct profile){0};
-    struct rewrite rewrite;
-    bool *needs_retry = calloc(count_candidates_in(record) + 1, sizeof *needs_retry);
-    bool is_made = needs_retry && rewrite_open(&rewrite);
-    if (is_made) {
-        copy_what_holds(&rewrite, stored, record, changes, needs_retry);
-        describe_retry(retry, record, needs_retry, changes);
-        describe_new_operators(retry, stored, record);
-        is_made = rewrite_close(&rewrite, reviewed);
-    }
-    free(needs_retry);
-    if (!is_made)
-        return false;
-    bool is_same_build =
-        fact_is_same(stored, record, "sources") && fact_is_same(stored, record, "compiled");
-    return (is_same_build && !changes->parts) || profile_remake_orders(reviewed, record);
-}
-
-bool profile_append(struct profile *profile, const struct profile *other) {
-    struct rewrite rewrite;
-    if (!rewrite_open(&rewrite))
-        return false;
-    const char *parts[] = {profile->lines, other->lines};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        for (const char *line = parts[i]; line && *line; line = next_line(line))
-            rewrite_add(&rewrite, line);
-    return rewrite_close(&rewrite, profile);
-}
-
-/* Where profiles were joined, the first result counts, unless any says `wrong`. */
-static struct ranked_result read_ranked_result(const struct profile *profile, const char *case_name,
-                                               const struct built_candidate *built) {
-    struct ranked_result result = {.op = built->op, .name = built->name};
-    char subject[3 * RECORD_VALUE_SIZE];
-    snprintf(subject, sizeof subject, "%s %s %s", built->op, case_name, built->name);
-    const char *line = profile_find(profile, NULL, "result %s", subject);
-    if (!line)
-        return result;
-    result.verdict = profile_find(profile, NULL, "result %s wrong", subject) ? VERDICT_WRONG
-                                                                             : verdict_named(line);
-    result.input_key = from_word(line, 1);
-    for (line = next_line(line); profile_skip(line, "retry") || profile_skip(line, "time");
-         line = next_line(line)) {
-        size_t shape = strtoul(from_word(line, 4), NULL, 10) - 1;
-        if (shape < PROFILE_MAX_SHAPES)
-            result.times[shape] = spread_parse(from_word(line, 5));
-    }
-    for (line = NULL; (line = profile_find(profile, line, "refuses %s", subject)) != NULL;)
-        result.refused_sizes++;
-    return result;
-}
-
-/* Room for every candidate of the build. */
-struct order_room {
-    struct built_candidate *built;
-    struct ranked_result *group;
-    const struct ranked_result **order;
-};
-
-static void remake_order(struct rewrite *rewrite, const struct profile *profile, const char *record,
-                         const char *op, const char *case_name, const struct order_room *room) {
-    size_t count = 0;
-    for (struct built_candidate each = {0}; record_next_candidate(record, &each);) {
-        bool takes_memory = strcmp(each.memory, "any") == 0 ||
-                            strncmp(case_name, each.memory, strlen(each.memory)) == 0;
-        if (!takes_memory || !record_groups(record, op, each.op))
-            continue;
-        room->built[count] = each;
-        room->group[count] = read_ranked_result(profile, case_name, &room->built[count]);
-        count++;
-    }
-    if (!order_is_settled(room->group, count))
-        return;
-    size_t length = order_make(room->group, count, op, room->order);
-    fprintf(rewrite->stream, "order %s %s", op, case_name);
-    for (size_t i = 0; i < length; i++)
-        fprintf(rewrite->stream, " %s", room->order[i]->name);
-    rewrite_add(rewrite, length ? "" : " -");
-}
-
-static void remake_case(struct rewrite *rewrite, const struct profile *profile, const char *record,
-                        const char *result, const struct order_room *room) {
-    char case_name[32];
-    snprintf(case_name, sizeof case_name, "%.*s", word_length(from_word(result, 2)),
-             from_word(result, 2));
-    struct built_candidate last = {0};
-    for (struct built_candidate each = {0}; record_next_candidate(record, &each); last = each)
-        if (strcmp(each.op, last.op) != 0)
-            remake_order(rewrite, profile, record, each.op, case_name, room);
-}
-
-static bool is_first_of_its_case(const struct profile *profile, const char *result) {
-    const char *first = profile->lines;
-    while (!profile_skip(first, "result") ||
-           !words_equal(from_word(first, 2), from_word(result, 2)))
-        first = next_line(first);
-    return first == result;
-}
-
-bool profile_remake_orders(struct profile *profile, const char *record) {
-    size_t most = count_candidates_in(record) + 1;
-    struct order_room room = {calloc(most, sizeof *room.built), calloc(most, sizeof *room.group),
-                              (const struct ranked_result **)calloc(most, sizeof(void *))};
-    struct rewrite rewrite;
-    bool is_open = room.built && room.group && room.order && rewrite_open(&rewrite);
-    for (const char *line = profile->lines; is_open && *line; line = next_line(line)) {
-        if (profile_skip(line, "result") && is_first_of_its_case(profile, line))
-            remake_case(&rewrite, profile, record, line, &room);
-        if (!profile_skip(line, "order"))
-            rewrite_add(&rewrite, line);
-    }
-    free(room.built);
-    free(room.group);
-    free((void *)room.order);
-    return is_open && rewrite_close(&rewrite, profile);
+void profile_join(struct arena *arena, struct profile *profile, const struct profile *lower,
+                  const char *record) {
+    for (size_t i = 0; i < lower->entries.count; i++)
+        LIST_PUSH(arena, &profile->entries, lower->entries.items[i]);
+    remake_orders(arena, profile, record);
 }

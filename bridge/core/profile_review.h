@@ -4,27 +4,19 @@
 
 #include "core/profile_binding.h"
 
-enum {
-    RETRY_TEXT_SIZE = 1536
-};
-
-/* Makes `reviewed`, which must be released, from the lines of `stored` that still hold.
+/* Returns what still holds of `stored`.
  *
  * A result lapses when its candidate's own sources have changed, or one of `changes` touches it.
  * A lapsed result is dropped, but for `wrong`, which stays. Format 1 does not say whose sources
  * changed, so there a result stays unless `changes` touches it. Each that stays in spite of a
- * change is followed by a `retry` line.
+ * change is marked as needing a retry.
  *
- * `retry` becomes a sentence about what needs trying, again or for the first time, or "". False if
- * out of memory. */
-bool profile_review(struct profile *reviewed, const struct profile *stored, const char *record,
-                    const struct host_changes *changes, char retry[RETRY_TEXT_SIZE]);
+ * `retry` becomes a sentence about what needs trying, again or for the first time, or "". */
+struct profile profile_review(struct arena *arena, const struct profile *stored, const char *record,
+                              const struct host_changes *changes, const char **retry);
 
-/* Adds the lines of `other`, which rank below the profile's own. False if out of memory. */
-bool profile_append(struct profile *profile, const struct profile *other);
-
-/* Makes each `order` line again, from the results and this build's candidates. False if out of
- * memory. */
-bool profile_remake_orders(struct profile *profile, const char *record);
+/* Adds the entries of `lower`, which rank below the profile's own, and makes the orders again. */
+void profile_join(struct arena *arena, struct profile *profile, const struct profile *lower,
+                  const char *record);
 
 #endif

@@ -1,14 +1,23 @@
 #include "core/profile_text.h"
 
+#include "core/profile_parse.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Formats 1 and 2 may hold a "#" inside a vendor's message, as in "frame #0", and their checksum
+ * covers it. So the checksum decides which of these rules a file follows. */
+enum comment_rule {
+    COMMENT_AT_ANY_HASH,
+    COMMENT_AT_HASH_AND_BLANK,
+    COMMENT_AT_LINE_START,
+    COMMENT_RULE_COUNT,
+};
 
 uint64_t profile_hash(uint64_t hash, const void *bytes, size_t size) {
     const uint64_t odd = 0x9e3779b97f4a7c15;
@@ -24,150 +33,138 @@ uint64_t profile_hash(uint64_t hash, const void *bytes, size_t size) {
     return (hash + size) * odd;
 }
 
-bool profile_refuse(struct profile *profile, enum profile_fault fault, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(profile->reason, sizeof profile->reason, format, arguments);
-    va_end(arguments);
-    profile->fault = fault;
-    return false;
-}
-
 /* A profile is ASCII. So dropping NULs decodes UTF-16 and UTF-32, and any byte outside ASCII, such
- * as a byte order mark's, can count as a blank. Returns the length, less the empty last line. */
-static size_t tidy_lines(char *lines, const char *bytes, size_t size) {
-    size_t used = 0;
-    size_t start = 0;
-    bool blank = false;
-    for (size_t i = 0; i <= size; i++) {
-        unsigned char byte = i < size ? (unsigned char)bytes[i] : '\n';
-        if (byte == '\n' || byte == '\r') {
-            if (used > start && lines[start] != '#')
-                start = used + 1;
-            lines[used] = '\0';
-            used = start;
-        } else if (byte > ' ' && byte <= '~') {
-            if (blank && used > start)
-                lines[used++] = ' ';
-            lines[used++] = (char)byte;
+ * as a byte order mark's, can count as a blank. */
+static const char *plain_ascii(struct arena *arena, const char *bytes, size_t size) {
+    char *text = ARENA_NEW(arena, char, size + 1);
+    for (size_t i = 0, used = 0; i < size; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        if (byte == '\n' || byte == '\r')
+            text[used++] = '\n';
+        else if (byte)
+            text[used++] = (char)(byte > ' ' && byte <= '~' ? byte : ' ');
+    }
+    return text;
+}
+
+/* Without comments, empty lines and extra blanks. Each line ends in a newline. */
+static char *tidy_lines(struct arena *arena, const char *text, enum comment_rule rule) {
+    char *lines = ARENA_NEW(arena, char, strlen(text) + 2);
+    char *end = lines;
+    for (; *text; text += *text == '\n') {
+        const char *start = end;
+        for (; *text && *text != '\n'; text++) {
+            if (*text == '#' && (end == start || rule == COMMENT_AT_ANY_HASH ||
+                                 (rule == COMMENT_AT_HASH_AND_BLANK && strchr(" \n", text[1]))))
+                break;
+            if (*text != ' ' || (end > start && end[-1] != ' '))
+                *end++ = *text;
         }
-        blank = byte ? byte <= ' ' || byte > '~' : blank;
+        text += strcspn(text, "\n");
+        end -= end > start && end[-1] == ' ';
+        if (end > start)
+            *end++ = '\n';
     }
-    lines[used] = '\0';
-    return used;
+    *end = '\0';
+    return lines;
 }
 
-bool profile_checksum(const char *text, uint64_t *checksum) {
-    char *lines = malloc(strlen(text) + 2);
-    if (!lines)
-        return false;
-    *checksum = profile_hash(0, lines, tidy_lines(lines, text, strlen(text)));
-    free(lines);
-    return true;
+/* The checksum takes a NUL for each line's end. */
+static uint64_t sum_of_lines(struct arena *arena, const char *lines, size_t length) {
+    char *bytes = arena_copy(arena, lines, length);
+    for (char *end = bytes; (end = strchr(end, '\n')) != NULL;)
+        *end++ = '\0';
+    return profile_hash(0, bytes, length);
 }
 
-const char *profile_skip(const char *text, const char *words) {
-    size_t length = strlen(words);
-    if (strncmp(text, words, length) != 0 || (text[length] && text[length] != ' '))
-        return NULL;
-    return text + length + (text[length] == ' ');
+uint64_t profile_checksum(struct arena *arena, const char *text) {
+    const char *lines =
+        tidy_lines(arena, plain_ascii(arena, text, strlen(text)), COMMENT_AT_ANY_HASH);
+    return sum_of_lines(arena, lines, strlen(lines));
 }
 
-bool words_equal(const char *a, const char *b) {
-    size_t length = strcspn(a, " \n");
-    return length == strcspn(b, " \n") && strncmp(a, b, length) == 0;
-}
-
-const char *profile_find(const struct profile *profile, const char *after, const char *format,
-                         ...) {
-    char words[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    const char *line = after ? after + strlen(after) + 1 : profile->lines;
-    for (; line && *line; line += strlen(line) + 1) {
-        const char *rest = profile_skip(line, words);
-        if (rest)
-            return rest;
-    }
-    return NULL;
-}
-
-static bool check_version(struct profile *profile) {
-    if (!*profile->lines)
-        return profile_refuse(profile, PROFILE_DAMAGED, "it is empty");
-    const char *version = profile_skip(profile->lines, PROFILE_MAGIC);
-    if (!version)
-        return profile_refuse(profile, PROFILE_FOREIGN,
-                              "it is no profile: its first line is not '" PROFILE_MAGIC " %d'",
-                              PROFILE_VERSION);
-    if (strtol(version, NULL, 10) > PROFILE_VERSION)
-        return profile_refuse(profile, PROFILE_FOREIGN,
-                              "it has format %.20s, from a later ixbridge; this one reads up to %d",
-                              version, PROFILE_VERSION);
-    return true;
-}
-
-static bool check_sum(struct profile *profile, size_t length) {
-    size_t last = length - 1;
-    while (last > 0 && profile->lines[last - 1])
+static const char *last_line_of(const char *lines) {
+    const char *last = lines + strlen(lines) - 1;
+    while (last > lines && last[-1] != '\n')
         last--;
-    const char *stated = profile_skip(profile->lines + last, "checksum");
-    if (!stated)
-        return profile_refuse(profile, PROFILE_DAMAGED,
-                              "it is damaged: it does not end with its checksum, so it was cut "
-                              "short or added to");
-    char computed[17];
-    snprintf(computed, sizeof computed, "%016" PRIx64, profile_hash(0, profile->lines, last));
-    if (strcmp(stated, computed) != 0)
-        return profile_refuse(profile, PROFILE_DAMAGED,
-                              "it is damaged: its text does not match its checksum");
-    return true;
+    return last;
 }
 
-bool profile_parse(struct profile *profile, const char *bytes, size_t size) {
-    *profile = (struct profile){.lines = malloc(size + 2)};
-    if (!profile->lines)
-        return profile_refuse(profile, PROFILE_UNREADABLE, "there is no memory to read it");
-    size_t length = tidy_lines(profile->lines, bytes, size);
-    return check_version(profile) && check_sum(profile, length);
+static bool matches_checksum(struct arena *arena, const char *lines) {
+    const char *last = last_line_of(lines);
+    uint64_t sum = sum_of_lines(arena, lines, (size_t)(last - lines));
+    return string_equal(last, arena_printf(arena, "checksum %016" PRIx64 "\n", sum));
 }
 
-static bool read_open_profile(struct profile *profile, FILE *file) {
+static struct profile faulty(enum profile_fault fault, const char *reason) {
+    return (struct profile){.fault = fault, .reason = reason, .text = ""};
+}
+
+/* `lines` has at least one. */
+static const char *damage_of(const char *lines) {
+    if (!string_starts(lines, PROFILE_MAGIC " "))
+        return "it is damaged: its first line does not name its format";
+    if (!string_starts(last_line_of(lines), "checksum "))
+        return "it is damaged: it does not end with its checksum, so it was cut short or added to";
+    return "it is damaged: its text does not match its checksum";
+}
+
+struct profile profile_parse(struct arena *arena, const char *bytes, size_t size) {
+    const char *text = plain_ascii(arena, bytes, size);
+    const char *lines = tidy_lines(arena, text, COMMENT_AT_ANY_HASH);
+    if (!*lines)
+        return faulty(PROFILE_DAMAGED, "it is empty");
+    bool has_magic = string_starts(lines, PROFILE_MAGIC " ");
+    long version = has_magic ? strtol(lines + strlen(PROFILE_MAGIC), NULL, 10) : 0;
+    if (version > PROFILE_VERSION)
+        return faulty(PROFILE_FOREIGN,
+                      arena_printf(arena,
+                                   "it has format %ld, from a later ixbridge; this one reads up "
+                                   "to %d",
+                                   version, PROFILE_VERSION));
+    if (!has_magic && !strstr(lines, "\nbuilt machine "))
+        return faulty(PROFILE_FOREIGN, "it is no profile: its first line does not start with "
+                                       "'" PROFILE_MAGIC "'");
+    struct profile profile = {.fault = PROFILE_DAMAGED, .reason = damage_of(lines), .text = lines};
+    for (enum comment_rule rule = 0; has_magic && profile.fault && rule < COMMENT_RULE_COUNT;
+         rule++) {
+        const char *tidy = rule == COMMENT_AT_ANY_HASH ? lines : tidy_lines(arena, text, rule);
+        if (matches_checksum(arena, tidy))
+            profile = (struct profile){.text = tidy};
+    }
+    profile_parse_lines(arena, &profile, version);
+    return profile;
+}
+
+static struct profile unreadable(struct arena *arena, const char *action, int error) {
+    return faulty(PROFILE_UNREADABLE,
+                  arena_printf(arena, "it cannot be %s: %s", action, strerror(error)));
+}
+
+static struct profile read_open_profile(struct arena *arena, FILE *file) {
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
-        return profile_refuse(profile, PROFILE_FOREIGN, "it is not a regular file");
+        return faulty(PROFILE_FOREIGN, "it is not a regular file");
     if (facts.st_size > PROFILE_MAX_BYTES)
-        return profile_refuse(profile, PROFILE_FOREIGN,
-                              "it is larger than a profile may be, %d MiB",
-                              PROFILE_MAX_BYTES >> 20);
-    char *bytes = malloc((size_t)facts.st_size + 1);
-    size_t size = bytes ? fread(bytes, 1, (size_t)facts.st_size, file) : 0;
-    bool sound = bytes && !ferror(file) ? profile_parse(profile, bytes, size)
-                                        : profile_refuse(profile, PROFILE_UNREADABLE,
-                                                         "it cannot be read: %s", strerror(errno));
-    free(bytes);
-    return sound;
+        return faulty(PROFILE_FOREIGN,
+                      arena_printf(arena, "it is larger than a profile may be, %d MiB",
+                                   PROFILE_MAX_BYTES >> 20));
+    char *bytes = ARENA_NEW(arena, char, (size_t)facts.st_size + 1);
+    size_t size = fread(bytes, 1, (size_t)facts.st_size, file);
+    return ferror(file) ? unreadable(arena, "read", errno) : profile_parse(arena, bytes, size);
 }
 
-bool profile_read(struct profile *profile, const char *path) {
-    *profile = (struct profile){0};
+struct profile profile_read(struct arena *arena, const char *path) {
     /* Without O_NONBLOCK, a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "rb") : NULL;
     if (!file) {
-        profile_refuse(profile, PROFILE_UNREADABLE, "it cannot be opened: %s", strerror(errno));
+        int error = errno;
         if (descriptor >= 0)
             close(descriptor);
-        return false;
+        return unreadable(arena, "opened", error);
     }
-    bool sound = read_open_profile(profile, file);
+    struct profile profile = read_open_profile(arena, file);
     fclose(file);
-    return sound;
-}
-
-void profile_release(struct profile *profile) {
-    free(profile->lines);
-    profile->lines = NULL;
+    return profile;
 }

@@ -1,21 +1,23 @@
 #include "core/route.h"
 
+#include "core/exhaustion.h"
 #include "core/profile.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Written once for each memory, and only read after that. */
-static struct route routes[CASE_COUNT][OPERATOR_COUNT];
+static struct route routes[CASE_COUNT][OPERATOR_COUNT][SIZE_CLASS_COUNT];
+static struct arena host_route_memory, card_route_memory;
 static pthread_once_t host_routes_once = PTHREAD_ONCE_INIT;
 static pthread_once_t card_routes_once = PTHREAD_ONCE_INIT;
 
 /* 0, or twice (the candidate's index + 1), plus 1 for its whole provider: one word, so that a
  * call never sees half a choice. */
 static atomic_size_t choices[OPERATOR_COUNT];
+static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
 
 #define FOR_EACH_CANDIDATE(each, operator_id)                                                      \
     for (const struct candidate *(each) = candidates; (each) < candidates + candidate_count;       \
@@ -30,10 +32,17 @@ static bool is_among(const struct candidate *const *list, size_t count,
     return false;
 }
 
+bool route_has_proven(const struct route *route, const struct candidate *candidate) {
+    return is_among(route->proven, route->proven_count, candidate);
+}
+
+bool route_has_wrong(const struct route *route, const struct candidate *candidate) {
+    return is_among(route->wrong, route->wrong_count, candidate);
+}
+
 static void append(struct route *route, const struct candidate *candidate, int32_t device_type) {
     if ((candidate->device_type == ANY_DEVICE || candidate->device_type == device_type) &&
-        !is_among(route->candidates, route->count, candidate) &&
-        !is_among(route->wrong, route->wrong_count, candidate))
+        !is_among(route->candidates, route->count, candidate) && !route_has_wrong(route, candidate))
         route->candidates[route->count++] = candidate;
 }
 
@@ -51,12 +60,11 @@ static void append_default(struct route *route, enum operator_id op, int32_t dev
 }
 
 /* Appends the candidates that `names` lists; with a provider, only its own. */
-static void append_named(struct route *route, enum operator_id op, const char *names,
+static void append_named(struct route *route, enum operator_id op, const struct strings *names,
                          const char *provider, int32_t device_type) {
-    for (const char *name = names; name; name = strchr(name, ' ')) {
-        name += *name == ' ';
+    for (size_t i = 0; i < names->count; i++) {
         FOR_EACH_CANDIDATE(each, op) {
-            if (profile_skip(name, each->name) &&
+            if (string_equal(names->items[i], each->name) &&
                 (!provider || strcmp(provider, each->provider) == 0))
                 append(route, each, device_type);
         }
@@ -71,7 +79,7 @@ static bool has_reading_of(const struct route *route, const struct candidate *ca
 }
 
 /* A forced provider goes first, with the reading that passed. Nothing replaces a wrong one. */
-static void append_profiled(struct route *route, enum operator_id op, const char *order,
+static void append_profiled(struct route *route, enum operator_id op, const struct strings *order,
                             int32_t device_type) {
     route->profiled = true;
     FOR_EACH_CANDIDATE(each, op) {
@@ -80,7 +88,7 @@ static void append_profiled(struct route *route, enum operator_id op, const char
         append_named(route, op, order, each->provider, device_type);
         if (has_reading_of(route, each))
             continue;
-        route->blocked |= is_among(route->wrong, route->wrong_count, each);
+        route->blocked |= route_has_wrong(route, each);
         append(route, each, device_type);
     }
     append_named(route, op, order, NULL, device_type);
@@ -88,78 +96,96 @@ static void append_profiled(struct route *route, enum operator_id op, const char
         route->count = 0;
 }
 
-/* `line` is what follows the refuser's name. Grouped operators leave a provider together for a
- * head or block size that one refuses, so that the KV cache keeps to one layout. */
-static void add_refusal(struct route *route, const struct candidate *candidate,
-                        const struct candidate *refuser, const char *line) {
-    char name[32];
-    size_t length = strcspn(line, " ");
-    snprintf(name, sizeof name, "%.*s", (int)length, line);
-    const struct call_size *size = call_size_find(candidate->op, name);
+/* Grouped operators leave a provider together for a head or block size that one refuses, so that
+ * the KV cache keeps to one layout. */
+static void add_refusal(struct arena *arena, struct route *route, const struct candidate *candidate,
+                        const struct candidate *refuser, const struct size_refusal *refusal) {
+    const struct call_size *size = call_size_find(candidate->op, refusal->size);
     bool applies =
-        candidate == refuser || (candidate->op != refuser->op && !call_size_varies(name) &&
+        candidate == refuser || (candidate->op != refuser->op && !call_size_varies(refusal->size) &&
                                  strcmp(candidate->provider, refuser->provider) == 0);
-    struct refused_size *refused = size && applies ? malloc(sizeof *refused) : NULL;
-    if (!refused)
+    if (!size || !applies)
         return;
-    char *end = NULL;
-    *refused = (struct refused_size){.next = route->refused, .candidate = candidate, .size = size};
-    refused->least = strtoll(line + length, &end, 10);
-    refused->most = strtoll(end, NULL, 10);
-    snprintf(refused->reason, sizeof refused->reason, "the trial saw it refuse this %s", name);
+    struct refused_size *refused = ARENA_NEW(arena, struct refused_size, 1);
+    *refused = (struct refused_size){
+        route->refused, candidate,
+        size,           refusal->least,
+        refusal->most,  arena_printf(arena, "the trial saw it refuse this %s", size->name)};
     route->refused = refused;
 }
 
-static void add_refusals(struct route *route, enum operator_id op, int case_index,
-                         const struct profile *profile) {
-    for (const struct candidate *refuser = candidates; refuser < candidates + candidate_count;
-         refuser++) {
-        if (!operators_are_grouped(refuser->op, op))
-            continue;
-        const char *line = NULL;
-        while (
-            (line = profile_find(profile, line, "refuses %s %s %s", ixb_operator_name(refuser->op),
-                                 case_name(case_index), refuser->name)) != NULL) {
-            FOR_EACH_CANDIDATE(candidate, op) {
-                add_refusal(route, candidate, refuser, line);
-            }
+/* Adds what the profile says of one candidate: the route's own, or one of a grouped operator. */
+static void add_entry(struct arena *arena, struct route *route, enum operator_id op,
+                      enum size_class size_class, const struct candidate *subject,
+                      const struct profile_entry *entry) {
+    for (size_t i = 0; i < entry->refusals.count; i++)
+        FOR_EACH_CANDIDATE(candidate, op) {
+            add_refusal(arena, route, candidate, subject, &entry->refusals.items[i]);
         }
-    }
-}
-
-static void build_route(enum operator_id op, int case_index, const struct profile *profile) {
-    struct route *route = &routes[case_index][op];
-    const char *name = ixb_operator_name(op);
-    const char *order =
-        profile ? profile_find(profile, NULL, "order %s %s", name, case_name(case_index)) : NULL;
-    if (profile)
-        add_refusals(route, op, case_index, profile);
-    if (!order) {
-        append_default(route, op, case_device(case_index));
+    if (subject->op != op)
         return;
-    }
-    FOR_EACH_CANDIDATE(each, op) {
-        if (profile_find(profile, NULL, "result %s %s %s wrong", name, case_name(case_index),
-                         each->name))
-            route->wrong[route->wrong_count++] = each;
-    }
-    append_profiled(route, op, order, case_device(case_index));
+    if (entry->result.verdict == VERDICT_WRONG)
+        route->wrong[route->wrong_count++] = subject;
+    if (entry->result.verdict == VERDICT_RIGHT && !entry->result.needs_retry)
+        route->proven[route->proven_count++] = subject;
+    struct ranked_result ranked = profile_entry_ranked(entry, size_class);
+    route->timed |= !entry->is_classless && times_exist(ranked.times);
 }
 
-static void build_routes(int32_t device_type) {
-    const struct profile *profile = profile_in_force(device_type);
+static void build_route(struct arena *arena, enum operator_id op, int case_index,
+                        enum size_class size_class, const struct profile *profile) {
+    struct route *route = &routes[case_index][op][size_class];
+    const char *name = case_name(case_index);
+    for (const struct candidate *each = candidates; each < candidates + candidate_count; each++) {
+        if (!operators_are_grouped(each->op, op))
+            continue;
+        struct profile_entry entry =
+            profile_entry_of(arena, profile, ixb_operator_name(each->op), name, each->name);
+        add_entry(arena, route, op, size_class, each, &entry);
+    }
+    const struct profile_order *order =
+        profile_order_of(profile, ixb_operator_name(op), name, size_class);
+    if (order)
+        append_profiled(route, op, &order->candidates, case_device(case_index));
+    else
+        append_default(route, op, case_device(case_index));
+}
+
+struct route_job {
+    int32_t device_type;
+    struct arena *arena;
+    const struct profile *profile;
+    const char *fault;
+};
+
+static void fill_routes(void *context) {
+    const struct route_job *job = context;
     for (int index = 0; index < CASE_COUNT; index++)
         for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-            if (case_device(index) == device_type && case_applies(op, index))
-                build_route(op, index, profile);
+            for (enum size_class each = 0; each < SIZE_CLASS_COUNT; each++) {
+                if (case_device(index) != job->device_type || !case_applies(op, index))
+                    continue;
+                routes[index][op][each] = (struct route){.fault = job->fault};
+                if (!job->fault)
+                    build_route(job->arena, op, index, each, job->profile);
+            }
+}
+
+static void build_routes(int32_t device_type, struct arena *arena) {
+    const struct profile *profile = profile_in_force(device_type);
+    struct route_job job = {device_type, arena, profile, profile->reason};
+    if (run_unless_exhausted(fill_routes, &job))
+        return;
+    job.fault = "there was no memory to follow the trial's profile";
+    fill_routes(&job);
 }
 
 static void build_host_routes(void) {
-    build_routes(IXB_DEVICE_CPU);
+    build_routes(IXB_DEVICE_CPU, &host_route_memory);
 }
 
 static void build_card_routes(void) {
-    build_routes(IXB_DEVICE_CUDA);
+    build_routes(IXB_DEVICE_CUDA, &card_route_memory);
 }
 
 /* The provider's candidates in the usual route; failing those, its first reading of each source. */
@@ -176,15 +202,16 @@ static void route_to_provider(struct route *route, const struct route *usual,
     }
 }
 
-const struct route *route_find(enum operator_id op, int case_index, struct route *spare) {
+const struct route *route_find(enum operator_id op, int case_index, enum size_class size_class,
+                               struct route *spare) {
     int32_t device_type = case_device(case_index);
     if (device_type == IXB_DEVICE_CPU)
         pthread_once(&host_routes_once, build_host_routes);
     else
         pthread_once(&card_routes_once, build_card_routes);
-    const struct route *usual = &routes[case_index][op];
+    const struct route *usual = &routes[case_index][op][size_class];
     size_t choice = atomic_load_explicit(&choices[op], memory_order_relaxed);
-    if (choice == 0)
+    if (choice == 0 || usual->fault)
         return usual;
     *spare = *usual;
     spare->count = 0;
@@ -203,7 +230,7 @@ static bool is_kept_from(const char *provider, enum operator_id op, const struct
     struct route spare;
     enum element_type type = operator_has(op, OPERATOR_untyped) ? ELEMENT_F32 : call->type;
     const struct route *route =
-        route_find(op, case_of(call->device.device_type, type, KV_NONE), &spare);
+        route_find(op, case_of(call->device.device_type, type, KV_NONE), SIZE_DECODE, &spare);
     for (size_t i = 0; i < route->wrong_count; i++)
         if (strcmp(route->wrong[i]->provider, provider) == 0)
             return true;
@@ -239,7 +266,31 @@ const char *route_refusal(const struct route *route, const struct candidate *can
     return candidate->kernel->declines ? candidate->kernel->declines(call) : NULL;
 }
 
-void route_choose(enum operator_id op, const struct candidate *candidate, bool whole_provider) {
+static void store_choice(enum operator_id op, const struct candidate *candidate,
+                         bool whole_provider) {
     size_t choice = candidate ? 2 * (size_t)(candidate - candidates + 1) + whole_provider : 0;
     atomic_store_explicit(&choices[op], choice, memory_order_relaxed);
+}
+
+/* An operator that the provider lacks goes back to its usual route. One that was given to a
+ * candidate of this provider, such as a reading, stays with it. */
+static void choose_alike(enum operator_id op, const struct candidate *leader) {
+    size_t choice = atomic_load_explicit(&choices[op], memory_order_relaxed);
+    if (leader && choice && strcmp(candidates[choice / 2 - 1].provider, leader->provider) == 0)
+        return;
+    const struct candidate *member = NULL;
+    FOR_EACH_CANDIDATE(each, op) {
+        if (leader && strcmp(each->provider, leader->provider) == 0)
+            member = each;
+    }
+    store_choice(op, member, true);
+}
+
+void route_choose(enum operator_id op, const struct candidate *candidate, bool whole_provider) {
+    pthread_mutex_lock(&choosing);
+    store_choice(op, candidate, whole_provider);
+    for (enum operator_id other = 0; other < OPERATOR_COUNT; other++)
+        if (other != op && operator_waits_with(other, op))
+            choose_alike(other, candidate);
+    pthread_mutex_unlock(&choosing);
 }

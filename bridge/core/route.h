@@ -4,6 +4,7 @@
 
 #include "core/candidates.h"
 #include "core/profile_case.h"
+#include "core/profile_order.h"
 #include "core/route_sizes.h"
 
 enum {
@@ -16,7 +17,7 @@ struct refused_size {
     const struct candidate *candidate;
     const struct call_size *size;
     int64_t least, most;
-    char reason[64];
+    const char *reason;
 };
 
 struct route {
@@ -25,20 +26,29 @@ struct route {
     size_t wrong_count;
     const struct candidate
         *wrong[ROUTE_MAX_CANDIDATES]; /* by the profile; never among the candidates */
+    size_t proven_count;
+    const struct candidate *proven[ROUTE_MAX_CANDIDATES]; /* right, by a result that still holds */
     struct refused_size *refused;
-    bool profiled; /* the profile set this order */
-    bool blocked;  /* the forced provider is wrong, so it is empty */
-    bool chosen;   /* by ixb_choose_provider */
+    const char *fault; /* why the profile cannot be used, so that this route is empty; or NULL */
+    bool timed;        /* a trial has timed this size class */
+    bool profiled;     /* the profile set this order */
+    bool blocked;      /* the forced provider is wrong, so it is empty */
+    bool chosen;       /* by ixb_choose_provider */
 };
 
-/* The route for one case of the operator. It may be built in `spare`. */
-const struct route *route_find(enum operator_id op, int case_index, struct route *spare);
+/* The route for one case and size class of the operator. It may be built in `spare`. */
+const struct route *route_find(enum operator_id op, int case_index, enum size_class size_class,
+                               struct route *spare);
+
+bool route_has_proven(const struct route *route, const struct candidate *candidate);
+bool route_has_wrong(const struct route *route, const struct candidate *candidate);
 
 /* NULL if the candidate takes the call; else why not, by its own limits or by the profile. */
 const char *route_refusal(const struct route *route, const struct candidate *candidate,
                           const struct op_call *call);
 
-/* Leaves an operator to one candidate, or to all those of its provider. NULL ends that. */
+/* Leaves an operator to one candidate, or to all those of its provider. NULL ends that. The other
+ * operators of its group, and those that follow the group, go to the same provider. */
 void route_choose(enum operator_id op, const struct candidate *candidate, bool whole_provider);
 
 #endif

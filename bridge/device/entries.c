@@ -146,7 +146,7 @@ static const char wrong_card_advice[] = "; the kernels were compiled for " IXB_D
         (void)reading;                                                                             \
         return device_run(call, device_queue_##op, wrong_card_advice);                             \
     }                                                                                              \
-    IXB_KERNEL(device_##op) = {run_##op, declines_##op};
+    IXB_KERNEL(device_##op) = {.run = run_##op, .declines = declines_##op};
 
 IXB_DEVICE_PICKED(DEFINE_KERNEL)
 

@@ -109,7 +109,7 @@ static bool counts_add_up(const Gemm &all, const int *counts) {
 
 // Nothing waits for a stream that may be captured.
 static cudaError_t queue_with_device_counts(const op_call *call, const Gemm &all) {
-    if (!library_serves(call, all) || capture_of(stream_of(call)) != Capture::no)
+    if (!library_serves(call, all) || stream_capture(stream_of(call)) != CAPTURE_NO)
         return queue_all_experts(call, all);
     int counts[DEVICE_FEW_EXPERTS];
     cudaError_t error = cudaMemcpyAsync(counts, all.counts, all.experts * sizeof *counts,

@@ -43,4 +43,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return status;
 }
 
-IXB_KERNEL(host_gemma_rms_norm) = {run, NULL};
+IXB_KERNEL(host_gemma_rms_norm) = {.run = run};

@@ -31,4 +31,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return status;
 }
 
-IXB_KERNEL(host_group_gemm) = {run, NULL};
+IXB_KERNEL(host_group_gemm) = {.run = run};

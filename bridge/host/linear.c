@@ -7,4 +7,4 @@ static ixb_status run(const struct op_call *call, int reading) {
     return matmul_run(call, &matmul);
 }
 
-IXB_KERNEL(host_linear) = {run, NULL};
+IXB_KERNEL(host_linear) = {.run = run};

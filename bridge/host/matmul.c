@@ -77,8 +77,8 @@ ixb_status matmul_run(const struct op_call *call, const struct matmul *matmul) {
     const struct view *input = &matmul->input;
     struct product product = {matmul, loop_for(call->type), *input};
 #ifdef IXB_HAVE_CBLAS
-    if (!product.loop.beats_blas && input->shape[0] > vector_sums->few_rows &&
-        matmul_fits_blas(matmul))
+    if (!call->is_reference && !product.loop.beats_blas &&
+        input->shape[0] > vector_sums->few_rows && matmul_fits_blas(matmul))
         return matmul_run_blas(call, matmul);
 #endif
     if (call->type == ELEMENT_F32 || !product.loop.takes_floats)

@@ -34,4 +34,4 @@ static ixb_status sort_by_expert(const struct op_call *call, int reading) {
     return IXB_OK;
 }
 
-IXB_KERNEL(host_moe_gen_idx) = {sort_by_expert, NULL};
+IXB_KERNEL(host_moe_gen_idx) = {.run = sort_by_expert};

@@ -51,7 +51,7 @@ static int thread_count(const struct parallel_work *work) {
 #endif
 
 ixb_status parallel_run(const struct op_call *call, struct parallel_work work) {
-    int threads = thread_count(&work);
+    int threads = call->is_reference ? 1 : thread_count(&work);
     int64_t pitch = (work.spare_floats / LINE_FLOATS + 1) * LINE_FLOATS;
     size_t bytes = 0;
     float *spare = NULL;

@@ -22,6 +22,6 @@ ixb_status parallel_run(const struct op_call *call, struct parallel_work work);
         (void)reading;                                                                             \
         return parallel_run(call, plan(call));                                                     \
     }                                                                                              \
-    IXB_KERNEL(name) = {run, NULL}
+    IXB_KERNEL(name) = {.run = run}
 
 #endif

@@ -23,7 +23,7 @@ typedef enum ixb_status {
     IXB_INVALID_ARGUMENT = 1, /* a null pointer, or a wrong shape, stride, device or overlap */
     IXB_INVALID_TYPE = 2,     /* a tensor has the wrong element type */
     IXB_OUT_OF_RANGE = 3,     /* an index in host memory points outside its table */
-    IXB_UNSUPPORTED = 4,      /* no provider of this build takes the call */
+    IXB_UNSUPPORTED = 4,      /* no provider takes the call, or none may serve it now */
     IXB_STRICT = 5,           /* only ATen takes the call, and IXBRIDGE_STRICT=1 forbids that */
     IXB_OUT_OF_MEMORY = 6,
     IXB_PROVIDER_FAILED = 7, /* the outputs may be partly written */
@@ -235,18 +235,23 @@ IXB_API const char *ixb_operator_name(size_t index);
 IXB_API const char *ixb_candidate_name(const char *op, size_t index);
 
 /* A fact about a candidate, or NULL: key is "provider", "symbol", "library", or "device" (the
- * memory that it takes: "cpu", "cuda" or "any"). */
+ * memory that it takes: "cpu", "cuda" or "any"). The key "evidence:" with a case after it, as in
+ * "evidence:cuda/fp16", gives what is known of its values there: "linked" (nothing), "checked" (it
+ * has passed a first-call check in this process), "trial" (a trial found it right) or "wrong". */
 IXB_API const char *ixb_candidate_fact(const char *op, const char *candidate, const char *key);
 
 /* The candidate that a call on `device_type` tries at `index`, or NULL past the last. Where a
- * trial's profile tells them apart, this is the order for fp16 and the vendor's KV layout. */
+ * trial's profile tells them apart, this is the order for decoding in fp16, in the vendor's KV
+ * layout. One that the first-call check has found wrong is left out. */
 IXB_API const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t index);
 
-/* The same for one case, named as in a profile: "cpu/fp32" or "cuda/bf16/hnd". */
+/* The same for one case, named as in a profile: "cpu/fp32" or "cuda/bf16/hnd". With " prefill"
+ * after the case, it gives the order for calls of more than 32 tokens. */
 IXB_API const char *ixb_case_candidate(const char *op, const char *name, size_t index);
 
-/* A fact about the trial's profile, or NULL: key is "source" (where the one in force came from) or
- * "install-path" (its place in the configuration folder). */
+/* A fact about the trial's profile, or NULL: key is "source" (where the one in force came from),
+ * "install-path" (its place in the configuration folder) or "fault" (why it cannot be used, so that
+ * every call fails). */
 IXB_API const char *ixb_profile_fact(const char *key);
 
 /* Makes this thread's calls of a composed operator, such as ixb_fused_moe_forward, call `queued`
@@ -262,8 +267,9 @@ IXB_API const char *ixb_last_candidate(void);
 IXB_API uint64_t ixb_calls_served(const char *op, const char *candidate);
 
 /* Sends every later call of `op`, in all threads, to one provider or candidate, unproven or not.
- * A call that it does not take, or that the profile found it wrong for, then fails instead of
- * falling back. NULL ends the choice. */
+ * A call that it does not take, or that it was found wrong for, then fails instead of falling back.
+ * NULL ends the choice. A choice for the KV cache's writer or for paged_attention moves both of
+ * them, and prefill_attention, to that provider. */
 IXB_API IXB_MUST_USE ixb_status ixb_choose_provider(const char *op, const char *name);
 
 #ifdef __cplusplus

@@ -10,20 +10,13 @@
 
 namespace ixb {
 
-inline const kv_cache &cache_of(const op_call &call) {
-    if (call.op == OP_prefill_attention)
-        return call.prefill_attention.cache;
-    return call.op == OP_paged_attention ? call.paged_attention.cache
-                                         : call.reshape_and_cache.cache;
-}
-
 // A size is never left for the vendor to refuse: one of its attention functions calls exit().
 inline bool is_one_of(int64_t size, std::initializer_list<int64_t> known) {
     return std::find(known.begin(), known.end(), size) != known.end();
 }
 
 inline const char *cache_limit(const op_call &call) {
-    const kv_cache &cache = cache_of(call);
+    const kv_cache &cache = *call_cache(&call);
     if (view_is_transposed(&cache.keys))
         return "a transposed KV cache";
     if (!is_plain(cache.keys) || !is_plain(cache.values))
@@ -33,7 +26,7 @@ inline const char *cache_limit(const op_call &call) {
 }
 
 inline const char *infer_cache_limit(const op_call &call) {
-    const kv_cache &cache = cache_of(call);
+    const kv_cache &cache = *call_cache(&call);
     if (call.layout != KV_HND)
         return "the KV layout with a key cache of rank 5";
     if (!is_one_of(cache.head_size, {64, 80, 96, 128, 160, 192, 256, 512}))
@@ -44,7 +37,7 @@ inline const char *infer_cache_limit(const op_call &call) {
 }
 
 inline const char *ext_cache_limit(const op_call &call) {
-    const kv_cache &cache = cache_of(call);
+    const kv_cache &cache = *call_cache(&call);
     if (call.layout != KV_STD)
         return "the KV layout with a key cache of rank 4";
     if (!is_one_of(cache.head_size, {64, 128, 256}))

@@ -30,6 +30,11 @@ static PyObject *calls_served(const Arguments &arguments) {
     return checked(counts);
 }
 
+static PyObject *candidate_fact(const Arguments &arguments) {
+    const auto [op, candidate, key] = arguments.first<3>();
+    return to_python(ixb_candidate_fact(op.text(), candidate.text(), key.text()));
+}
+
 static PyObject *choose_provider(const Arguments &arguments) {
     const auto [op, name] = arguments.first<2>();
     if (ixb_choose_provider(op.text(), name.is_none() ? nullptr : name.text()) != IXB_OK)
@@ -168,9 +173,12 @@ static const Function functions[] = {
      "The candidate that ran this thread's last call, such as 'host/rms_norm', or None."},
     {calls_served, "calls_served", "op",
      "How many calls each compiled candidate of op has served."},
+    {candidate_fact, "candidate_fact", "op, candidate, key",
+     "A fact about a candidate, as ixb_candidate_fact gives it, or None."},
     {choose_provider, "choose_provider", "op, name",
      "Sends every later call of op, in all threads, to one provider or candidate.\n\n"
-     "A call that it does not take then fails instead of falling back. None ends the choice."},
+     "A call that it does not take then fails instead of falling back. None ends the choice.\n"
+     "The KV cache's writer and its readers go to one provider together."},
     {version, "version", "", "The version of libixbridge."},
 };
 

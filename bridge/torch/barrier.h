@@ -39,7 +39,7 @@ template <KernelLimit limit> const char *declines_entry(const op_call *call) {
 // `limit` says what the kernel declines, as op_kernel's `declines` does.
 #define IXB_TORCH_KERNEL(name, limit)                                                              \
     static void name##_body(const op_call &call, int reading);                                     \
-    IXB_KERNEL(name) = {run_entry<name##_body>, declines_entry<limit>};                            \
+    IXB_KERNEL(name) = {run_entry<name##_body>, declines_entry<limit>, nullptr};                   \
     static void name##_body(const op_call &call, [[maybe_unused]] int reading)
 
 #endif

@@ -4,7 +4,9 @@ endif()
 
 # The bridge's plain C, under a table of candidates that each test supplies.
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
-_ixbridge_glob(bridge_sources "${bridge}" core/*.c host/*.c composed/*.c)
+_ixbridge_glob(bridge_sources "${bridge}" core/*.c inputs/*.c host/*.c composed/*.c)
+set(tools "${PROJECT_SOURCE_DIR}/tools")
+list(APPEND bridge_sources "${tools}/common/arena.c" "${tools}/common/text.c")
 list(FILTER bridge_sources EXCLUDE REGEX "/vector\\.c$")
 set(IXB_HAVE_DEVICE 0)
 set(IXB_HAVE_TORCH_CUDA 0)
@@ -15,7 +17,7 @@ foreach(library IN ITEMS bridge_asan bridge_tsan)
   add_library(${library} STATIC ${bridge_sources} "${IXB_GENERATED}/core/table.c" identity.c
                                 samples.c)
   target_include_directories(${library} PUBLIC "${CMAKE_CURRENT_BINARY_DIR}" .. "${bridge}"
-                                               "${bridge}/include")
+                                               "${bridge}/include" "${tools}")
   target_compile_definitions(${library} PRIVATE VECTOR_SET=baseline)
   target_link_libraries(${library} PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()

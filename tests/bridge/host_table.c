@@ -8,7 +8,8 @@
 IXB_OPERATORS(DECLARE)
 
 #define ENTRY(name)                                                                                \
-    {OP_##name, "host/" #name, "host", NULL, NULL, &host_##name, 0, IXB_DEVICE_CPU, ROLE_SERVES, 0},
+    {OP_##name,   "host/" #name,     "host", NULL, NULL, &host_##name, 0, IXB_DEVICE_CPU,          \
+     ROLE_SERVES, PROVIDER_reference},
 const struct candidate candidates[] = {IXB_OPERATORS(ENTRY)};
 const size_t candidate_count = OPERATOR_COUNT;
 

@@ -24,9 +24,9 @@ static const char *declines_fp32(const struct op_call *call) {
     return call->type == ELEMENT_F32 ? "fp32" : NULL;
 }
 
-static const struct op_kernel willing = {note_reading, NULL};
-static const struct op_kernel choosy = {note_reading, declines_fp32};
-static const struct op_kernel failing = {give_up, NULL};
+static const struct op_kernel willing = {.run = note_reading};
+static const struct op_kernel choosy = {.run = note_reading, .declines = declines_fp32};
+static const struct op_kernel failing = {.run = give_up};
 
 enum {
     TRAITS_OF_ixformer = 0,
@@ -187,6 +187,7 @@ static void candidates_are_listed_with_their_facts(void **state) {
 
 int main(void) {
     unsetenv("IXBRIDGE_STRICT");
+    setenv("IXBRIDGE_CHECK", "0", 1); /* these kernels compute nothing */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fall_to_aten_is_logged_once_with_its_reasons),
         cmocka_unit_test(strict_makes_that_fall_an_error),

@@ -31,7 +31,8 @@ endforeach()
 
 add_library(device_under_test STATIC
             compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
-            "${bridge}/device/entries.c" "${bridge}/core/error.c" "${bridge}/core/scratch.c")
+            "${bridge}/device/entries.c" "${bridge}/core/capture.c" "${bridge}/core/error.c"
+            "${bridge}/core/scratch.c")
 target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
 target_compile_definitions(
   device_under_test

@@ -58,6 +58,7 @@ class Cost(NamedTuple):
 
 
 def cost(op, arguments):
+    getattr(ixbridge, op)(**arguments)  # The first call has its check too.
     ctypes.memset(ctypes.byref(EMULATION), 0, ctypes.sizeof(EMULATION))
     # The newer profiler rounds its times, and so now and then takes a nested call for an outer one.
     with profiler_legacy.profile() as profile:

@@ -43,7 +43,7 @@ KERNEL = """
     PARALLEL_KERNEL({name}, plan);
 """
 TRIAL = """
-    #include "worker/problem.h"
+    #include "inputs/problem.h"
 
     static void make_times2(struct problem *problem) {
         const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
@@ -53,8 +53,7 @@ TRIAL = """
 
     static ixb_status call_times2(const struct problem *problem, const ixb_tensor *const *t,
                                   ixb_stream stream) {
-        (void)problem;
-        return api.times2(t[0], t[1], stream);
+        return problem->api->times2(t[0], t[1], stream);
     }
 
     static const struct edge times2_edges[] = {{0}};
@@ -111,12 +110,12 @@ def add_operator(copy):
         "IXB_API ixb_status ixb_times2(const ixb_tensor *, const ixb_tensor *, ixb_stream);\n"
     )
     copy.insert("bridge/include/ixbridge.h", "IXB_API const char *ixb_last_error", prototype)
-    write(copy.source / "tools/trial/worker/inputs_times2.c", TRIAL)
+    write(copy.source / "bridge/inputs/times2.c", TRIAL)
     assert "ixb_times2" in copy.failure()
     write(copy.source / "bridge/core/ops_times2.c", ENTRY_POINT)
-    (copy.source / "tools/trial/worker/inputs_times2.c").unlink()
+    (copy.source / "bridge/inputs/times2.c").unlink()
     assert "trial_times2" in copy.failure()
-    write(copy.source / "tools/trial/worker/inputs_times2.c", TRIAL)
+    write(copy.source / "bridge/inputs/times2.c", TRIAL)
 
 
 def add_provider(copy):

@@ -8,18 +8,20 @@ set(common "${PROJECT_SOURCE_DIR}/tools/common")
 add_library(
   trial_under_test STATIC
   "${bridge}/core/profile_binding.c"
+  "${bridge}/core/profile_data.c"
   "${bridge}/core/profile_order.c"
+  "${bridge}/core/profile_parse.c"
   "${bridge}/core/profile_record.c"
   "${bridge}/core/profile_review.c"
   "${bridge}/core/profile_text.c"
+  "${bridge}/inputs/compare.c"
+  "${bridge}/inputs/operand.c"
   "${IXB_GENERATED}/core/table.c"
   "${common}/arena.c"
   "${common}/text.c"
   "${trial}/judge/order.c"
   "${trial}/judge/trial.c"
-  "${trial}/listing/mnemonic.c"
-  "${trial}/worker/compare.c"
-  "${trial}/worker/operand.c")
+  "${trial}/listing/mnemonic.c")
 target_include_directories(trial_under_test PUBLIC .. "${trial}" "${trial}/.." "${bridge}"
                                                    "${bridge}/include")
 target_compile_definitions(trial_under_test PUBLIC _GNU_SOURCE)

@@ -35,11 +35,36 @@ def test_a_card_that_cannot_be_used_is_not_wrong(card, tmp_path, state, words):
     profile = tmp_path / "profile.txt"
     trial = trials.run(card, *NORM, "--no-timing", output=profile, env=env)
     result = trial.candidate("rms_norm", "device/rms_norm", "cuda/fp16")
-    assert (trial.status, trial.report["not_run"], result["verdict"]) == (0, 1, "not-run")
+    assert (trial.status, trial.report["not_run"], result["verdict"]) == (1, 1, "not-run")
     assert words in result["detail"]
-    assert trials.run(card, *NORM, "--no-timing", "--strict", env=env).status == 1
     call = trials.call_rms_norm(card.library, "cuda", env={"IXBRIDGE_PROFILE": profile})
     assert call.candidate == "device/rms_norm"
+
+
+def test_strict_also_covers_a_candidate_that_serves_no_calls(card, tmp_path):
+    profile = tmp_path / "profile.txt"
+    trials.run(card, *NORM, "--no-timing", output=profile, env=OTHER_CARD)
+    for trouble in (OTHER_CARD, {"IXBRIDGE_TEST_CARD": "busy"}, {}):
+        env = {"IXBRIDGE_PROFILE": profile, **trouble}
+        statuses = [trials.run(card, *NORM, *x, env=env).status for x in ([], ["--strict"])]
+        assert statuses == [0, 1 if trouble else 0]
+
+
+def test_a_default_trial_on_a_card_times_a_chunk_for_the_prefill_order(card, tmp_path):
+    profile = tmp_path / "profile.txt"
+    trial = trials.run(card, "--op=rms_norm,linear", "--type=fp16", output=profile)
+    assert trial.report["shapes"][3].startswith("tokens=512,")
+    timed = trial.candidate("rms_norm", "device/rms_norm", "cuda/fp16")["times"]
+    assert [each["shape"] for each in timed] == [1, 2, 3, 4]
+    assert len(trial.candidate("linear", "host/linear")["times"]) == 3
+    assert trial.case("rms_norm", "cuda/fp16")["prefill_order"] == ["device/rms_norm"]
+    assert "order rms_norm cuda/fp16 prefill device/rms_norm\n" in profile.read_text()
+
+
+def test_with_no_trial_code_for_another_card_fails_the_call_and_says_why(card):
+    call = trials.call_rms_norm(card.library, "cuda", env=OTHER_CARD)
+    assert (call.status, call.candidate, len(call.log)) == (4, None, 1)
+    assert "configure again with this card's IXBRIDGE_ARCH" in call.error
 
 
 def test_not_run_is_no_proof_and_erases_none(card, tmp_path):
@@ -125,6 +150,11 @@ def test_an_installed_bridge_goes_by_the_profile_in_its_configuration_folder(car
     assert trials.call_rms_norm(library, "cuda", env=other_sdk).candidate is None
     missing = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": tmp_path / "no"})
     assert (missing.candidate, len(missing.log)) == (None, 1)
+    installed.write_text(installed.read_text()[:-9])
+    assert f"{installed} cannot be used" in trials.call_rms_norm(library, "cuda").error
+    installed.unlink()
+    installed.symlink_to("gone")
+    assert f"{installed} cannot be used" in trials.call_rms_norm(library, "cuda").error
 
     for name in ("man/man1/ixbridge-trial.1", "bash-completion/completions/ixbridge-trial"):
         assert (prefix / "share" / name).is_file()

@@ -19,7 +19,7 @@ def test_a_default_trial_covers_every_operator_type_and_layout(card, tmp_path):
     done = trials.run_text(card, "--json", "--no-timing", "--provider=host", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert (done.returncode, report["profile"]) == (0, str(tmp_path / "trial-profile.txt"))
-    assert (len(report["ops"]), len(report["shapes"])) == (17, 3)
+    assert (len(report["ops"]), len(report["shapes"])) == (17, 4)
     assert len(report["ops"]["paged_attention"]) == 6
     for cases in report["ops"].values():
         for case in cases.values():
@@ -34,7 +34,7 @@ def test_the_same_provider_twice_is_a_tie(card, tmp_path):
     trial = trials.run(card, *twice, output=profile)
     standings = {name: x["standing"] for name, x in trial.case("rms_norm")["candidates"].items()}
     assert standings == {"host/rms_norm": "tie", "host/rms_norm (2)": "tie"}
-    assert "order rms_norm cpu/fp16 host/rms_norm\n" in profile.read_text()
+    assert "order rms_norm cpu/fp16 decode host/rms_norm\n" in profile.read_text()
 
 
 def test_the_text_has_verdicts_bars_a_timeline_and_progress(card):
@@ -53,7 +53,7 @@ def test_shapes_that_do_not_fit_in_memory_are_not_run(card):
     huge = "--shape=experts=4096,hidden=131072,intermediate=131072"
     trial = trials.run(card, huge, "--op=group_gemm", "--type=fp16")
     result = trial.candidate("group_gemm", "host/group_gemm")
-    assert (trial.status, result["verdict"]) == (0, "not-run")
+    assert (trial.status, result["verdict"]) == (1, "not-run")
     assert "too little memory" in result["detail"]
 
 

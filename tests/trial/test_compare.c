@@ -1,6 +1,6 @@
 // Operands, their guards, and the comparison with the reference.
+#include "inputs/compare.h"
 #include "support/unit.h"
-#include "worker/compare.h"
 
 static struct arena arena;
 
@@ -13,7 +13,7 @@ static int release_arena(void **state) {
 // [3, 5] of ones, from row 3 of its buffer, with 2 elements between rows.
 static struct operand ones(enum use use, enum element_type type) {
     struct operand operand = {.name = "x", .use = use, .type = type, .rank = 2, .shape = {3, 5}};
-    operand_lay_out(&arena, &operand, 3, 2, 0x71);
+    operand_lay_out(&arena, &operand, (struct placement){3, 2, 0}, 0x71);
     for (int i = 0; i < 15; i++)
         operand_set(&operand, i, 1);
     operand.wanted = arena_copy(&arena, operand.before, operand.bytes);
@@ -65,7 +65,7 @@ static void integers_and_inputs_must_match_exactly(void **state) {
 static void an_output_that_nobody_wrote_is_wrong(void **state) {
     (void)state;
     struct operand operand = {.name = "x", .use = USE_WRITE, .rank = 1, .shape = {4}};
-    operand_lay_out(&arena, &operand, 0, 0, 0x71);
+    operand_lay_out(&arena, &operand, (struct placement){0, 0, 0}, 0x71);
     operand.wanted = operand.before;
     assert_contains(operand_compare(&arena, &operand, operand.before, 1), "values: x[0]");
 }
@@ -74,8 +74,8 @@ static void a_fill_is_seeded_in_range_and_leaves_the_guards(void **state) {
     (void)state;
     struct operand first = {.name = "x", .use = USE_UPDATE, .rank = 2, .shape = {40, 1001}};
     struct operand second = first;
-    operand_lay_out(&arena, &first, 13, 5, 0x71);
-    operand_lay_out(&arena, &second, 13, 5, 0x71);
+    operand_lay_out(&arena, &first, (struct placement){13, 5, 0}, 0x71);
+    operand_lay_out(&arena, &second, (struct placement){13, 5, 0}, 0x71);
     uint64_t seeds[] = {7, 7};
     operand_fill(&first, &seeds[0], -2, 3);
     first.wanted = first.before;

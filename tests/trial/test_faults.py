@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, projects, sdk_files, standins
+from support import bridges, host, projects, sdk_files, standins
 
 from trial import trials
 
@@ -18,6 +18,13 @@ FAULTS = {
     "linear": ("crash", "cpu/fp16", "crash"),
 }
 VENDOR = ["--provider", "ixformer", "--no-timing"]
+NORM_BY_TOKENS = """
+import ixbridge, torch
+for tokens in (32, 33):
+    rows = torch.ones(tokens, 64, dtype=torch.float16)
+    ixbridge.rms_norm(torch.empty_like(rows), rows, rows[0])
+    print(ixbridge.last_candidate())
+"""
 
 
 def of_vendor(trial, op, case):
@@ -127,6 +134,18 @@ def test_aten_may_win_but_a_strict_call_passes_it_by(corex3, tmp_path):
     assert call.candidate == "aten/rms_norm"
     assert "the trial's profile sets this order" in call.log[0]
     assert corex3.call_rms_norm(profile, strict=1).candidate == "ixformer/ext_rms_norm"
+
+
+def test_a_call_follows_the_order_of_its_size_class(corex3, tmp_path):
+    """Only a decode shape is timed, so the slow function keeps its place in prefill."""
+    profile = tmp_path / "profile.txt"
+    corex3.trial("--op=rms_norm", "--provider=ixformer,host", output=profile, rms_norm="slow")
+    env = {**corex3.standin.env, "IXBRIDGE_PROFILE": profile}
+    env["PYTHONPATH"] = corex3.build.folder / "python"
+    served = host.run(corex3.standin.python, "-c", NORM_BY_TOKENS, env=env).stdout.split()
+    assert served == ["host/rms_norm", "ixformer/ext_rms_norm"]
+    listed = corex3.routes(profile, {"rms_norm": "cpu/fp16 prefill"})
+    assert listed["rms_norm"][0] == "ixformer/ext_rms_norm"
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("overrun", "guard"), ("crash", "crash")])

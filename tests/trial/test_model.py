@@ -47,9 +47,12 @@ def test_a_published_model_is_tried_at_its_own_sizes(card, tmp_path, name):
 )
 def test_a_card_gets_its_share_of_the_model(card, tmp_path, config, cards, expected):
     model = ["--model", saved(tmp_path, config), f"--tensor-parallel={cards}"]
-    single, batch = map(sizes, trials.run(card, *CHEAP, *model).report["shapes"])
+    single, batch, *chunks = map(sizes, trials.run(card, *CHEAP, *model).report["shapes"])
     assert [single[name] for name in NAMES.split()] == expected
     assert (single["tokens"], batch["tokens"], batch["hidden"]) == (1, 32, single["hidden"])
+    assert [(x["tokens"], x["hidden"]) for x in chunks] == [
+        (n, batch["hidden"]) for n in (4096, 1023)
+    ]
 
 
 def test_a_folder_and_whatever_python_or_an_editor_writes_are_read(card, tmp_path):

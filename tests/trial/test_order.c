@@ -23,19 +23,36 @@ static struct trial_candidate *add(enum operator_id op, const char *name, enum v
     candidate->name = name;
     candidate->provider = arena_copy(&arena, name, strcspn(name, "/"));
     candidate->cases = 1;
-    candidate->fresh[0] = (struct result){.verdict = verdict, .input_key = "key"};
+    candidate->fresh[0] = (struct profile_result){.verdict = verdict, .input_key = "key"};
     candidate->fresh[0].times[0] =
         (struct spread){time, 0.98 * time, 1.02 * time, time / 2, 9 * time};
     LIST_PUSH(&arena, &trial.candidates[op], candidate);
     return candidate;
 }
 
-static void assert_order(enum operator_id op, const char *expected) {
-    struct order order = order_of(&trial, op, 0);
+static void assert_class_order(enum operator_id op, enum size_class size_class,
+                               const char *expected) {
+    struct order order = order_of(&trial, op, 0, size_class);
     struct strings names = {0};
     for (size_t i = 0; i < order.count; i++)
         strings_add(&arena, &names, order.items[i]->name);
     assert_string_equal(strings_join(&arena, &names, " "), expected);
+}
+
+static void assert_order(enum operator_id op, const char *expected) {
+    assert_class_order(op, SIZE_DECODE, expected);
+}
+
+static void each_size_class_goes_by_its_own_shapes(void **state) {
+    (void)state;
+    struct trial_candidate *narrow = add(OP_linear, "device/a", RIGHT, 1);
+    struct trial_candidate *tiled = add(OP_linear, "aten/a", RIGHT, 2);
+    assert_class_order(OP_linear, SIZE_PREFILL, "device/a aten/a");
+    narrow->fresh[0].times[1] = (struct spread){900, 900, 900, 900, 900};
+    tiled->fresh[0].times[1] = (struct spread){70, 70, 70, 70, 70};
+    narrow->fresh[0].prefill_shapes = tiled->fresh[0].prefill_shapes = 1 << 1;
+    assert_class_order(OP_linear, SIZE_DECODE, "device/a aten/a");
+    assert_class_order(OP_linear, SIZE_PREFILL, "aten/a device/a");
 }
 
 static void the_default_order_stands_within_the_noise(void **state) {
@@ -79,7 +96,7 @@ static void a_reading_serves_only_if_right_and_then_the_likeliest(void **state) 
     add(OP_rotary_embedding, "ixformer/r:first", VERDICT_NOT_RUN, 0);
     struct trial_candidate *second = add(OP_rotary_embedding, "ixformer/r:second", UNTRIED, 0);
     struct trial_candidate *third = add(OP_rotary_embedding, "ixformer/r:third", UNTRIED, 0);
-    assert_false(order_of(&trial, OP_rotary_embedding, 0).is_settled);
+    assert_false(order_of(&trial, OP_rotary_embedding, 0, SIZE_DECODE).is_settled);
     assert_order(OP_rotary_embedding, "");
     third->fresh[0].verdict = RIGHT;
     assert_order(OP_rotary_embedding, "ixformer/r:third");
@@ -117,6 +134,7 @@ static void a_trial_without_timing_keeps_the_earlier_times(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(each_size_class_goes_by_its_own_shapes, start_afresh),
         cmocka_unit_test_setup(the_default_order_stands_within_the_noise, start_afresh),
         cmocka_unit_test_setup(only_a_right_one_wins_and_an_untried_one_gains_nothing,
                                start_afresh),

@@ -32,12 +32,15 @@ def refusal(card, profile, *arguments):
     return projects.said(done)
 
 
-def assert_refused_and_ignored(card, profile, words):
+def assert_refused_everywhere(card, profile, words):
     assert words in refusal(card, profile)
-    result = call(card, profile)
-    (line,) = result.log
-    assert words in line
-    assert result.candidate == "device/rms_norm"
+    for device, choice in [("cuda", ""), ("cuda", "device"), ("cpu", "")]:
+        env = {"IXBRIDGE_PROFILE": profile}
+        result = trials.call_rms_norm(card.library, device, choice, env=env)
+        (line,) = result.log
+        assert (result.status, result.candidate) == (4, None)
+        for message in (line, result.error):
+            assert all(part in message for part in (words, str(profile), "ixbridge-trial"))
 
 
 def results(profile):
@@ -47,7 +50,7 @@ def results(profile):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_profile_may_be_saved_by_any_editor(card, profile, encoding):
-    text = profile.read_text().replace("\n", " \t\r\n") + "# Checked on Monday.\r\n"
+    text = profile.read_text().replace("\n", " \t# a note\r\n") + "# Checked on Monday.\r\n"
     profile.write_bytes(text.encode(encoding))
     result = call(card, profile)
     assert (result.candidate, result.log) == (None, [])
@@ -60,12 +63,49 @@ def test_a_profile_may_be_saved_by_any_editor(card, profile, encoding):
     [
         (lambda text: text.replace(" wrong ", " right "), "does not match its checksum"),
         (lambda text: text[: len(text) // 2], "cut short"),
-        (lambda text: text.replace("profile 2", "profile 3"), "from a later ixbridge"),
+        (lambda text: text.replace("profile 3", "profile 4"), "from a later ixbridge"),
     ],
 )
 def test_a_damaged_profile_is_refused_with_the_reason(card, profile, spoil, words):
     profile.write_text(spoil(profile.read_text()))
-    assert_refused_and_ignored(card, profile, words)
+    assert_refused_everywhere(card, profile, words)
+
+
+def test_a_named_profile_that_is_absent_stops_every_call(card, tmp_path):
+    assert_refused_everywhere(card, tmp_path / "misspelt.txt", "No such file")
+    assert call(card, "none").candidate == call(card, "").candidate == "device/rms_norm"
+
+
+def test_a_trial_may_make_the_profile_that_the_environment_names(card, tmp_path):
+    path = tmp_path / "profile.txt"
+    env = {**OTHER_CARD, "IXBRIDGE_PROFILE": path}
+    assert trials.run(card, *UNTIMED, "--op=rms_norm", output=path, env=env).status == 1
+    assert "the trial found it wrong" in call(card, path).error
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: text[: text.rindex("checksum")],
+        lambda text: text[: text.index(" wrong ") + 6],
+        lambda text: text.replace("ixbridge-trial-profile", "ixbridge-triel-profile"),
+        lambda text: text.replace("built machine ", "built machine x"),
+    ],
+)
+def test_a_trial_keeps_the_faults_of_a_damaged_profile_and_the_file(card, profile, spoil):
+    damaged = []
+    for op in ("linear", "silu_and_mul"):
+        damaged.append(spoil(profile.read_text()))
+        profile.write_text(damaged[-1])
+        trial = trials.run(card, *UNTIMED, "--op", op, output=profile)
+        assert "1 readable verdict of wrong" in trial.errors
+        assert results(profile) == {
+            "rms_norm cuda/fp16 device/rms_norm wrong",
+            f"{op} cpu/fp16 host/{op} right",
+        }
+    copies = [profile.with_name(profile.name + end) for end in (".damaged", ".damaged.2")]
+    assert [copy.read_text() for copy in copies] == damaged
+    assert "the trial found it wrong" in call(card, profile).error
 
 
 def test_a_library_that_was_loaded_through_a_link_is_still_recognised(card, profile):

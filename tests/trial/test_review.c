@@ -32,11 +32,10 @@ static const char RESULTS[] = "order write cuda/t own/w vendor/w\n"
 
 static struct arena arena;
 static struct profile reviewed;
-static char retry[RETRY_TEXT_SIZE];
+static const char *retry;
 
 static int clean_up(void **state) {
     (void)state;
-    profile_release(&reviewed);
     arena_release(&arena);
     return 0;
 }
@@ -44,20 +43,17 @@ static int clean_up(void **state) {
 static struct profile parsed(const char *digests, const char *results) {
     const char *body = arena_printf(
         &arena, PROFILE_MAGIC " 2\nbuilt sources old\nbuilt compiled same\n%s%s", digests, results);
-    uint64_t checksum = 0;
-    assert_true(profile_checksum(body, &checksum));
-    const char *text = arena_printf(&arena, "%schecksum %016" PRIx64 "\n", body, checksum);
-    struct profile profile;
-    assert_true(profile_parse(&profile, text, strlen(text)));
+    const char *text =
+        arena_printf(&arena, "%schecksum %016" PRIx64 "\n", body, profile_checksum(&arena, body));
+    struct profile profile = profile_parse(&arena, text, strlen(text));
+    assert_int_equal(profile.fault, PROFILE_SOUND);
     return profile;
 }
 
 static void review(const char *digests, const char *results, const char *record, unsigned parts) {
     struct profile stored = parsed(digests, results);
     struct host_changes changes = {parts, "the host differs"};
-    profile_release(&reviewed);
-    assert_true(profile_review(&reviewed, &stored, record, &changes, retry));
-    profile_release(&stored);
+    reviewed = profile_review(&arena, &stored, record, &changes, &retry);
 }
 
 static const char *edited(const char *text, const char *old, const char *replacement) {
@@ -65,40 +61,55 @@ static const char *edited(const char *text, const char *old, const char *replace
     return string_replace(&arena, text, old, replacement);
 }
 
-static const char *line(const char *start) {
-    const char *rest = profile_find(&reviewed, NULL, "%s", start);
-    return rest ? rest : "(none)";
+static const char *order(const char *op, const char *case_name) {
+    const struct profile_order *decode = profile_order_of(&reviewed, op, case_name, SIZE_DECODE);
+    if (!decode)
+        return "(none)";
+    // These profiles are of format 2, whose times count for both size classes.
+    const struct profile_order *prefill = profile_order_of(&reviewed, op, case_name, SIZE_PREFILL);
+    const char *names = strings_join(&arena, &decode->candidates, " ");
+    assert_string_equal(strings_join(&arena, &prefill->candidates, " "), names);
+    return names;
+}
+
+static struct profile_entry entry(const char *op, const char *case_name, const char *candidate) {
+    return profile_entry_of(&arena, &reviewed, op, case_name, candidate);
+}
+
+static const char *verdict(const char *op, const char *case_name, const char *candidate) {
+    return verdict_name(entry(op, case_name, candidate).result.verdict);
 }
 
 static void an_upgrade_that_touches_no_candidate_keeps_everything(void **state) {
     (void)state;
     review(DIGESTS, RESULTS, RECORD, 0);
     assert_string_equal(retry, "");
-    assert_string_equal(line("order write cuda/t"), "own/w vendor/w");
-    assert_string_equal(line("order read cuda/t"), "vendor/r:b own/r");
-    assert_string_equal(line("retry"), "(none)");
+    assert_string_equal(order("write", "cuda/t"), "own/w vendor/w");
+    assert_string_equal(order("read", "cuda/t"), "vendor/r:b own/r");
+    for (size_t i = 0; i < reviewed.entries.count; i++)
+        assert_false(reviewed.entries.items[i].result.needs_retry);
 }
 
 static void a_changed_adapter_loses_its_reading_and_its_partner_but_not_its_faults(void **state) {
     (void)state;
     review(DIGESTS, RESULTS, edited(RECORD, "r1", "r9"), 0);
     assert_contains(retry, "vendor/r:a, vendor/r:b need trying again, because the bridge's code");
-    assert_string_equal(line("order read cuda/t"), "own/r");
-    assert_string_equal(line("result read cuda/t vendor/r:a"), "wrong k values");
-    assert_string_equal(line("result read cuda/t vendor/r:b"), "(none)");
-    assert_string_equal(line("refuses read cuda/t vendor/r:b"), "head_size 80 80 k no");
-    assert_string_equal(line("order write cuda/t"), "own/w vendor/w");
+    assert_string_equal(order("read", "cuda/t"), "own/r");
+    assert_string_equal(verdict("read", "cuda/t", "vendor/r:a"), "wrong");
+    assert_string_equal(verdict("read", "cuda/t", "vendor/r:b"), "untried");
+    assert_int_equal(entry("read", "cuda/t", "vendor/r:b").refusals.items[0].least, 80);
+    assert_string_equal(order("write", "cuda/t"), "own/w vendor/w");
 
     review(DIGESTS, RESULTS, edited(edited(RECORD, "r1", "r9"), "w1", "w9"), 0);
-    assert_string_equal(line("order write cuda/t"), "own/w");
-    assert_string_equal(line("time write cuda/t vendor/w"), "(none)");
+    assert_string_equal(order("write", "cuda/t"), "own/w");
+    assert_false(times_exist(entry("write", "cuda/t", "vendor/w").result.times));
 }
 
 static void an_unproven_member_makes_the_group_keep_one_order(void **state) {
     (void)state;
     review(DIGESTS, RESULTS, edited(RECORD, "r2", "r9"), 0);
     assert_contains(retry, "own/r needs trying again");
-    assert_string_equal(line("order write cuda/t"), "vendor/w own/w");
+    assert_string_equal(order("write", "cuda/t"), "vendor/w own/w");
 }
 
 static void a_change_of_the_host_touches_only_those_that_use_that_part(void **state) {
@@ -108,10 +119,11 @@ static void a_change_of_the_host_touches_only_those_that_use_that_part(void **st
     const unsigned parts[] = {PART_SDK, PART_CARD, PART_MACHINE};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         review(DIGESTS, RESULTS, RECORD, parts[i]);
-        assert_string_equal(line("result write cuda/t"), "(none)");
-        assert_string_equal(line("result read cuda/t vendor/r:a"), "wrong k values");
-        assert_string_equal(line("order read cuda/t"), "own/r");
-        assert_string_equal(line("order write cpu/t"),
+        assert_string_equal(verdict("write", "cuda/t", "vendor/w"), "untried");
+        assert_string_equal(verdict("write", "cuda/t", "own/w"), "untried");
+        assert_string_equal(verdict("read", "cuda/t", "vendor/r:a"), "wrong");
+        assert_string_equal(order("read", "cuda/t"), "own/r");
+        assert_string_equal(order("write", "cpu/t"),
                             parts[i] == PART_MACHINE ? "(none)" : "plain/w");
     }
 }
@@ -120,11 +132,13 @@ static void without_digests_every_result_stays_and_is_marked(void **state) {
     (void)state;
     review("", RESULTS, RECORD, 0);
     assert_contains(retry, "vendor/w, own/w, plain/w, vendor/r:a, vendor/r:b, own/r need");
-    assert_string_equal(line("order write cuda/t"), "own/w vendor/w");
-    assert_string_equal(line("order read cuda/t"), "vendor/r:b own/r");
-    assert_string_equal(line("retry read cuda/t vendor/r:b"), "");
+    assert_string_equal(order("write", "cuda/t"), "own/w vendor/w");
+    assert_string_equal(order("read", "cuda/t"), "vendor/r:b own/r");
+    assert_true(entry("read", "cuda/t", "vendor/r:b").result.needs_retry);
 
-    review(DIGESTS, edited(RESULTS, "plain/w right k\n", "plain/w right k\nretry x\n"), RECORD, 0);
+    review(DIGESTS,
+           edited(RESULTS, "plain/w right k\n", "plain/w right k\nretry write cpu/t plain/w\n"),
+           RECORD, 0);
     assert_contains(retry, "plain/w needs");
 }
 
@@ -132,10 +146,10 @@ static void a_new_candidate_serves_and_a_missing_one_stays_wrong(void **state) {
     (void)state;
     review(DIGESTS, edited(RESULTS, "plain/w right", "plain/w wrong"),
            edited(RECORD, "plain/w cpu", "other/w cpu"), 0);
-    assert_string_equal(line("order write cpu/t"), "(none)");
-    assert_string_equal(line("result write cpu/t plain/w"), "wrong k");
+    assert_string_equal(order("write", "cpu/t"), "(none)");
+    assert_string_equal(verdict("write", "cpu/t", "plain/w"), "wrong");
     review(DIGESTS, RESULTS, edited(RECORD, "group", "candidate write more/w cpu - w4\ngroup"), 0);
-    assert_string_equal(line("order write cpu/t"), "plain/w more/w");
+    assert_string_equal(order("write", "cpu/t"), "plain/w more/w");
     assert_string_equal(retry, "");
 }
 
@@ -147,19 +161,18 @@ static void a_new_operator_is_named_and_may_follow_a_group(void **state) {
                                       "follows scan write read\n");
     review(DIGESTS, RESULTS, record, 0);
     assert_string_equal(retry, "scan is newer than the trial, and needs trying");
-    assert_string_equal(line("order scan cuda/t"), "vendor/s own/s");
-    assert_string_equal(line("order write cuda/t"), "own/w vendor/w");
+    assert_string_equal(order("scan", "cuda/t"), "vendor/s own/s");
+    assert_string_equal(order("write", "cuda/t"), "own/w vendor/w");
     review(DIGESTS, edited(RESULTS, "vendor/w right", "vendor/w wrong"), record, 0);
-    assert_string_equal(line("order scan cuda/t"), "own/s");
+    assert_string_equal(order("scan", "cuda/t"), "own/s");
 }
 
 static void a_fault_in_any_of_the_joined_profiles_counts(void **state) {
     (void)state;
     review(DIGESTS, RESULTS, RECORD, 0);
     struct profile lower = parsed("", "result write cuda/t own/w wrong k values\n");
-    assert_true(profile_append(&reviewed, &lower) && profile_remake_orders(&reviewed, RECORD));
-    profile_release(&lower);
-    assert_string_equal(line("order write cuda/t"), "vendor/w");
+    profile_join(&arena, &reviewed, &lower, RECORD);
+    assert_string_equal(order("write", "cuda/t"), "vendor/w");
 }
 
 static void lines_that_are_cut_short_do_no_harm(void **state) {
@@ -168,7 +181,7 @@ static void lines_that_are_cut_short_do_no_harm(void **state) {
         const char *rest = strchr(RESULTS + cut, '\n');
         review(DIGESTS, arena_printf(&arena, "%.*s%s", (int)cut, RESULTS, rest), RECORD,
                PART_TORCH);
-        assert_null(strstr(line("order read cuda/t"), "vendor/r:a"));
+        assert_null(strstr(order("read", "cuda/t"), "vendor/r:a"));
     }
 }
 

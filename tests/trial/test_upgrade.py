@@ -113,7 +113,7 @@ def test_a_trial_carries_an_old_profile_over_and_clears_only_what_it_tries(corex
     chosen = ["--op=rms_norm", "--provider=ixformer", "--no-timing"]
     other_inputs = corex3.trial(*chosen, output=profile)
     assert other_inputs.errors.count(ADVICE) == 1
-    assert profile.read_text().startswith("ixbridge-trial-profile 2\n")
+    assert profile.read_text().startswith("ixbridge-trial-profile 3\n")
     assert corex3.routes(profile, CASES) == {op: stored_order(op) for op in CASES}
 
     env = {**corex3.standin.env, **standins.behaviour()}

@@ -20,27 +20,27 @@ static const char *find_in_folders(const char *name, const void *context,
     return NULL;
 }
 
-static struct strings words_from(const struct strings *words, size_t first) {
-    return (struct strings){words->items + first, words->count - first, 0};
-}
-
-// order OP CASE CANDIDATE...; result OP CASE CANDIDATE VERDICT KEY DETAIL...
-static void take_line(struct arena *arena, const char *record, const char *line,
-                      struct plan_profile *profile) {
-    struct built_candidate built;
-    struct strings words = strings_words(arena, line, " ");
-    const char *const *word = words.items;
-    if (words.count >= 4 && string_equal(word[0], "order")) {
-        struct strings names = words_from(&words, string_equal(word[3], "-") ? words.count : 3);
-        LIST_PUSH(arena, &profile->orders, (struct plan_order){word[1], word[2], names});
-    } else if (words.count >= 6 && string_equal(word[0], "result") &&
-               record_find_candidate(record, word[3], &built)) {
-        bool needs_retry = profile_skip(line + strlen(line) + 1, "retry");
-        struct strings detail = words_from(&words, 6);
-        LIST_PUSH(arena, &profile->results,
-                  (struct plan_result){word[1], word[2], word[3], word[4],
-                                       strings_join(arena, &detail, " "), needs_retry});
+// The report speaks of the decode order. The prefill order has the same candidates.
+static struct plan_profile as_planned(struct arena *arena, const struct profile *reviewed,
+                                      const char *record) {
+    struct plan_profile profile = {0};
+    for (size_t i = 0; i < reviewed->orders.count; i++) {
+        const struct profile_order *each = &reviewed->orders.items[i];
+        if (each->size_class == SIZE_DECODE)
+            LIST_PUSH(arena, &profile.orders,
+                      (struct plan_order){each->op, each->case_name, each->candidates});
     }
+    for (size_t i = 0; i < reviewed->entries.count; i++) {
+        const struct profile_entry *each = &reviewed->entries.items[i];
+        struct built_candidate built;
+        if (each->result.verdict != VERDICT_UNTRIED &&
+            record_find_candidate(record, each->candidate, &built))
+            LIST_PUSH(arena, &profile.results,
+                      (struct plan_result){each->op, each->case_name, each->candidate,
+                                           verdict_name(each->result.verdict), each->result.detail,
+                                           each->result.needs_retry});
+    }
+    return profile;
 }
 
 // The case that ixb_serving_candidate() speaks of, on the card if there is one.
@@ -72,19 +72,12 @@ static const char **usual_cases(struct arena *arena, const struct facts *facts,
 // The library gets the stored text, and reviews it again for the host that it runs on.
 static void take_profile(struct arena *arena, struct profile_file *file,
                          const struct profile *stored, const char *record) {
-    struct text text = {.arena = arena};
-    for (const char *line = stored->lines; *line; line += strlen(line) + 1)
-        text_printf(&text, "%s\n", line);
-    file->text = text_string(&text);
-
-    struct profile reviewed;
-    char retry[RETRY_TEXT_SIZE];
-    if (!profile_review(&reviewed, stored, record, &(struct host_changes){0}, retry))
-        arena_exhausted();
-    for (const char *line = reviewed.lines; *line; line += strlen(line) + 1)
-        take_line(arena, record, line, &file->profile);
-    file->retry = *retry ? arena_string(arena, retry) : NULL;
-    profile_release(&reviewed);
+    const char *retry = NULL;
+    struct profile reviewed =
+        profile_review(arena, stored, record, &(struct host_changes){0}, &retry);
+    file->text = stored->text;
+    file->profile = as_planned(arena, &reviewed, record);
+    file->retry = *retry ? retry : NULL;
 }
 
 struct profile_file profile_file_read(struct arena *arena, const char *path,
@@ -92,8 +85,8 @@ struct profile_file profile_file_read(struct arena *arena, const char *path,
     struct library_search search = {arena, lines_values(arena, &facts->records, "profile-folder")};
     const char *record = record_of(arena, facts, untried, "");
     struct profile_file file = {0};
-    struct profile stored;
-    const char *refusal = profile_read(&stored, path) ? NULL : stored.reason;
+    struct profile stored = profile_read(arena, path);
+    const char *refusal = stored.reason;
     if (!refusal) {
         struct host_changes changes = host_changes_find(&stored, record, find_in_folders, &search);
         refusal = changes.parts ? arena_printf(arena, "it is stale: %s", changes.reason) : NULL;
@@ -108,6 +101,5 @@ struct profile_file profile_file_read(struct arena *arena, const char *path,
         take_profile(arena, &file, &stored, record);
         file.profile.usual_cases = usual_cases(arena, facts, &file.profile, untried);
     }
-    profile_release(&stored);
     return file;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    JOB_FIXED_ARGUMENTS = 9
+    JOB_FIXED_ARGUMENTS = 10
 };
 
 enum operator_id operator_named(const char *name) {
@@ -23,7 +23,8 @@ void job_to_arguments(struct arena *arena, const struct job *job, struct strings
                                               arena_printf(arena, "%" PRIu64, job->seed),
                                               job->host_clock,
                                               job->card_clock,
-                                              job->shapes.with_edges ? "edges" : "no-edges"};
+                                              job->shapes.with_edges ? "edges" : "no-edges",
+                                              arena_printf(arena, "%zu", job->shapes.chunks)};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         strings_add(arena, arguments, fixed[i]);
     for (size_t i = 0; i < job->shapes.count; i++)
@@ -45,7 +46,8 @@ bool job_from_arguments(struct arena *arena, struct job *job, int argc, char **a
                         .seed = strtoull(argv[5], NULL, 10),
                         .host_clock = argv[6],
                         .card_clock = argv[7],
-                        .shapes.with_edges = string_equal(argv[8], "edges")};
+                        .shapes.with_edges = string_equal(argv[8], "edges"),
+                        .shapes.chunks = strtoul(argv[9], NULL, 10)};
     for (int i = JOB_FIXED_ARGUMENTS; i < argc; i++) {
         char *end = NULL;
         unsigned cases = (unsigned)strtoul(argv[i], &end, 10);

@@ -1,11 +1,11 @@
 // ixbridge-trial: runs the bridge's candidates, keeps the right ones, and picks the fastest.
+#include "inputs/problem.h"
 #include "judge/launch.h"
 #include "judge/runs.h"
 #include "judge/store.h"
 #include "judge/survey.h"
 #include "listing/listing.h"
 #include "show/show.h"
-#include "worker/problem.h"
 
 #include <unistd.h>
 
@@ -85,6 +85,14 @@ static void try_operators(struct trial *trial) {
                 try_group(trial, op, &progress);
 }
 
+// A candidate that could not be run is not proven, so a script must not go on as if it were.
+static bool has_passed(const struct trial *trial) {
+    if (count_serving(trial, VERDICT_WRONG) || count_serving(trial, VERDICT_NOT_RUN))
+        return false;
+    return !trial->options->strict ||
+           (!count_idle(trial, VERDICT_WRONG) && !count_idle(trial, VERDICT_NOT_RUN));
+}
+
 static int run_trial(struct trial *trial) {
     const struct options *options = trial->options;
     survey_bridge(trial);
@@ -92,6 +100,8 @@ static int run_trial(struct trial *trial) {
     clocks_measure(trial);
     const char *notice = path ? store_load(trial, path) : NULL;
     struct terminal errors = terminal_open(stderr);
+    if (trial->profile_fault)
+        terminal_printf(&errors, STYLE_YELLOW, "The bridge says: %s.\n", trial->profile_fault);
     if (notice)
         terminal_printf(&errors, STYLE_YELLOW, "%s\n", notice);
     if (!options->json)
@@ -102,8 +112,7 @@ static int run_trial(struct trial *trial) {
     const char *problem = path ? store_save(trial, path) : NULL;
     const char *error =
         problem ? arena_printf(trial->arena, "%s was not written: %s", path, problem) : NULL;
-    bool ok = !error && !count_serving(trial, VERDICT_WRONG) &&
-              !(options->strict && count_serving(trial, VERDICT_NOT_RUN));
+    bool ok = !error && has_passed(trial);
     if (options->json)
         show_json(trial, error ? NULL : path, ok, error);
     else

@@ -32,7 +32,7 @@ static const char USAGE[] =
     "  -o, --output FILE    the profile to write or add to (default trial-profile.txt)\n"
     "  --install            write it to the bridge's configuration folder\n"
     "  --no-profile         write none\n"
-    "  --strict             fail if a candidate that serves calls could not be run, too\n"
+    "  --strict             fail for a candidate that serves no calls, too\n"
     "  --json               print the results as JSON\n"
     "  -v, --verbose        show the times of every type, not only fp16\n"
     "  --library FILE       another libixbridge.so than the one beside this program\n"
@@ -42,7 +42,8 @@ static const char USAGE[] =
     "  --disassembler EXE   list with this program, which takes objdump's options\n"
     "  -h, --help; --version\n"
     "\n"
-    "Exit status: 0, or 1 if a candidate that serves calls is wrong, or 2 for trouble.\n"
+    "Exit status: 0; 1 if a candidate that serves calls is wrong or could not be run;\n"
+    "2 for trouble.\n"
     "Example: ixbridge-trial --op rms_norm --shape tokens=8,hidden=4096\n";
 
 static const struct option LONG_OPTIONS[] = {
@@ -85,8 +86,8 @@ static void add_names(struct arena *arena, struct strings *list, const char *nam
 }
 
 static void add_shape(struct arena *arena, struct shapes *shapes, const char *text) {
-    if (shapes->count == MAX_SHAPES)
-        give_up("--shape may be given at most %d times", MAX_SHAPES);
+    if (shapes->count == MAX_GIVEN_SHAPES)
+        give_up("--shape may be given at most %d times", MAX_GIVEN_SHAPES);
     const char *problem = shape_parse(arena, text, &shapes->items[shapes->count++]);
     if (problem)
         give_up("--shape %s: %s", text, problem);
@@ -120,9 +121,9 @@ static int64_t parse_cards(const char *text) {
 static void complete_shapes(struct arena *arena, struct options *options) {
     if (options->cards && !options->model)
         give_up("--tensor-parallel splits the model of --model, and none is given");
-    if (options->model && options->shapes.count > MAX_SHAPES - MODEL_SHAPE_COUNT)
+    if (options->model && options->shapes.count > MAX_GIVEN_SHAPES - MODEL_SHAPE_COUNT)
         give_up("beside --model, --shape may be given at most %d times",
-                MAX_SHAPES - MODEL_SHAPE_COUNT);
+                MAX_GIVEN_SHAPES - MODEL_SHAPE_COUNT);
     bool has_own_shapes = options->shapes.count > 0;
     if (options->model) {
         struct model_traits model = model_add_shapes(

@@ -33,7 +33,26 @@ struct shapes shapes_default(void) {
                             {16, 512, 128, 8, 2, 64, 16, 72, 8, 2, 0, 0, 0, 0, 0, 0},
                             {64, 1024, 256, 8, 2, 128, 16, 96, 8, 2, 0, 0, 0, 0, 0, 0}},
                            3,
-                           true};
+                           true,
+                           0};
+}
+
+static void add_chunk(struct shapes *shapes, int64_t tokens) {
+    struct shape chunk = shapes->items[shapes->count - 1];
+    chunk.tokens = chunk.context = tokens;
+    chunk.longest_context = chunk.vocabulary = 0;
+    shapes->items[shapes->count++] = chunk;
+    shapes->chunks++;
+}
+
+void shapes_add_default_chunk(struct shapes *shapes) {
+    add_chunk(shapes, 512);
+}
+
+// On a BI-V100, a bf16 product was reported 17 times slower with an odd number of rows.
+void shapes_add_model_chunks(struct shapes *shapes) {
+    add_chunk(shapes, 4096);
+    add_chunk(shapes, 1023);
 }
 
 const char *shape_size_name(size_t index) {
@@ -104,9 +123,9 @@ const char *shape_text(struct arena *arena, const struct shape *shape) {
 }
 
 // Stored profiles hold these keys, so a trial of the same shapes must keep its key: the optional
-// sizes and the edges count only where they are used.
+// sizes, the edges and the chunks count only where they are used.
 static const char *make_key(struct arena *arena, const struct shapes *shapes, uint64_t seed) {
-    int64_t words[MAX_SHAPES * SHAPE_SIZE_COUNT + 1];
+    int64_t words[MAX_SHAPES * SHAPE_SIZE_COUNT + 2];
     size_t count = 0;
     for (const struct shape *shape = shapes->items; shape < shapes->items + shapes->count;
          shape++) {
@@ -120,6 +139,8 @@ static const char *make_key(struct arena *arena, const struct shapes *shapes, ui
     }
     if (shapes->with_edges)
         words[count++] = -1;
+    if (shapes->chunks)
+        words[count++] = -2;
     uint64_t hash = profile_hash(profile_hash(0, &seed, sizeof seed), words, count * sizeof *words);
     return arena_printf(arena, "%08" PRIx64, hash >> 32);
 }
@@ -128,6 +149,9 @@ struct strings shapes_keys(struct arena *arena, const struct shapes *shapes, uin
     struct strings keys = {0};
     strings_add(arena, &keys, make_key(arena, shapes, seed));
     struct shapes part = *shapes;
+    part.count -= part.chunks;
+    part.chunks = 0;
+    strings_add_once(arena, &keys, make_key(arena, &part, seed));
     for (part.with_edges = false; part.count > 0; part.count--)
         strings_add_once(arena, &keys, make_key(arena, &part, seed));
     return keys;

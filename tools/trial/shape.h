@@ -1,24 +1,14 @@
-// The sizes of a model, from which every operator's inputs are made.
+// The shapes of a trial, as text and as the keys of a profile.
 #ifndef TRIAL_SHAPE_H
 #define TRIAL_SHAPE_H
 
 #include "common/text.h"
 #include "core/profile_order.h"
-
-#include <stdint.h>
+#include "inputs/input.h"
 
 enum {
-    MAX_SHAPES = PROFILE_MAX_SHAPES,
-};
-
-struct shape {
-    int64_t tokens, hidden, intermediate;
-    int64_t heads, kv_heads, head_size, block_size, context;
-    int64_t experts, topk;
-    // Each is 0, or adds untimed inputs: a small batch at this context, and a product this wide.
-    int64_t longest_context, vocabulary;
-    // Of a gated delta net. All are 0, or none.
-    int64_t delta_heads, delta_key_heads, delta_key_size, delta_value_size;
+    MAX_GIVEN_SHAPES = 8,            // stored profiles depend on it, since the seeds do
+    MAX_SHAPES = PROFILE_MAX_SHAPES, // those, and the chunks
 };
 
 enum {
@@ -29,9 +19,19 @@ struct shapes {
     struct shape items[MAX_SHAPES];
     size_t count;
     bool with_edges; // each operator's edge shapes are checked too
+    size_t chunks;   // so many of the last are long prefills, which get only the plain input
 };
 
 struct shapes shapes_default(void);
+// Adds a chunk of 512 tokens to the default shapes.
+void shapes_add_default_chunk(struct shapes *shapes);
+// Adds chunks of 4,096 and 1,023 tokens, with the other sizes of the last shape.
+void shapes_add_model_chunks(struct shapes *shapes);
+
+static inline bool shape_is_chunk(const struct shapes *shapes, size_t index) {
+    return index + shapes->chunks >= shapes->count;
+}
+
 // Reads "tokens=4,hidden=4096" over the first default shape. Returns NULL, or what is wrong.
 const char *shape_parse(struct arena *arena, const char *text, struct shape *shape);
 // NULL, or why the sizes do not go together.

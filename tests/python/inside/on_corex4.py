@@ -84,13 +84,18 @@ def test_rotary_tables_that_are_declined():
 
 @pytest.fixture
 def captured(monkeypatch):
-    """Calls the C API on a stream of the stand-in runtime that is being captured."""
+    """Calls the C API once, and then on a stream of the stand-in runtime that is being captured."""
     bridge = capi.Bridge(ixbridge._native.__file__)  # which leads to the library and the runtime
     stream, graph = ctypes.c_void_p(), ctypes.c_void_p()
     assert bridge.library.cudaStreamCreate(ctypes.byref(stream)) == 0
-    assert bridge.library.cudaStreamBeginCapture(stream, 0) == 0
-    monkeypatch.setenv("IXFORMER_STANDIN_CAPTURING", "1")
-    yield lambda *call: bridge.bind(*call, stream=stream)()
+
+    def warm_up_and_capture(*call):
+        bridge.bind(*call)()
+        assert bridge.library.cudaStreamBeginCapture(stream, 0) == 0
+        monkeypatch.setenv("IXFORMER_STANDIN_CAPTURING", "1")
+        bridge.bind(*call, stream=stream)()
+
+    yield warm_up_and_capture
     assert bridge.library.cudaStreamEndCapture(stream, ctypes.byref(graph)) == 0
 
 

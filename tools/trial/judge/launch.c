@@ -54,7 +54,7 @@ struct job launch_job(const struct trial *trial, const char *kind, enum operator
                         .seed = trial->options->seed,
                         .host_clock = clocks->for_host ? clocks->for_host : "",
                         .card_clock = clocks->for_card ? clocks->for_card : "",
-                        .shapes = trial->options->shapes};
+                        .shapes = trial->shapes};
 }
 
 static struct strings worker_command(const struct trial *trial) {
@@ -95,6 +95,8 @@ static double backstop_seconds(const struct job *job) {
 static struct strings worker_environment(struct arena *arena, const char *profile) {
     struct strings changes = {0};
     strings_add(arena, &changes, "IXBRIDGE_STRICT");
+    // The first-call check would keep a wrong candidate from being tried.
+    strings_add(arena, &changes, "IXBRIDGE_CHECK=0");
     if (profile)
         strings_add(arena, &changes, arena_printf(arena, "IXBRIDGE_PROFILE=%s", profile));
     // A thread pool that spins after its turn would take the cores from the next candidate.

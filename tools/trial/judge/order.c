@@ -1,20 +1,7 @@
 #include "judge/order.h"
 
-const struct trial_candidate *right_reading(const struct trial_candidates *candidates,
-                                            const struct trial_candidate *candidate,
-                                            int case_index) {
-    const char *colon = strchr(candidate->name, ':');
-    for (size_t i = 0; colon && i < candidates->count; i++) {
-        const struct trial_candidate *other = candidates->items[i];
-        if (strncmp(other->name, candidate->name, (size_t)(colon - candidate->name) + 1) == 0 &&
-            !string_equal(other->name, candidate->name) &&
-            candidate_result(other, case_index)->verdict == VERDICT_RIGHT)
-            return other;
-    }
-    return NULL;
-}
-
-struct order order_of(const struct trial *trial, enum operator_id op, int case_index) {
+struct order order_of(const struct trial *trial, enum operator_id op, int case_index,
+                      enum size_class size_class) {
     struct {
         LIST_OF(struct ranked_result);
     } group = {0};
@@ -24,16 +11,9 @@ struct order order_of(const struct trial *trial, enum operator_id op, int case_i
             const struct trial_candidate *candidate = trial->candidates[member].items[i];
             if (candidate->copy || !has_case(candidate->cases, case_index))
                 continue;
-            const struct result *result = candidate_result(candidate, case_index);
-            struct ranked_result ranked = {
-                .op = operator_name(member),
-                .name = candidate->name,
-                .verdict = result->verdict,
-                .input_key = result->input_key,
-                .refused_sizes = candidate_refusals(trial->arena, candidate, case_index).count,
-            };
-            memcpy(ranked.times, result->times, sizeof ranked.times);
-            LIST_PUSH(trial->arena, &group, ranked);
+            struct profile_entry entry =
+                candidate_entry(trial->arena, member, candidate, case_index);
+            LIST_PUSH(trial->arena, &group, profile_entry_ranked(&entry, size_class));
         }
     struct order order = {.is_settled = order_is_settled(group.items, group.count),
                           .items =
@@ -45,10 +25,10 @@ struct order order_of(const struct trial *trial, enum operator_id op, int case_i
 
 const char *speed_rank(const struct trial_candidates *candidates,
                        const struct trial_candidate *candidate, int case_index) {
-    const struct result *own = &candidate->fresh[case_index];
+    const struct profile_result *own = &candidate->fresh[case_index];
     const char *rank = NULL;
     for (size_t i = 0; i < candidates->count && times_exist(own->times); i++) {
-        const struct result *other = &candidates->items[i]->fresh[case_index];
+        const struct profile_result *other = &candidates->items[i]->fresh[case_index];
         if (other == own || !times_exist(other->times))
             continue;
         if (times_beat(other->times, own->times))

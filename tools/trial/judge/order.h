@@ -10,14 +10,12 @@ struct order {
     const struct ranked_result **items;
 };
 
-struct order order_of(const struct trial *trial, enum operator_id op, int case_index);
+struct order order_of(const struct trial *trial, enum operator_id op, int case_index,
+                      enum size_class size_class);
 
-// Among this trial's own times: "fastest", "tie" or "slower"; NULL if no other was timed.
+// Among this trial's own times, over all shapes: "fastest", "tie" or "slower"; NULL if no other was
+// timed.
 const char *speed_rank(const struct trial_candidates *candidates,
                        const struct trial_candidate *candidate, int case_index);
-// The first other reading of the candidate's function that is right, or NULL.
-const struct trial_candidate *right_reading(const struct trial_candidates *candidates,
-                                            const struct trial_candidate *candidate,
-                                            int case_index);
 
 #endif

@@ -1,4 +1,4 @@
-// A trial as the text of a profile, and back. docs/trial.md gives the format.
+// A trial as the text of a profile. docs/trial.md gives the format.
 #ifndef TRIAL_JUDGE_PROFILE_LINES_H
 #define TRIAL_JUDGE_PROFILE_LINES_H
 
@@ -7,9 +7,5 @@
 
 // Leaves out the operator `without`, which may be OPERATOR_COUNT.
 const char *profile_compose(const struct trial *trial, enum operator_id without);
-
-// Takes what still holds of a sound profile as the earlier results. Returns what needs trying
-// again, as a clause, or "".
-const char *profile_adopt(struct trial *trial, const struct profile *stored);
 
 #endif

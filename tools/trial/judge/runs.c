@@ -29,14 +29,16 @@ static struct trial_candidate *candidate_in(const struct run *run, const struct 
     return run->candidates.items[record_index(record, 2, run->candidates.count)];
 }
 
-static struct result *result_in(const struct run *run, const struct record *record) {
+static struct profile_result *result_in(const struct run *run, const struct record *record) {
     return &candidate_in(run, record)->fresh[case_in(record)];
 }
 
-static void set_verdict(struct run *run, struct result *result, enum verdict verdict,
+static void set_verdict(struct run *run, struct profile_result *result, enum verdict verdict,
                         const char *detail) {
-    *result =
-        (struct result){.verdict = verdict, .detail = detail, .input_key = run->trial->input_key};
+    *result = (struct profile_result){.verdict = verdict,
+                                      .detail = detail,
+                                      .input_key = run->trial->input_key,
+                                      .prefill_shapes = run->trial->prefill_shapes};
     run->found_wrong |= verdict == VERDICT_WRONG;
 }
 
@@ -124,7 +126,7 @@ static unsigned cases_with(const struct trial_candidate *candidate, enum verdict
 static void skip_card_cases(struct trial *trial, struct trial_candidate *candidate) {
     for (int index = 0; index < CASE_COUNT; index++)
         if (has_case(candidate->chosen, index) && case_device(index) != IXB_DEVICE_CPU)
-            candidate->fresh[index] = (struct result){
+            candidate->fresh[index] = (struct profile_result){
                 .verdict = VERDICT_NOT_RUN,
                 .detail = arena_printf(trial->arena, "no usable card: %s", trial->clocks.no_card),
                 .input_key = trial->input_key};

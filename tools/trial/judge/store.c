@@ -2,6 +2,8 @@
 
 #include "common/child.h"
 #include "common/path.h"
+#include "core/profile_text.h"
+#include "judge/earlier.h"
 #include "judge/profile_lines.h"
 
 #include <errno.h>
@@ -10,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -45,18 +48,31 @@ const char *store_locate(struct trial *trial) {
     return path;
 }
 
-const char *store_load(struct trial *trial, const char *path) {
+// Sets `is_damaged`, and otherwise does as store_load.
+static const char *load_file(struct trial *trial, const char *path, bool *is_damaged) {
+    *is_damaged = false;
     if (access(path, F_OK) != 0)
         return NULL;
-    struct profile profile;
-    const char *retry = profile_read(&profile, path) ? profile_adopt(trial, &profile) : NULL;
-    profile_release(&profile);
+    struct profile profile = profile_read(trial->arena, path);
     if (profile.fault == PROFILE_FOREIGN || profile.fault == PROFILE_UNREADABLE)
         give_up("%s is left as it is, because %s. Remove it, or choose another with --output", path,
                 profile.reason);
-    if (!retry)
-        return arena_printf(trial->arena, "%s will be replaced, because %s.", path, profile.reason);
+    *is_damaged = profile.fault == PROFILE_DAMAGED;
+    if (*is_damaged) {
+        size_t wrong = earlier_salvage(trial, &profile);
+        return arena_printf(trial->arena,
+                            "%s will be replaced, because %s. Only its %zu readable verdict%s of "
+                            "wrong and its refused sizes are taken over, and the file is kept "
+                            "beside the new one with .damaged after its name.",
+                            path, profile.reason, wrong, string_plural(wrong));
+    }
+    const char *retry = earlier_adopt(trial, &profile);
     return *retry ? arena_printf(trial->arena, "In %s, %s.", path, retry) : NULL;
+}
+
+const char *store_load(struct trial *trial, const char *path) {
+    bool is_damaged = false;
+    return load_file(trial, path, &is_damaged);
 }
 
 // While a temporary file has a name, a signal must not end the trial. Returns the mask to restore.
@@ -68,27 +84,51 @@ static sigset_t hold_signals(void) {
     return before;
 }
 
-// `pattern` ends in XXXXXX, and becomes the new file's name. Leaves no file if it fails.
-static bool write_new_file(char *pattern, const char *text, mode_t mode) {
-    int descriptor = mkostemp(pattern, O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool written = dprintf(descriptor, "%s", text) == (int)strlen(text) &&
-                   fchmod(descriptor, mode) == 0 && fsync(descriptor) == 0;
+// Closes a new file, and removes it unless it `is_written` and reaches the disk. Keeps errno.
+static bool finish_new_file(int descriptor, const char *path, bool is_written, mode_t mode) {
+    is_written = is_written && fchmod(descriptor, mode) == 0 && fsync(descriptor) == 0;
     int error = errno;
     close(descriptor);
-    if (!written)
-        unlink(pattern);
+    if (!is_written)
+        unlink(path);
     errno = error;
-    return written;
+    return is_written;
+}
+
+// `pattern` ends in XXXXXX, and becomes the new file's name.
+static bool write_new_file(char *pattern, const char *text, mode_t mode) {
+    int descriptor = mkostemp(pattern, O_CLOEXEC);
+    return descriptor >= 0 &&
+           finish_new_file(descriptor, pattern,
+                           dprintf(descriptor, "%s", text) == (int)strlen(text), mode);
+}
+
+// Copies the file to PATH.damaged, or to PATH.damaged.2 and so on: an earlier copy may hold a
+// verdict that this one has lost.
+static bool keep_damaged_file(struct arena *arena, const char *path, const struct stat *facts) {
+    const char *name = arena_printf(arena, "%s.damaged", path);
+    int copy = -1;
+    for (int number = 2; (copy = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0;
+         number++) {
+        if (errno != EEXIST)
+            return false;
+        name = arena_printf(arena, "%s.damaged.%d", path, number);
+    }
+    int original = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_copied =
+        original >= 0 && sendfile(copy, original, NULL, (size_t)facts->st_size) == facts->st_size;
+    if (original >= 0)
+        close(original);
+    return finish_new_file(copy, name, is_copied, facts->st_mode & 0777);
 }
 
 const char *store_save(struct trial *trial, const char *path) {
     // Another trial may have added to the file meanwhile.
     int folder = open(path_folder(trial->arena, path), O_RDONLY | O_CLOEXEC);
     flock(folder, LOCK_EX);
-    store_load(trial, path);
-    struct stat old;
+    bool is_damaged = false;
+    load_file(trial, path, &is_damaged);
+    struct stat old = {0};
     mode_t mode = stat(path, &old) == 0 ? old.st_mode & 0777 : 0644;
     char *temporary = arena_printf(trial->arena, "%s.XXXXXX", path);
     const char *problem = NULL;
@@ -96,7 +136,8 @@ const char *store_save(struct trial *trial, const char *path) {
     sigset_t before = hold_signals();
     if (!write_new_file(temporary, text, mode)) {
         problem = strerror(errno);
-    } else if (rename(temporary, path) != 0) {
+    } else if ((is_damaged && !keep_damaged_file(trial->arena, path, &old)) ||
+               rename(temporary, path) != 0) {
         problem = strerror(errno);
         unlink(temporary);
     }

@@ -1,7 +1,7 @@
 #include "judge/survey.h"
 
+#include "inputs/problem.h"
 #include "judge/launch.h"
-#include "worker/problem.h"
 
 #include <stdlib.h>
 
@@ -112,10 +112,9 @@ static void choose_candidate(struct trial *trial, enum operator_id op,
     }
 }
 
-static void choose_candidates(struct trial *trial, bool has_runtime) {
+static void choose_candidates(struct trial *trial, bool for_card) {
     for (size_t i = 0; i < trial->options->providers.count; i++)
         require_provider(trial, trial->options->providers.items[i]);
-    bool for_card = is_for_card(trial, has_runtime);
     unsigned chosen = 0;
     struct trial_candidate *candidate = NULL;
     FOR_EACH_CANDIDATE(candidate, trial) {
@@ -127,12 +126,48 @@ static void choose_candidates(struct trial *trial, bool has_runtime) {
         give_up("none of those operators has one of those providers, so there is nothing to try");
 }
 
-void survey_bridge(struct trial *trial) {
+static void settle_shapes(struct trial *trial, bool for_card) {
+    const struct options *options = trial->options;
+    trial->shapes = options->shapes;
+    if (options->model)
+        shapes_add_model_chunks(&trial->shapes);
+    else if (for_card && options->shapes.with_edges)
+        shapes_add_default_chunk(&trial->shapes);
+    trial->input_keys = shapes_keys(trial->arena, &trial->shapes, options->seed);
+    trial->input_key = trial->input_keys.items[0];
+    for (size_t i = 0; i < trial->shapes.count; i++)
+        trial->prefill_shapes |=
+            (unsigned)(size_class_of(trial->shapes.items[i].tokens) == SIZE_PREFILL) << i;
+}
+
+static int compare_fact_names(const void *a, const void *b) {
+    return strcmp(((const struct profile_fact *)a)->name, ((const struct profile_fact *)b)->name);
+}
+
+static struct answer describe_bridge(const struct trial *trial, const char *profile) {
     struct job job = launch_job(trial, "describe", 0);
-    struct answer answer = launch(trial, &job, NULL);
+    struct answer answer = launch(trial, &job, profile);
     if (!answer.finished)
         give_up("%s does not load: %s. `bridgecheck verify` on it says why", trial->library,
                 answer_failure(trial->arena, &answer));
+    return answer;
+}
+
+static const char *profile_fault_in(const struct answer *answer) {
+    for (size_t i = 0; i < answer->records.count; i++) {
+        const struct record *record = &answer->records.items[i];
+        if (record_is(record, "fact") && string_equal(record->field[1], "fault"))
+            return record->field[2];
+    }
+    return NULL;
+}
+
+void survey_bridge(struct trial *trial) {
+    struct answer answer = describe_bridge(trial, NULL);
+    // Under a profile that cannot be used nothing serves, and so no verdict would fail the trial.
+    trial->profile_fault = profile_fault_in(&answer);
+    if (trial->profile_fault)
+        answer = describe_bridge(trial, "none");
     struct text record_text = {.arena = trial->arena};
     bool has_runtime = false;
     for (size_t i = 0; i < answer.records.count; i++) {
@@ -143,17 +178,19 @@ void survey_bridge(struct trial *trial) {
         else if (record_is(record, "candidate"))
             take_candidate(trial, text_string(&record_text), record);
         else if (record_is(record, "library"))
-            strings_add(trial->arena, &trial->libraries,
-                        arena_printf(trial->arena, "%s %s", record->field[1], record->field[2]));
+            LIST_PUSH(trial->arena, &trial->libraries,
+                      (struct profile_fact){record->field[1], record->field[2]});
         else if (string_equal(key, "source"))
             trial->profile_source = record->field[2];
         else if (string_equal(key, "install-path"))
             trial->install_path = record->field[2];
         has_runtime |= string_equal(key, "runtime");
     }
-    strings_sort(&trial->libraries);
+    if (trial->libraries.count)
+        qsort(trial->libraries.items, trial->libraries.count, sizeof *trial->libraries.items,
+              compare_fact_names);
     trial->record = text_string(&record_text);
-    trial->input_keys = shapes_keys(trial->arena, &trial->options->shapes, trial->options->seed);
-    trial->input_key = trial->input_keys.items[0];
-    choose_candidates(trial, has_runtime);
+    bool for_card = is_for_card(trial, has_runtime);
+    settle_shapes(trial, for_card);
+    choose_candidates(trial, for_card);
 }

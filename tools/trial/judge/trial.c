@@ -6,16 +6,18 @@ bool candidate_is_composed(const struct trial_candidate *candidate) {
     return provider_has(candidate->provider, PROVIDER_composed);
 }
 
-const struct result *candidate_result(const struct trial_candidate *candidate, int case_index) {
-    const struct result *fresh = &candidate->fresh[case_index];
-    const struct result *earlier = &candidate->earlier[case_index];
+const struct profile_result *candidate_result(const struct trial_candidate *candidate,
+                                              int case_index) {
+    const struct profile_result *fresh = &candidate->fresh[case_index];
+    const struct profile_result *earlier = &candidate->earlier[case_index];
     if (fresh->verdict == VERDICT_WRONG || earlier->verdict == VERDICT_UNTRIED)
         return fresh;
     if (fresh->verdict < VERDICT_DECLINED)
         return fresh->verdict >= earlier->verdict ? fresh : earlier;
-    // Any new trial clears a composed candidate: its fault lay in a stage, which has its own
-    // verdict.
-    bool is_retried = earlier->is_repeated || candidate_is_composed(candidate);
+    // Any new trial of a composed candidate clears its `wrong`: the fault lay in a stage, which has
+    // its own verdict.
+    bool is_retried = strings_contain(&candidate->repeated_keys, earlier->input_key) ||
+                      candidate_is_composed(candidate);
     if (earlier->verdict == VERDICT_WRONG)
         return is_retried ? fresh : earlier;
     // A trial without timing keeps the earlier result, and so its times.
@@ -24,8 +26,8 @@ const struct result *candidate_result(const struct trial_candidate *candidate, i
     return keeps_times ? earlier : fresh;
 }
 
-const struct result *shown_result(const struct trial_candidate *candidate, int case_index) {
-    const struct result *result = candidate_result(candidate, case_index);
+const struct profile_result *shown_result(const struct trial_candidate *candidate, int case_index) {
+    const struct profile_result *result = candidate_result(candidate, case_index);
     return result->verdict == VERDICT_WRONG ? result : &candidate->fresh[case_index];
 }
 
@@ -46,9 +48,18 @@ struct size_refusals candidate_refusals(struct arena *arena,
     for (size_t i = 0; i < fresh->count; i++)
         refusals_add(arena, &all, fresh->items[i]);
     for (size_t i = 0; i < earlier->count; i++)
-        if (!was_tried || !earlier->items[i].is_repeated)
+        if (!was_tried || !strings_contain(&candidate->repeated_keys, earlier->items[i].input_key))
             refusals_add(arena, &all, earlier->items[i]);
     return all;
+}
+
+struct profile_entry candidate_entry(struct arena *arena, enum operator_id op,
+                                     const struct trial_candidate *candidate, int case_index) {
+    return (struct profile_entry){.op = operator_name(op),
+                                  .case_name = case_name(case_index),
+                                  .candidate = candidate->name,
+                                  .result = *candidate_result(candidate, case_index),
+                                  .refusals = candidate_refusals(arena, candidate, case_index)};
 }
 
 const char *refusal_range(struct arena *arena, const struct size_refusal *refusal) {
@@ -72,18 +83,44 @@ unsigned chosen_cases(const struct trial_candidates *candidates) {
     return cases;
 }
 
-static bool serves_with(const struct trial_candidate *candidate, enum verdict verdict) {
+const struct trial_candidate *right_reading(const struct trial_candidates *candidates,
+                                            const struct trial_candidate *candidate,
+                                            int case_index) {
+    const char *colon = strchr(candidate->name, ':');
+    for (size_t i = 0; colon && i < candidates->count; i++) {
+        const struct trial_candidate *other = candidates->items[i];
+        if (strncmp(other->name, candidate->name, (size_t)(colon - candidate->name) + 1) == 0 &&
+            !string_equal(other->name, candidate->name) &&
+            candidate_result(other, case_index)->verdict == VERDICT_RIGHT)
+            return other;
+    }
+    return NULL;
+}
+
+static bool has_verdict(const struct trial_candidates *rivals,
+                        const struct trial_candidate *candidate, bool serves,
+                        enum verdict verdict) {
     for (int index = 0; index < CASE_COUNT; index++)
-        if (has_case(candidate->serving & candidate->chosen, index) &&
-            shown_result(candidate, index)->verdict == verdict)
+        if (has_case(candidate->chosen, index) && has_case(candidate->serving, index) == serves &&
+            shown_result(candidate, index)->verdict == verdict &&
+            (serves || !right_reading(rivals, candidate, index)))
             return true;
     return false;
 }
 
-size_t count_serving(const struct trial *trial, enum verdict verdict) {
+static size_t count_with_verdict(const struct trial *trial, bool serves, enum verdict verdict) {
     size_t count = 0;
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
         for (size_t i = 0; i < trial->candidates[op].count; i++)
-            count += serves_with(trial->candidates[op].items[i], verdict);
+            count += has_verdict(&trial->candidates[op], trial->candidates[op].items[i], serves,
+                                 verdict);
     return count;
+}
+
+size_t count_serving(const struct trial *trial, enum verdict verdict) {
+    return count_with_verdict(trial, true, verdict);
+}
+
+size_t count_idle(const struct trial *trial, enum verdict verdict) {
+    return count_with_verdict(trial, false, verdict);
 }

@@ -2,32 +2,12 @@
 #ifndef TRIAL_JUDGE_TRIAL_H
 #define TRIAL_JUDGE_TRIAL_H
 
+#include "core/profile_data.h"
 #include "core/profile_record.h"
 #include "job.h"
 #include "judge/clocks.h"
 #include "options.h"
 #include "spread.h"
-
-struct result {
-    enum verdict verdict;
-    const char *detail;    // "cause: detail" if wrong
-    const char *input_key; // stands for the shapes and the seed
-    bool is_repeated;      // for an earlier result: this trial's inputs include its own
-    bool needs_retry;      // it was measured with other sources or libraries
-    struct spread times[MAX_SHAPES];
-};
-
-// Calls whose size lies in this range go to the next candidate.
-struct size_refusal {
-    const char *size;
-    int64_t least, most;
-    const char *input_key, *message;
-    bool is_repeated;
-};
-
-struct size_refusals {
-    LIST_OF(struct size_refusal);
-};
 
 struct trial_candidate {
     const char *name, *provider, *symbol, *library;
@@ -36,9 +16,10 @@ struct trial_candidate {
     unsigned cases; // those that its memory allows: bit n is case n
     unsigned serving; // those in which the bridge would send it calls, before this trial
     unsigned chosen;  // those that this trial runs it in
-    struct result fresh[CASE_COUNT];
-    struct result earlier[CASE_COUNT]; // from the profile that this trial adds to
+    struct profile_result fresh[CASE_COUNT];
+    struct profile_result earlier[CASE_COUNT]; // from the profile that this trial adds to
     struct size_refusals fresh_refusals[CASE_COUNT], earlier_refusals[CASE_COUNT];
+    struct strings repeated_keys; // of the earlier inputs that this trial's inputs include
 };
 
 struct trial_candidates {
@@ -64,13 +45,16 @@ struct trial {
     const char *library, *libpython, *python; // the last two may be NULL
     const char *record;                       // the bridge's build record
     const char *profile_source, *install_path;
+    const char *profile_fault; // why the bridge cannot use the profile that it was given, or NULL
+    struct shapes shapes;      // those of the options, and then the chunks
     struct strings input_keys; // from shapes_keys
     const char *input_key;     // the first of those
-    struct strings libraries;  // "name fingerprint"
+    unsigned prefill_shapes;   // bit n is set if shape n is of that size class
+    struct profile_facts libraries; // with their fingerprints
     struct clocks clocks;
     const char *earlier_card;
-    struct strings earlier_inputs; // the earlier profile's `inputs` lines
-    struct strings carried_lines;  // its lines for candidates that this bridge lacks
+    struct profile_facts earlier_inputs;    // what the earlier profile's keys stand for
+    struct profile_entries carried_entries; // its entries for candidates that this bridge lacks
     struct trial_candidates candidates[OPERATOR_COUNT]; // in the default order
     struct baseline baselines[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
 };
@@ -81,12 +65,16 @@ static inline bool has_case(unsigned cases, int index) {
 
 // The result that counts. A fresh one replaces an earlier one, unless it settles nothing, or the
 // earlier one found a fault with other inputs.
-const struct result *candidate_result(const struct trial_candidate *candidate, int case_index);
+const struct profile_result *candidate_result(const struct trial_candidate *candidate,
+                                              int case_index);
 // This trial's own result, unless an earlier fault still counts.
-const struct result *shown_result(const struct trial_candidate *candidate, int case_index);
+const struct profile_result *shown_result(const struct trial_candidate *candidate, int case_index);
 // This trial's refusals, and the earlier ones whose inputs it has not tried again.
 struct size_refusals candidate_refusals(struct arena *arena,
                                         const struct trial_candidate *candidate, int case_index);
+// Both of those, as the profile will hold them.
+struct profile_entry candidate_entry(struct arena *arena, enum operator_id op,
+                                     const struct trial_candidate *candidate, int case_index);
 // Adds the refusal unless the list has its range already.
 void refusals_add(struct arena *arena, struct size_refusals *list, struct size_refusal refusal);
 // Such as "head_size=80" or "context=100 and above".
@@ -99,5 +87,11 @@ bool candidate_is_composed(const struct trial_candidate *candidate);
 unsigned chosen_cases(const struct trial_candidates *candidates);
 // How many of the chosen candidates that serve calls have this verdict in such a case.
 size_t count_serving(const struct trial *trial, enum verdict verdict);
+// The same for those that serve no calls. A reading that another has ruled out does not count.
+size_t count_idle(const struct trial *trial, enum verdict verdict);
+// The first other reading of the candidate's function that is right, or NULL.
+const struct trial_candidate *right_reading(const struct trial_candidates *candidates,
+                                            const struct trial_candidate *candidate,
+                                            int case_index);
 
 #endif

@@ -1,7 +1,7 @@
 // The output of `ixbridge-trial --json`.
+#include "inputs/compare.h"
 #include "judge/order.h"
 #include "show/show.h"
-#include "worker/compare.h"
 
 void json_spread(struct json *json, const struct spread *spread) {
     json_number(json, "median", spread->median);
@@ -30,7 +30,7 @@ static void json_refusals(struct json *json, struct size_refusals refusals) {
 
 static void json_candidate(struct json *json, const struct trial *trial, enum operator_id op,
                            int case_index, const struct trial_candidate *candidate) {
-    const struct result *result = shown_result(candidate, case_index);
+    const struct profile_result *result = shown_result(candidate, case_index);
     const char *cause = arena_copy(trial->arena, result->detail, strcspn(result->detail, ":"));
     json_begin_object(json, candidate_label(trial->arena, candidate));
     json_string(json, "provider", candidate->provider);
@@ -76,19 +76,23 @@ static void json_baseline(struct json *json, size_t shape, const struct baseline
     json_end_object(json);
 }
 
+static void json_order(struct json *json, const char *key, struct order order) {
+    if (!order.is_settled) {
+        json_string(json, key, NULL);
+        return;
+    }
+    json_begin_array(json, key);
+    for (size_t i = 0; i < order.count; i++)
+        json_string(json, NULL, order.items[i]->name);
+    json_end_array(json);
+}
+
 static void json_case(struct json *json, const struct trial *trial, enum operator_id op,
                       int case_index) {
     const struct trial_candidates *candidates = &trial->candidates[op];
     json_begin_object(json, case_name(case_index));
-    struct order order = order_of(trial, op, case_index);
-    if (order.is_settled) {
-        json_begin_array(json, "order");
-        for (size_t i = 0; i < order.count; i++)
-            json_string(json, NULL, order.items[i]->name);
-        json_end_array(json);
-    } else {
-        json_string(json, "order", NULL);
-    }
+    json_order(json, "order", order_of(trial, op, case_index, SIZE_DECODE));
+    json_order(json, "prefill_order", order_of(trial, op, case_index, SIZE_PREFILL));
     json_begin_object(json, "candidates");
     for (size_t i = 0; i < candidates->count; i++)
         if (has_case(candidates->items[i]->chosen, case_index))
@@ -111,14 +115,14 @@ static void json_setting(struct json *json, const struct trial *trial) {
     json_string(json, "host_clock", clocks->for_host);
     json_string(json, "card_clock", clocks->card ? clocks->for_card : NULL);
     json_bool(json, "non_blocking_stream", clocks->has_non_blocking_stream);
-    json_bool(json, "edges", trial->options->shapes.with_edges);
+    json_bool(json, "edges", trial->shapes.with_edges);
     json_begin_object(json, "tolerances");
     for (enum element_type type = 0; type < ELEMENT_I32; type++)
         json_number(json, element_name(type), type_tolerance(type));
     json_end_object(json);
     json_begin_array(json, "shapes");
-    for (size_t i = 0; i < trial->options->shapes.count; i++)
-        json_string(json, NULL, shape_text(trial->arena, &trial->options->shapes.items[i]));
+    for (size_t i = 0; i < trial->shapes.count; i++)
+        json_string(json, NULL, shape_text(trial->arena, &trial->shapes.items[i]));
     json_end_array(json);
     json_begin_array(json, "not_covered");
     for (size_t i = 0; i < trial->options->not_covered.count; i++)

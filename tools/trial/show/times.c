@@ -44,7 +44,7 @@ static void show_timeline(struct arena *arena, const struct baseline *baseline) 
 
 void show_times(const struct trial *trial, enum operator_id op, int case_index, int name_width) {
     const struct trial_candidates *candidates = &trial->candidates[op];
-    for (size_t shape = 0; shape < trial->options->shapes.count; shape++) {
+    for (size_t shape = 0; shape < trial->shapes.count; shape++) {
         const struct baseline *baseline = &trial->baselines[op][case_index][shape];
         struct table table = {trial->arena, name_width, 0, baseline->bytes};
         for (size_t i = 0; i < candidates->count; i++)

@@ -1,13 +1,12 @@
 // The text report. times.c prints its tables of times.
-#include "core/profile_text.h"
+#include "inputs/compare.h"
 #include "judge/order.h"
 #include "show/show.h"
-#include "worker/compare.h"
 
 void show_heading(const struct trial *trial) {
     struct terminal out = terminal_open(stdout);
     const struct clocks *clocks = &trial->clocks;
-    const struct shapes *shapes = &trial->options->shapes;
+    const struct shapes *shapes = &trial->shapes;
     terminal_printf(&out, STYLE_PLAIN, "bridge     %s\n", trial->library);
     if (trial->profile_source)
         terminal_printf(&out, STYLE_PLAIN, "in force   the profile %s\n", trial->profile_source);
@@ -64,14 +63,12 @@ static void show_grid(const struct trial *trial, const struct trial_candidates *
     }
 }
 
-static void show_how_to_clear(const struct trial *trial, const struct result *earlier) {
+static void show_how_to_clear(const struct trial *trial, const struct profile_result *earlier) {
     struct terminal out = terminal_open(stdout);
-    for (size_t i = 0; !earlier->is_repeated && i < trial->earlier_inputs.count; i++) {
-        const char *inputs = profile_skip(trial->earlier_inputs.items[i], earlier->input_key);
-        if (inputs)
-            terminal_printf(&out, STYLE_PLAIN,
-                            "    Only a trial with the same inputs clears that: %s\n", inputs);
-    }
+    const char *inputs = profile_fact_value(&trial->earlier_inputs, earlier->input_key);
+    if (inputs && !strings_contain(&trial->input_keys, earlier->input_key))
+        terminal_printf(&out, STYLE_PLAIN,
+                        "    Only a trial with the same inputs clears that: %s\n", inputs);
 }
 
 // Prints each cause of failure once, with the first case that has it.
@@ -80,7 +77,7 @@ static void show_details(const struct trial *trial, const struct trial_candidate
     struct terminal out = terminal_open(stdout);
     struct strings seen = {0};
     for (int index = 0; index < CASE_COUNT; index++) {
-        const struct result *result = shown_result(candidate, index);
+        const struct profile_result *result = shown_result(candidate, index);
         const struct trial_candidate *other = right_reading(candidates, candidate, index);
         const char *detail = result->detail;
         if (result->verdict == VERDICT_RIGHT)
@@ -122,8 +119,9 @@ static void show_refusals(struct arena *arena, const struct trial_candidate *can
     }
 }
 
-static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
-    struct order order = order_of(trial, op, case_index);
+static const char *class_order_text(const struct trial *trial, enum operator_id op, int case_index,
+                                    enum size_class size_class) {
+    struct order order = order_of(trial, op, case_index, size_class);
     if (!order.is_settled)
         return "the default, since nothing ran";
     struct strings names = {0};
@@ -134,6 +132,14 @@ static const char *order_text(const struct trial *trial, enum operator_id op, in
             arena_printf(trial->arena, "%s%s", order.items[i]->name, is_right ? "" : " (untried)"));
     }
     return order.count ? strings_join(trial->arena, &names, " > ") : "NO RIGHT CANDIDATE IS LEFT";
+}
+
+static const char *order_text(const struct trial *trial, enum operator_id op, int case_index) {
+    const char *decode = class_order_text(trial, op, case_index, SIZE_DECODE);
+    const char *prefill = class_order_text(trial, op, case_index, SIZE_PREFILL);
+    return string_equal(decode, prefill)
+               ? decode
+               : arena_printf(trial->arena, "%s in decode; %s in prefill", decode, prefill);
 }
 
 // Neighbouring cases with the same order share a line.
@@ -201,6 +207,12 @@ void show_summary(const struct trial *trial, const char *saved) {
     for (size_t i = 0; i < trial->options->not_covered.count; i++)
         terminal_printf(&out, STYLE_YELLOW, "Not covered in this model: %s\n",
                         trial->options->not_covered.items[i]);
+    size_t idle = count_idle(trial, VERDICT_WRONG) + count_idle(trial, VERDICT_NOT_RUN);
+    if (idle && trial->options->strict)
+        terminal_printf(&out, STYLE_YELLOW,
+                        "--strict also fails for %zu wrong or unproven candidate%s that no call "
+                        "reaches.\n",
+                        idle, string_plural(idle));
     if (!saved)
         return;
     terminal_printf(&out, STYLE_PLAIN, "The profile: %s\n", saved);

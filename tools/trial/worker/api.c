@@ -6,10 +6,12 @@
 
 struct api api;
 
-#define API_FIND(name)                                                                             \
-    api.name = (__typeof__(api.name))dlsym(handle, "ixb_" #name);                                  \
-    if (!api.name)                                                                                 \
+#define FIND_INTO(table, name)                                                                     \
+    (table).name = (__typeof__((table).name))dlsym(handle, "ixb_" #name);                          \
+    if (!(table).name)                                                                             \
         return "it lacks ixb_" #name ", so it is no ixbridge of this version";
+#define FIND_OPERATOR(name) FIND_INTO(api.operators, name)
+#define API_FIND(name) FIND_INTO(api, name)
 
 const char *api_load(const char *library, const char *libpython) {
     // A vendor library that is a Python extension leaves the interpreter's symbols undefined.
@@ -18,6 +20,7 @@ const char *api_load(const char *library, const char *libpython) {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
         return dlerror();
+    IXB_OPERATORS(FIND_OPERATOR)
     API_FUNCTIONS(API_FIND)
     api.handle = handle;
     return NULL;

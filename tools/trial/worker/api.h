@@ -2,10 +2,9 @@
 #ifndef TRIAL_WORKER_API_H
 #define TRIAL_WORKER_API_H
 
-#include "core/table.h"
+#include "inputs/problem.h"
 
 #define API_FUNCTIONS(X)                                                                           \
-    IXB_OPERATORS(X)                                                                               \
     X(last_error)                                                                                  \
     X(last_candidate)                                                                              \
     X(build_record)                                                                                \
@@ -16,10 +15,10 @@
     X(profile_fact)                                                                                \
     X(watch_stages)
 
-#define API_POINTER(name) __typeof__(ixb_##name) *(name);
 struct api {
     void *handle;
-    API_FUNCTIONS(API_POINTER)
+    struct entry_points operators;
+    API_FUNCTIONS(ENTRY_POINT)
 };
 
 extern struct api api;

@@ -1,16 +1,11 @@
 #include "worker/attempt.h"
 
+#include "inputs/compare.h"
 #include "worker/api.h"
 #include "worker/card.h"
-#include "worker/compare.h"
 #include "worker/reply.h"
 
 static const struct outcome ALL_WELL = {NULL, NULL};
-
-#define FOR_EACH_OPERAND(each, bench)                                                              \
-    for (struct operand * (each) = (bench)->problem.operands;                                      \
-         (each) < (bench)->problem.operands + (bench)->problem.count; (each)++)                    \
-        if ((each)->name)
 
 static int32_t home_of(const struct bench *bench, const struct operand *operand) {
     return operand->stays_on_host ? IXB_DEVICE_CPU : bench->device_type;
@@ -58,7 +53,7 @@ static struct outcome compute_reference(struct bench *bench) {
     if (!candidate_with(op, PROVIDER_reference) && !candidate_with(op, PROVIDER_composed))
         return not_run(bench, "there is no host reference", operator_name(op));
     size_t largest = 1;
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         each->wanted = each->before;
         if (each->use != USE_READ)
             each->wanted = arena_copy(&bench->problem.arena, each->before, each->bytes);
@@ -82,9 +77,9 @@ struct outcome bench_open(struct bench *bench, const struct job *job, int case_i
     reply("preparing\t%d", case_index);
     if (bench->device_type != IXB_DEVICE_CPU && card_open())
         return not_run(bench, "no usable card", card_open());
-    problem_make(&bench->problem, job->op, case_index, input);
+    problem_make(&bench->problem, &api.operators, job->op, case_index, input);
     struct outcome outcome = compute_reference(bench);
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         each->live = memory_acquire(home_of(bench, each), each->bytes);
         if (!each->live)
             return not_run(bench, "out of memory", each->name);
@@ -94,7 +89,7 @@ struct outcome bench_open(struct bench *bench, const struct job *job, int case_i
 }
 
 void bench_close(struct bench *bench) {
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         memory_release(home_of(bench, each), each->live);
         memory_release(home_of(bench, each), each->staged);
     }
@@ -116,34 +111,12 @@ const char *watch_stop(struct stopwatch *watch, int32_t device_type) {
     return problem;
 }
 
-// Whether the message says that the card is full, busy or absent, which is not the candidate's
-// fault.
-static bool blames_card(const char *message) {
-    static const char *const signs[] = {"out of memory", "ALLOC_FAILED", "busy or unavailable",
-                                        "no CUDA-capable device"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(message, signs[i]))
-            return true;
-    return false;
-}
-
-// The operand's buffer as it is now, in host memory. NULL, with the reason, if it cannot be read.
-static const char *read_back(struct bench *bench, const struct operand *operand,
-                             const char **fault) {
+static const char *read_back(void *context, const struct operand *operand, const char **fault) {
+    struct bench *bench = context;
     if (home_of(bench, operand) == IXB_DEVICE_CPU)
         return operand->live;
     *fault = memory_download(bench->device_type, bench->download, operand->live, operand->bytes);
     return *fault ? NULL : bench->download;
-}
-
-static bool nothing_was_written(struct bench *bench) {
-    FOR_EACH_OPERAND(each, bench) {
-        const char *fault = NULL;
-        const char *after = read_back(bench, each, &fault);
-        if (!after || memcmp(after, each->before, each->bytes) != 0)
-            return false;
-    }
-    return true;
 }
 
 static struct outcome judge_status(struct bench *bench, ixb_status status, const char *card_fault) {
@@ -157,9 +130,10 @@ static struct outcome judge_status(struct bench *bench, ixb_status status, const
         return (struct outcome){"declined",
                                 arena_copy(&bench->problem.arena, reason, strcspn(reason, ";)"))};
     }
-    if (status == IXB_OUT_OF_MEMORY || blames_card(message))
+    if (status == IXB_OUT_OF_MEMORY || message_blames_card(message))
         return not_run(bench, "the card or host could not serve", message);
-    if (status == IXB_PROVIDER_FAILED && !card_fault && nothing_was_written(bench))
+    if (status == IXB_PROVIDER_FAILED && !card_fault &&
+        problem_is_untouched(&bench->problem, read_back, bench))
         return (struct outcome){"refused", arena_printf(&bench->problem.arena, "%.400s", message)};
     return found_wrong(bench, "error: ", message);
 }
@@ -177,7 +151,7 @@ static struct outcome choose_candidate_to_call(struct bench *bench, size_t index
 
 // Uploads each operand to its staging buffer if it has one, and else to its live buffer.
 static struct outcome load_operands(struct bench *bench) {
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         if (each->use == USE_READ && bench->inputs_are_loaded)
             continue;
         const char *fault =
@@ -212,13 +186,13 @@ struct outcome bench_call(struct bench *bench, size_t index, struct stopwatch *w
 // The staged operands arrive on our stream behind a delay, and are zeros until then. A kernel on
 // another stream starts too early, so it reads zeros and its output is overwritten.
 static void queue_late_operands(struct bench *bench) {
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         if (each->staged)
             card_clear(each->live, each->bytes);
     }
     memory_drain(bench->device_type);
     card_delay_stream();
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         if (each->staged)
             memory_copy(bench->device_type, each->live, each->staged, each->bytes);
     }
@@ -254,7 +228,7 @@ struct outcome bench_check(struct bench *bench, size_t index) {
         api_is_device_code(bench->job->candidates.items[index].name))
         bench->problem.add_ignored_index(&bench->problem);
     // Where the card has no room for a second copy, that operand is loaded in place.
-    FOR_EACH_OPERAND(each, bench) {
+    FOR_EACH_OPERAND(each, &bench->problem) {
         if (home_of(bench, each) != IXB_DEVICE_CPU)
             each->staged = memory_acquire(bench->device_type, each->bytes);
     }
@@ -268,20 +242,7 @@ struct outcome bench_check(struct bench *bench, size_t index) {
 }
 
 struct outcome bench_inspect(struct bench *bench) {
-    struct problem *problem = &bench->problem;
-    const char *first = NULL;
-    FOR_EACH_OPERAND(each, bench) {
-        const char *fault = NULL;
-        const char *after = read_back(bench, each, &fault);
-        if (!after)
-            return found_wrong(bench, "error: ", fault);
-        fault = operand_compare(&problem->arena, each, after,
-                                problem->slack * type_tolerance(problem->type));
-        // Report a stray write in preference to wrong values, since it may be their cause.
-        if (fault &&
-            (!first || (string_starts(first, "values") && !string_starts(fault, "values"))))
-            first = fault;
-    }
+    const char *first = problem_compare(&bench->problem, read_back, bench);
     bench->inputs_are_loaded = !first;
     return first ? found_wrong(bench, "", first) : ALL_WELL;
 }

@@ -2,7 +2,8 @@
 #ifndef TRIAL_WORKER_ATTEMPT_H
 #define TRIAL_WORKER_ATTEMPT_H
 
-#include "worker/problem.h"
+#include "worker/api.h"
+#include "worker/inputs.h"
 #include "worker/stopwatch.h"
 
 // `verdict` is NULL if all went well, and else "wrong", "declined", "not-run", or "refused" for

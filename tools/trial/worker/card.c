@@ -1,6 +1,7 @@
 #include "worker/card.h"
 
 #include "core/profile_card.h"
+#include "inputs/cuda_functions.h"
 #include "worker/api.h"
 #include "worker/stopwatch.h"
 
@@ -9,48 +10,14 @@
 #include <string.h>
 
 enum {
-    COPY_TO_CARD = 1,
-    COPY_FROM_CARD = 2,
-    COPY_ON_CARD = 3,
     EVENT_NOT_READY = 600, // the answer to a query, and no fault
     MEMORY_ALIGNMENT = 256,
     LEAST_FREE_BYTES = 1 << 20,
-    STREAM_NON_BLOCKING = 1,
     MAX_DELAY_BYTES = 256 << 20,
     DELAY_FILLS = 4,
 };
 
-// Long enough for the host to launch a call's kernels meanwhile.
-static const double DELAY_SECONDS = 0.001;
-
-#define CUDA_REQUIRED(X)                                                                           \
-    X(const char *, GetErrorString, int)                                                           \
-    X(int, SetDevice, int)                                                                         \
-    X(int, DeviceSynchronize, void)                                                                \
-    X(int, Malloc, void **, size_t)                                                                \
-    X(int, Free, void *)                                                                           \
-    X(int, MemcpyAsync, void *, const void *, size_t, int, void *)                                 \
-    X(int, MemsetAsync, void *, int, size_t, void *)                                               \
-    X(int, StreamCreate, void **)                                                                  \
-    X(int, StreamSynchronize, void *)
-
-// Each of these may be NULL.
-#define CUDA_OPTIONAL(X)                                                                           \
-    X(int, GetLastError, void)                                                                     \
-    X(int, StreamCreateWithFlags, void **, unsigned)                                               \
-    X(int, StreamCreateWithPriority, void **, unsigned, int)                                       \
-    X(int, EventCreate, void **)                                                                   \
-    X(int, EventRecord, void *, void *)                                                            \
-    X(int, EventSynchronize, void *)                                                               \
-    X(int, EventElapsedTime, float *, void *, void *)
-
-#define CUDA_POINTER(result, name, ...) result (*(name))(__VA_ARGS__);
-#define CUDA_FIND(result, name, ...)                                                               \
-    cuda.name = (__typeof__(cuda.name))dlsym(api.handle, "cuda" #name);
-#define CUDA_REQUIRE(result, name, ...)                                                            \
-    missing = cuda.name ? missing : "the CUDA runtime that the bridge loads has no cuda" #name;
-
-static struct { CUDA_REQUIRED(CUDA_POINTER) CUDA_OPTIONAL(CUDA_POINTER) } cuda;
+static struct cuda_functions cuda;
 static void *card_stream;
 static bool stream_is_non_blocking;
 
@@ -62,37 +29,14 @@ static const char *cuda_message(int error) {
     return error ? cuda.GetErrorString(error) : NULL;
 }
 
-static int take_last_error(void) {
-    return cuda.GetLastError ? cuda.GetLastError() : 0;
-}
-
-static int create_stream(void) {
-    stream_is_non_blocking =
-        (cuda.StreamCreateWithFlags &&
-         cuda.StreamCreateWithFlags(&card_stream, STREAM_NON_BLOCKING) == 0) ||
-        (cuda.StreamCreateWithPriority &&
-         cuda.StreamCreateWithPriority(&card_stream, STREAM_NON_BLOCKING, 0) == 0);
-    take_last_error(); // or the first launch would report a failure above
-    return stream_is_non_blocking ? 0 : cuda.StreamCreate(&card_stream);
-}
-
-// NULL, or a sentence about a function that is missing.
-static const char *find_functions(void) {
-    const char *missing = NULL;
-    CUDA_REQUIRED(CUDA_FIND)
-    CUDA_OPTIONAL(CUDA_FIND)
-    CUDA_REQUIRED(CUDA_REQUIRE)
-    return missing;
-}
-
 static const char *card_start(void) {
-    const char *missing =
-        card_has_runtime() ? find_functions() : "the bridge loads no CUDA runtime";
+    const char *missing = card_has_runtime() ? cuda_functions_find(&cuda, api.handle)
+                                             : "the bridge loads no CUDA runtime";
     if (missing)
         return missing;
     void *memory = NULL;
     int error = cuda.SetDevice(0);
-    error = error ? error : create_stream();
+    error = error ? error : cuda_create_stream(&cuda, &card_stream, &stream_is_non_blocking);
     error = error ? error : cuda.Malloc(&memory, LEAST_FREE_BYTES);
     return cuda_message(error ? error : cuda.Free(memory));
 }
@@ -146,7 +90,7 @@ void card_delay_stream(void) {
         memory = memory_acquire(IXB_DEVICE_CUDA, size);
         if (!memory || size == MAX_DELAY_BYTES ||
             fmin(seconds_to_clear(memory, size), seconds_to_clear(memory, size)) * DELAY_FILLS >
-                DELAY_SECONDS)
+                STREAM_DELAY_SECONDS)
             bytes = size;
     }
     for (int i = 0; memory && i < DELAY_FILLS; i++)
@@ -163,7 +107,7 @@ void *memory_acquire(int32_t device_type, size_t bytes) {
         return posix_memalign(&memory, MEMORY_ALIGNMENT, bytes) == 0 ? memory : NULL;
     if (cuda.Malloc(&memory, bytes) == 0)
         return memory;
-    take_last_error(); // or the next launch would report it
+    cuda_take_last_error(&cuda);
     return NULL;
 }
 
@@ -179,7 +123,7 @@ const char *memory_drain(int32_t device_type) {
         return NULL;
     // A launch that never started, as for the wrong architecture, shows only in the last error.
     int error = cuda.StreamSynchronize(card_stream);
-    error = error ? error : take_last_error();
+    error = error ? error : cuda_take_last_error(&cuda);
     return error == EVENT_NOT_READY ? NULL : cuda_message(error);
 }
 

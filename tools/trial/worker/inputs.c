@@ -2,7 +2,7 @@
 // edges may be added, but not changed or removed.
 #include "worker/inputs.h"
 
-#include "worker/problem.h"
+#include "inputs/problem.h"
 
 enum {
     SEED_STEP = 13 // stored profiles depend on it, so it does not follow the number of operators
@@ -37,7 +37,7 @@ static struct input make_input(struct arena *arena, const struct job *job, struc
     const struct variation *variation = &variations[index];
     if (shape.delta_heads && operator_trial(job->op)->use_delta_sizes)
         operator_trial(job->op)->use_delta_sizes(&shape);
-    uint64_t first_shape = (job->seed * SEED_STEP + job->op) * MAX_SHAPES;
+    uint64_t first_shape = (job->seed * SEED_STEP + job->op) * MAX_GIVEN_SHAPES;
     return (struct input){
         .shape = variation->awkward ? awkward_shape(shape) : shape,
         .given_head_size = shape.head_size,
@@ -49,8 +49,15 @@ static struct input make_input(struct arena *arena, const struct job *job, struc
 
 static struct input shape_input(struct arena *arena, const struct job *job, size_t shape,
                                 size_t index) {
-    return make_input(arena, job, job->shapes.items[shape], shape,
-                      arena_printf(arena, "shape %zu", shape + 1), index);
+    struct shape sizes = job->shapes.items[shape];
+    if (shape_is_chunk(&job->shapes, shape) && operator_trial(job->op)->size_chunk)
+        operator_trial(job->op)->size_chunk(&sizes);
+    return make_input(arena, job, sizes, shape, arena_printf(arena, "shape %zu", shape + 1), index);
+}
+
+bool shape_is_tried(const struct job *job, int case_index, size_t shape) {
+    return !shape_is_chunk(&job->shapes, shape) || case_device(case_index) != IXB_DEVICE_CPU ||
+           !operator_trial(job->op)->has_products;
 }
 
 struct input input_to_time(struct arena *arena, const struct job *job, size_t shape) {
@@ -65,19 +72,20 @@ static void add_edge(struct arena *arena, struct inputs *inputs, const struct jo
                     &shape))
         __builtin_trap(); // a mistake in an operator's own list
     for (size_t i = 0; i < (edge.is_large ? 1 : COUNT_OF(chosen_variations)); i++) {
-        struct input input =
-            make_input(arena, job, shape, MAX_SHAPES + number, edge.sizes, chosen_variations[i]);
+        struct input input = make_input(arena, job, shape, MAX_GIVEN_SHAPES + number, edge.sizes,
+                                        chosen_variations[i]);
         input.option = edge.option;
         LIST_PUSH(arena, inputs, input);
     }
 }
 
-struct inputs inputs_to_check(struct arena *arena, const struct job *job) {
+struct inputs inputs_to_check(struct arena *arena, const struct job *job, int case_index) {
     const struct operator_trial *own = operator_trial(job->op);
     const struct shapes *shapes = &job->shapes;
     struct inputs inputs = {0};
     for (size_t shape = 0; shape < shapes->count; shape++) {
-        for (size_t index = 0; index < COUNT_OF(variations); index++)
+        size_t count = shape_is_chunk(shapes, shape) ? 1 : COUNT_OF(variations);
+        for (size_t index = 0; index < count && shape_is_tried(job, case_index, shape); index++)
             LIST_PUSH(arena, &inputs, shape_input(arena, job, shape, index));
         const char *sizes = own->largest ? own->largest(arena, &shapes->items[shape]) : NULL;
         if (sizes)

@@ -129,7 +129,7 @@ static void explain_refusal(struct case_check *check, const struct refused_input
 
 static void check_case(const struct job *job, int case_index) {
     struct case_check check = {.job = job, .case_index = case_index};
-    struct inputs inputs = inputs_to_check(&check.arena, job);
+    struct inputs inputs = inputs_to_check(&check.arena, job, case_index);
     struct outcome first = {NULL, NULL};
     for (size_t i = 0; i < inputs.count && !check.is_settled; i++) {
         struct outcome outcome = try_listed_input(&check, inputs.items[i]);

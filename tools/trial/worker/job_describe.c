@@ -44,7 +44,7 @@ void job_describe(void) {
         reply("record\t%.*s", length, line);
         line += length;
     }
-    static const char *const keys[] = {"source", "install-path"};
+    static const char *const keys[] = {"source", "install-path", "fault"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (api.profile_fact(keys[i]))
             reply("fact\t%s\t%s", keys[i], api.profile_fact(keys[i]));

@@ -173,7 +173,8 @@ void job_time(const struct job *job) {
                 stopwatch_open(&watch, CLOCK_KIND_MONOTONIC);
         }
         for (size_t shape = 0; shape < job->shapes.count; shape++)
-            time_shape(job, index, shape, &watch);
+            if (shape_is_tried(job, index, shape))
+                time_shape(job, index, shape, &watch);
         reply("timed\t%d", index);
     }
 }

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     ix_linear = linear  # noqa: F405
 else:
     # A type checker cannot read a computed list, and without one it takes all of _native.
-    __all__ = ["candidates", "ix_linear", "providers", "usage"]
+    __all__ = ["candidates", "evidence", "ix_linear", "providers", "usage"]
     __all__ += ["choose_provider", "flash_attn_prefill", "last_candidate"]  # noqa: F405
     __all__ += _torch_ops.OPERATORS
 
@@ -71,13 +71,17 @@ def _is_cuda(device: str | torch.device | None) -> bool:
     return kind == "cuda"
 
 
+def _require_operator(op: str) -> None:
+    if op not in _torch_ops.OPERATORS:
+        raise ValueError(f"op is {op!r}; it must be one of {', '.join(_torch_ops.OPERATORS)}")
+
+
 def candidates(op: str, device: str | torch.device | None = None) -> list[str]:
     """The implementations that a call of `op` tries, in order, each as "provider/source".
 
     `device` defaults to cuda where torch has a card, and to cpu elsewhere.
     """
-    if op not in _torch_ops.OPERATORS:
-        raise ValueError(f"op is {op!r}; it must be one of {', '.join(_torch_ops.OPERATORS)}")
+    _require_operator(op)
     on_cuda = _is_cuda(device)
     names: list[str] = []
     while name := _load().serving_candidate(op, on_cuda, len(names)):
@@ -92,6 +96,24 @@ def providers(device: str | torch.device | None = None) -> dict[str, str | None]
     """
     serving = {op: candidates(op, device) for op in _torch_ops.OPERATORS}
     return {op: names[0].partition("/")[0] if names else None for op, names in serving.items()}
+
+
+def evidence(op: str, case: str) -> dict[str, str]:
+    """What is known of each candidate's values in a case, such as "cuda/fp16" or "cuda/bf16/hnd".
+
+    "linked" is nothing; "checked" has passed a first-call check in this process; "trial" was found
+    right by a trial; "wrong" was found wrong by either, and serves no call.
+    """
+    _require_operator(op)
+    native = _load()
+    names = native.calls_served(op)
+    facts = {name: native.candidate_fact(op, name, f"evidence:{case}") for name in names}
+    if not any(facts.values()):
+        raise ValueError(
+            f"{op} has no candidate for the case {case!r}; a case is cpu or cuda, then /fp32, "
+            "/fp16 or /bf16, and for the KV cache /std or /hnd"
+        )
+    return {name: fact for name, fact in facts.items() if fact}
 
 
 _usage_lock = threading.Lock()

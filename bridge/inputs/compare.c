@@ -1,4 +1,4 @@
-#include "worker/compare.h"
+#include "inputs/compare.h"
 
 #include "common/text.h"
 
@@ -108,4 +108,40 @@ const char *operand_compare(struct arena *arena, const struct operand *operand, 
     if (operand->use == USE_READ)
         return compare_input(arena, operand, after);
     return compare_values(arena, operand, after, operand->type < ELEMENT_I32 ? tolerance : 0);
+}
+
+const char *problem_compare(struct problem *problem, operand_reader *read, void *context) {
+    const char *first = NULL;
+    FOR_EACH_OPERAND(each, problem) {
+        const char *fault = NULL;
+        const char *after = read(context, each, &fault);
+        if (!after)
+            return arena_printf(&problem->arena, "error: %s", fault);
+        fault = operand_compare(&problem->arena, each, after,
+                                problem->slack * type_tolerance(problem->type));
+        // Report a stray write in preference to wrong values, since it may be their cause.
+        if (fault &&
+            (!first || (string_starts(first, "values") && !string_starts(fault, "values"))))
+            first = fault;
+    }
+    return first;
+}
+
+bool problem_is_untouched(struct problem *problem, operand_reader *read, void *context) {
+    FOR_EACH_OPERAND(each, problem) {
+        const char *fault = NULL;
+        const char *after = read(context, each, &fault);
+        if (!after || memcmp(after, each->before, each->bytes) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool message_blames_card(const char *message) {
+    static const char *const signs[] = {"out of memory", "ALLOC_FAILED", "busy or unavailable",
+                                        "no CUDA-capable device"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(message, signs[i]))
+            return true;
+    return false;
 }

@@ -1,4 +1,4 @@
-#include "worker/problem.h"
+#include "inputs/problem.h"
 
 #define OPERATOR_TRIAL_ADDRESS(name) &trial_##name,
 
@@ -7,19 +7,60 @@ const struct operator_trial *operator_trial(enum operator_id op) {
     return all[op];
 }
 
-void problem_make(struct problem *problem, enum operator_id op, int case_index,
-                  const struct input *input) {
+// For a call whose first two tensors, its output and its input, are the same.
+static void start_output_as_input(struct problem *problem) {
+    struct operand *output = &problem->operands[0];
+    const struct operand *input = &problem->operands[1];
+    output->use = USE_UPDATE;
+    for (int64_t i = 0; i < input->shape[0] * input->row_size; i++)
+        operand_set(output, i, operand_get(input, input->before, i));
+}
+
+void problem_make(struct problem *problem, const struct entry_points *operators,
+                  enum operator_id op, int case_index, const struct input *input) {
     *problem = (struct problem){
+        .api = operators,
         .op = op,
         .case_index = case_index,
         .type = case_type(case_index),
         .shape = input->shape,
         .variation = input->variation,
         .option = input->option,
+        .like = input->like,
         .random = input->seed,
         .slack = 1,
     };
     operator_trial(op)->make(problem);
+    if (problem->like && problem->like->in_place)
+        start_output_as_input(problem);
+}
+
+static struct placement placement_in_trial(const struct problem *problem, enum placing placing) {
+    const struct variation *variation = problem->variation;
+    // Each operand has its own stride, so that swapped strides show.
+    int64_t gap = placing == PLACE_DENSE ? 0 : variation->gap * (2 * problem->count - 1);
+    if (placing == PLACE_WEIGHTS)
+        return (struct placement){variation->odd_weights, gap * variation->odd_weights, 0};
+    return (struct placement){variation->first_row, gap, 0};
+}
+
+static struct placement placement_like(const struct problem *problem, struct operand *operand) {
+    const struct operand_form *form = &problem->like->forms[problem->count - 1];
+    operand->stays_on_host = form->traits & FORM_ON_HOST;
+    operand->is_transposed = form->traits & FORM_TRANSPOSED;
+    if (form->traits & FORM_FP32)
+        operand->type = ELEMENT_F32;
+    struct placement placement = {.misalignment = form->misalignment};
+    if (form->traits & FORM_STRIDED) {
+        int64_t size = element_size(operand->type);
+        int64_t row_bytes = size;
+        for (int axis = 1; axis < operand->rank; axis++)
+            row_bytes *= operand->shape[axis];
+        int64_t to_boundary = FORM_ALIGNMENT - row_bytes % FORM_ALIGNMENT;
+        int64_t own = (int64_t)FORM_ALIGNMENT * problem->count;
+        placement.gap = (to_boundary + own + form->row_misalignment) / size;
+    }
+    return placement;
 }
 
 struct operand *problem_add(struct problem *problem, const char *name, enum use use,
@@ -33,18 +74,12 @@ struct operand *problem_add(struct problem *problem, const char *name, enum use 
     }
     if (elements > 0x1p40)
         arena_exhausted();
-    const struct variation *variation = problem->variation;
-    int64_t first_row = variation->first_row;
-    // Each operand has its own stride, so that swapped strides show.
-    int64_t gap = placing == PLACE_DENSE ? 0 : variation->gap * (2 * problem->count - 1);
-    if (placing == PLACE_WEIGHTS) {
-        first_row = variation->odd_weights;
-        gap *= variation->odd_weights;
-    }
+    struct placement placement =
+        problem->like ? placement_like(problem, operand) : placement_in_trial(problem, placing);
     // The guard byte makes a large finite number in each float type, so a stray read spoils the
     // result. Each operand has its own, so that a copy from one guard to another shows.
     unsigned char guard = (unsigned char)(0x70 + problem->count);
-    operand_lay_out(&problem->arena, operand, first_row, gap, guard);
+    operand_lay_out(&problem->arena, operand, placement, guard);
     return operand;
 }
 
@@ -70,8 +105,15 @@ struct operand *problem_add_starts(struct problem *problem, int64_t sequences) {
     return starts;
 }
 
-void problem_leave_out(struct problem *problem) {
-    problem->count++;
+bool problem_takes_next(struct problem *problem, bool in_trial) {
+    bool is_given =
+        problem->like ? !(problem->like->forms[problem->count].traits & FORM_ABSENT) : in_trial;
+    problem->count += !is_given;
+    return is_given;
+}
+
+bool problem_flag(const struct problem *problem) {
+    return problem->like ? problem->like->flag : !problem->variation->other_options;
 }
 
 double problem_traffic(const struct problem *problem) {

@@ -1,6 +1,6 @@
 // One tensor of a call, inside a larger buffer. All bytes outside the tensor are guards.
-#ifndef TRIAL_WORKER_OPERAND_H
-#define TRIAL_WORKER_OPERAND_H
+#ifndef IXB_INPUTS_OPERAND_H
+#define IXB_INPUTS_OPERAND_H
 
 #include "common/arena.h"
 #include "core/view.h"
@@ -22,15 +22,21 @@ struct operand {
     size_t offset, bytes; // of the first element in the buffer; of the whole buffer
     double share;         // how much of it a call touches
     bool stays_on_host;
-    char *before; // the buffer as a call gets it
-    char *wanted; // as the host reference leaves it
-    void *live;   // where a candidate works on it
-    void *staged; // a copy of `before` on the card, or NULL
+    bool is_transposed; // a call gets axes 1 and 2 of its dense rows the other way round
+    char *before;       // the buffer as a call gets it
+    char *wanted;       // as the host reference leaves it
+    void *live;         // where a candidate works on it
+    void *staged;       // a copy of `before` on the card, or NULL
 };
 
-// Completes an operand whose name, use, type, rank and shape are set. It starts `first_row` rows
-// into its buffer, with `gap` elements between rows. Outputs start as NaN, or -1.
-void operand_lay_out(struct arena *arena, struct operand *operand, int64_t first_row, int64_t gap,
+struct placement {
+    int64_t first_row;    // of the buffer
+    int64_t gap;          // in elements, between rows
+    int64_t misalignment; // in bytes, before the first row
+};
+
+// Completes an operand whose name, use, type, rank and shape are set. Outputs start as NaN, or -1.
+void operand_lay_out(struct arena *arena, struct operand *operand, struct placement placement,
                      unsigned char guard);
 ixb_tensor operand_tensor(struct operand *operand, char *buffer, int32_t device_type);
 

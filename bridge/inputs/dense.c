@@ -1,7 +1,19 @@
 // Inputs for the operators that work row by row.
-#include "worker/problem.h"
+#include "core/wide_product.h"
+#include "inputs/problem.h"
 
 #include <inttypes.h>
+
+enum {
+    WIDEST_ROW = 32768, // of the first-call check, which keeps a narrower row whole
+};
+
+// Returns the rows' width.
+static int64_t shrink_rows(struct likeness *like, const struct view *rows) {
+    int64_t width = like_width(rows->shape[1], WIDEST_ROW);
+    like->shape.tokens = like_count(rows->shape[0], like_room(LIKE_ELEMENTS, width, LIKE_ROWS));
+    return width;
+}
 
 static void make_silu_and_mul(struct problem *problem) {
     int64_t tokens = problem->shape.tokens;
@@ -12,8 +24,13 @@ static void make_silu_and_mul(struct problem *problem) {
 
 static ixb_status call_silu_and_mul(const struct problem *problem, const ixb_tensor *const *t,
                                     ixb_stream stream) {
-    (void)problem;
-    return api.silu_and_mul(t[0], t[1], stream);
+    return problem->api->silu_and_mul(t[0], t[1], stream);
+}
+
+static void shrink_silu_and_mul(const struct op_call *call, struct likeness *like) {
+    const struct silu_and_mul_args *args = &call->silu_and_mul;
+    LIKE_OPERANDS(like, call, &args->output, &args->input);
+    like->shape.intermediate = shrink_rows(like, &args->output);
 }
 
 static const struct edge silu_and_mul_edges[] = {
@@ -25,6 +42,7 @@ static const struct edge silu_and_mul_edges[] = {
 const struct operator_trial trial_silu_and_mul = {
     .make = make_silu_and_mul,
     .call = call_silu_and_mul,
+    .shrink = shrink_silu_and_mul,
     .edges = silu_and_mul_edges,
 };
 
@@ -49,12 +67,20 @@ static void make_rms_norm(struct problem *problem) {
 
 static ixb_status call_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
                                 ixb_stream stream) {
-    return api.rms_norm(t[0], t[1], t[2], problem->real, stream);
+    return problem->api->rms_norm(t[0], t[1], t[2], problem->real, stream);
+}
+
+static void shrink_rms_norm(const struct op_call *call, struct likeness *like) {
+    const struct rms_norm_args *args = &call->rms_norm;
+    LIKE_OPERANDS(like, call, &args->output, &args->input, &args->weight);
+    like->shape.hidden = shrink_rows(like, &args->input);
+    like->in_place = args->output.data == args->input.data;
 }
 
 const struct operator_trial trial_rms_norm = {
     .make = make_rms_norm,
     .call = call_rms_norm,
+    .shrink = shrink_rms_norm,
     .edges = norm_edges,
 };
 
@@ -67,12 +93,19 @@ static void make_fused_add_rms_norm(struct problem *problem) {
 
 static ixb_status call_fused_add_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
                                           ixb_stream stream) {
-    return api.fused_add_rms_norm(t[0], t[1], t[2], problem->real, stream);
+    return problem->api->fused_add_rms_norm(t[0], t[1], t[2], problem->real, stream);
+}
+
+static void shrink_fused_add_rms_norm(const struct op_call *call, struct likeness *like) {
+    const struct fused_add_rms_norm_args *args = &call->fused_add_rms_norm;
+    LIKE_OPERANDS(like, call, &args->input, &args->residual, &args->weight);
+    like->shape.hidden = shrink_rows(like, &args->input);
 }
 
 const struct operator_trial trial_fused_add_rms_norm = {
     .make = make_fused_add_rms_norm,
     .call = call_fused_add_rms_norm,
+    .shrink = shrink_fused_add_rms_norm,
     .edges = norm_edges,
 };
 
@@ -84,7 +117,14 @@ static void make_gated_rms_norm(struct problem *problem) {
 
 static ixb_status call_gated_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
                                       ixb_stream stream) {
-    return api.gated_rms_norm(t[0], t[1], t[3], t[2], problem->real, stream);
+    return problem->api->gated_rms_norm(t[0], t[1], t[3], t[2], problem->real, stream);
+}
+
+static void shrink_gated_rms_norm(const struct op_call *call, struct likeness *like) {
+    const struct gated_rms_norm_args *args = &call->gated_rms_norm;
+    LIKE_OPERANDS(like, call, &args->output, &args->input, &args->weight, &args->gate);
+    like->shape.hidden = shrink_rows(like, &args->input);
+    like->in_place = args->output.data == args->input.data;
 }
 
 // A delta net has a row for each head.
@@ -102,27 +142,35 @@ static const struct edge gated_rms_norm_edges[] = {
 const struct operator_trial trial_gated_rms_norm = {
     .make = make_gated_rms_norm,
     .call = call_gated_rms_norm,
+    .shrink = shrink_gated_rms_norm,
     .edges = gated_rms_norm_edges,
     .use_delta_sizes = size_gated_rms_norm,
 };
 
 static void make_gemma_rms_norm(struct problem *problem) {
     make_rms_norm(problem);
-    if (problem->variation->awkward == problem->variation->other_options)
+    if (problem_takes_next(problem,
+                           problem->variation->awkward == problem->variation->other_options))
         problem_add_random(problem, "residual", USE_UPDATE, PLACE_ROWS, 0.75,
                            AXES(problem->shape.tokens, problem->shape.hidden));
-    else
-        problem_leave_out(problem);
 }
 
 static ixb_status call_gemma_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
                                       ixb_stream stream) {
-    return api.gemma_rms_norm(t[0], t[1], t[2], problem->real, t[3], stream);
+    return problem->api->gemma_rms_norm(t[0], t[1], t[2], problem->real, t[3], stream);
+}
+
+static void shrink_gemma_rms_norm(const struct op_call *call, struct likeness *like) {
+    const struct gemma_rms_norm_args *args = &call->gemma_rms_norm;
+    LIKE_OPERANDS(like, call, &args->output, &args->input, &args->weight, &args->residual);
+    like->shape.hidden = shrink_rows(like, &args->input);
+    like->in_place = args->output.data == args->input.data;
 }
 
 const struct operator_trial trial_gemma_rms_norm = {
     .make = make_gemma_rms_norm,
     .call = call_gemma_rms_norm,
+    .shrink = shrink_gemma_rms_norm,
     .edges = norm_edges,
 };
 
@@ -137,16 +185,35 @@ static void make_linear(struct problem *problem) {
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, AXES(tokens, depth));
     problem_add_random(problem, "weight", USE_READ, PLACE_WEIGHTS, 3 / sqrt((double)depth),
                        AXES(width, depth));
-    if (problem->variation->other_options)
+    if (problem_takes_next(problem, problem->variation->other_options))
         problem_add_random(problem, "bias", USE_READ, PLACE_WEIGHTS, 1, AXES(width));
-    else
-        problem_leave_out(problem);
 }
 
 static ixb_status call_linear(const struct problem *problem, const ixb_tensor *const *t,
                               ixb_stream stream) {
-    (void)problem;
-    return api.linear(t[0], t[1], t[2], t[3], stream);
+    return problem->api->linear(t[0], t[1], t[2], t[3], stream);
+}
+
+static void shrink_linear(const struct op_call *call, struct likeness *like) {
+    const struct linear_args *args = &call->linear;
+    LIKE_OPERANDS(like, call, &args->output, &args->input, &args->weight, &args->bias);
+    struct shape *shape = &like->shape;
+    int64_t width = args->weight.shape[0];
+    shape->tokens = like_count(args->input.shape[0], LIKE_ROWS);
+    shape->intermediate = like_width(width, 256);
+    shape->hidden = like_width(args->weight.shape[1],
+                               like_room(LIKE_PRODUCTS, shape->tokens * shape->intermediate, 2048));
+    if (width > WIDEST_LIBRARY_PRODUCT)
+        shape->vocabulary = WIDEST_LIBRARY_PRODUCT + shape->intermediate;
+}
+
+// A product this wide is cut into pieces, and libraries have been wrong there.
+static bool widen_linear(struct likeness *like) {
+    struct shape *shape = &like->shape;
+    shape->tokens = shape->tokens > 1 ? 2 : 1;
+    shape->hidden = (shape->hidden - 1) % 8 + 1;
+    shape->intermediate = shape->vocabulary;
+    return shape->vocabulary > 0;
 }
 
 // The depth is cut, since a model's whole matrix would take gigabytes.
@@ -169,6 +236,9 @@ static const struct edge linear_edges[] = {
 const struct operator_trial trial_linear = {
     .make = make_linear,
     .call = call_linear,
+    .shrink = shrink_linear,
+    .second_input = widen_linear,
+    .has_products = true,
     .edges = linear_edges,
     .largest = widest_product,
 };

@@ -1,8 +1,8 @@
 // Inputs for the operators that keep a state for each sequence.
-#include "worker/problem.h"
+#include "core/profile_order.h"
+#include "inputs/problem.h"
 
 enum {
-    LARGEST_DECODE = 32, // more tokens than this are a prefill
     RAGGED_SEQUENCES = 5,
     PADDING_SEQUENCE = 3,
 };
@@ -32,7 +32,15 @@ static void add_sequences(struct problem *problem, enum element_type type,
     }
 }
 
-// An edge's option is its number of taps.
+// The check has the ragged sequences: two with a state, one without, an empty one and padding. As
+// in the call, they have one token each on average, or more.
+static int64_t shrink_tokens(const struct sequences *sequences, const struct view *rows) {
+    if (rows->shape[0] <= sequences->slots.shape[0])
+        return RAGGED_SEQUENCES;
+    return RAGGED_SEQUENCES + like_count(rows->shape[0], 2 * LIKE_ROWS);
+}
+
+// The option is the number of taps.
 static void make_causal_conv1d(struct problem *problem) {
     int64_t channels = problem->shape.hidden;
     int64_t taps = problem->option ? problem->option : 4;
@@ -41,16 +49,24 @@ static void make_causal_conv1d(struct problem *problem) {
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 2, rows);
     problem_add_random(problem, "weight", USE_READ, PLACE_WEIGHTS, 1, AXES(channels, taps));
     add_sequences(problem, problem->type, AXES(sequence_count(problem) + 1, channels, taps - 1));
-    if (problem->variation->other_options)
+    if (problem_takes_next(problem, problem->variation->other_options))
         problem_add_random(problem, "bias", USE_READ, PLACE_WEIGHTS, 1, AXES(channels));
-    else
-        problem_leave_out(problem);
 }
 
 static ixb_status call_causal_conv1d(const struct problem *problem, const ixb_tensor *const *t,
                                      ixb_stream stream) {
-    (void)problem;
-    return api.causal_conv1d(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], stream);
+    return problem->api->causal_conv1d(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], stream);
+}
+
+static void shrink_causal_conv1d(const struct op_call *call, struct likeness *like) {
+    const struct causal_conv1d_args *args = &call->causal_conv1d;
+    const struct sequences *sequences = &args->sequences;
+    LIKE_OPERANDS(like, call, &args->output, &args->input, &args->weight, &args->state,
+                  &sequences->starts, &sequences->slots, &sequences->has_state, &args->bias);
+    like->shape.tokens = shrink_tokens(sequences, &args->input);
+    like->shape.hidden =
+        like_width(args->input.shape[1], like_room(LIKE_ELEMENTS, like->shape.tokens, 8192));
+    like->option = like_least(args->weight.shape[1], 64);
 }
 
 // Its channels are the delta rule's queries, keys and values.
@@ -68,6 +84,7 @@ static const struct edge causal_conv1d_edges[] = {
 const struct operator_trial trial_causal_conv1d = {
     .make = make_causal_conv1d,
     .call = call_causal_conv1d,
+    .shrink = shrink_causal_conv1d,
     .edges = causal_conv1d_edges,
     .use_delta_sizes = size_causal_conv1d,
 };
@@ -79,7 +96,7 @@ static void make_gated_delta_rule(struct problem *problem) {
     const int64_t *keys = AXES(shape->tokens, shape->kv_heads, shape->head_size);
     const int64_t *values = AXES(shape->tokens, shape->heads, value_size);
     const int64_t *gates = AXES(shape->tokens, shape->heads);
-    problem->flag = !problem->variation->other_options;
+    problem->flag = problem_flag(problem);
     problem->real = (problem->flag ? 1 : 0.7) / sqrt((double)shape->head_size);
     // Keys that are not normalised are shorter than 1, or the state would grow without bound.
     double limit = problem->flag ? 1 : 1.5 / sqrt((double)shape->head_size);
@@ -98,8 +115,25 @@ static void make_gated_delta_rule(struct problem *problem) {
 
 static ixb_status call_gated_delta_rule(const struct problem *problem, const ixb_tensor *const *t,
                                         ixb_stream stream) {
-    return api.gated_delta_rule(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9],
-                                problem->real, problem->flag, stream);
+    return problem->api->gated_delta_rule(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8],
+                                          t[9], problem->real, problem->flag, stream);
+}
+
+static void shrink_gated_delta_rule(const struct op_call *call, struct likeness *like) {
+    const struct gated_delta_rule_args *args = &call->gated_delta_rule;
+    const struct sequences *sequences = &args->sequences;
+    LIKE_OPERANDS(like, call, &args->output, &args->query, &args->key, &args->value, &args->g,
+                  &args->beta, &args->state, &sequences->starts, &sequences->slots,
+                  &sequences->has_state);
+    struct shape *shape = &like->shape;
+    shape->tokens = shrink_tokens(sequences, &args->query);
+    shape->head_size = args->key.shape[2];
+    shape->delta_value_size = like_width(args->value.shape[2], 256);
+    int64_t heads = like_room(LIKE_ELEMENTS / 2, shape->head_size * shape->delta_value_size, 4);
+    int64_t group = like_least(args->value.shape[1] / args->key.shape[1], 2);
+    shape->kv_heads = like_least(args->key.shape[1], heads > 2 ? 2 : 1);
+    shape->heads = shape->kv_heads * group;
+    like->flag = args->normalize;
 }
 
 static void size_gated_delta_rule(struct shape *shape) {
@@ -118,6 +152,8 @@ static const struct edge gated_delta_rule_edges[] = {
 const struct operator_trial trial_gated_delta_rule = {
     .make = make_gated_delta_rule,
     .call = call_gated_delta_rule,
+    .shrink = shrink_gated_delta_rule,
+    .has_products = true,
     .edges = gated_delta_rule_edges,
     .use_delta_sizes = size_gated_delta_rule,
 };

@@ -1,4 +1,4 @@
-#include "worker/operand.h"
+#include "inputs/operand.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static size_t element_offset(const struct operand *operand, int64_t element) {
     return operand->offset + (size_t)(index * element_size(operand->type));
 }
 
-void operand_lay_out(struct arena *arena, struct operand *operand, int64_t first_row, int64_t gap,
+void operand_lay_out(struct arena *arena, struct operand *operand, struct placement placement,
                      unsigned char guard) {
     int64_t size = element_size(operand->type);
     operand->row_size = 1;
@@ -44,11 +44,15 @@ void operand_lay_out(struct arena *arena, struct operand *operand, int64_t first
         operand->strides[axis] = operand->row_size;
         operand->row_size *= operand->shape[axis];
     }
-    operand->strides[0] = operand->row_size + (operand->rank > 1 ? gap : 0);
+    operand->strides[0] = operand->row_size + (operand->rank > 1 ? placement.gap : 0);
+    if (operand->is_transposed) {
+        operand->strides[1] = operand->shape[3];
+        operand->strides[2] = operand->shape[1] * operand->shape[3];
+    }
     int64_t pitch = operand->strides[0] * size;
     // A write of one row too many should land in the guard.
     size_t tail = GUARD_BYTES + (operand->rank <= 3 && pitch < 1 << 20 ? (size_t)pitch : 0);
-    operand->offset = GUARD_BYTES + (size_t)(first_row * pitch);
+    operand->offset = GUARD_BYTES + (size_t)(placement.first_row * pitch + placement.misalignment);
     operand->bytes = operand->offset + (size_t)(operand->shape[0] * pitch) + tail;
     operand->share = 1;
     operand->before = memset(arena_array(arena, operand->bytes, 1), guard, operand->bytes);
