@@ -134,7 +134,7 @@ def test_requirements_reach_the_sources_and_only_a_change_compiles(sdks, tmp_pat
 
     def result_and_compiled():
         project.build("--parallel", "2")
-        compiled = sorted(re.search(r"(\w+/\w+\.cu) ", run)[1] for run in runs())
+        compiled = sorted(re.search(r"((\w+/)?\w+\.cu) ", run)[1] for run in runs())
         return host.run(project.folder / "main").stdout, compiled
 
     project.build()
