@@ -60,21 +60,25 @@ function(bridge_add_torch_extension name)
   set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH ${run_path})
   _ixbridge_extension_verify()
   set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_EXTENSIONS ${name})
-  set_property(TARGET ${name} PROPERTY _IXBRIDGE_RUN_PATH "${run_path}")
+  get_property(installed TARGET ${name} PROPERTY INSTALL_RPATH)
+  set_property(TARGET ${name} PROPERTY _IXBRIDGE_RUN_PATHS "${run_path} ${installed}")
   _ixbridge_at_end(_ixbridge_finish_extensions)
 endfunction()
 
 # CMake pads the run path of a file that it will install with colons, which the loader reads as the
-# working folder. An extension that needs no library of the project's gets its final path at once.
+# working folder. An extension gets its final path at once, unless the project has given it
+# libraries or run paths of its own.
 function(_ixbridge_finish_extensions)
   get_property(extensions GLOBAL PROPERTY _IXBRIDGE_EXTENSIONS)
   foreach(name IN LISTS extensions)
-    foreach(property IN ITEMS LINK_LIBRARIES LINK_DIRECTORIES BUILD_RPATH _IXBRIDGE_RUN_PATH)
+    foreach(property IN ITEMS LINK_LIBRARIES LINK_DIRECTORIES BUILD_RPATH INSTALL_RPATH
+        _IXBRIDGE_RUN_PATHS)
       get_property(${property} TARGET ${name} PROPERTY ${property})
     endforeach()
     list(FILTER LINK_LIBRARIES EXCLUDE REGEX "^(BridgeTorch|CoreX|CUDA|Ixformer)::")
-    if("${LINK_LIBRARIES}${LINK_DIRECTORIES}" STREQUAL ""
-       AND "${BUILD_RPATH}" STREQUAL "${_IXBRIDGE_RUN_PATH}")
+    _ixbridge_directory_variable(skipped ${name} CMAKE_SKIP_INSTALL_RPATH)
+    if("${LINK_LIBRARIES}${LINK_DIRECTORIES}" STREQUAL "" AND NOT skipped
+       AND "${BUILD_RPATH} ${INSTALL_RPATH}" STREQUAL "${_IXBRIDGE_RUN_PATHS}")
       set_property(TARGET ${name} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
     endif()
   endforeach()
@@ -127,8 +131,7 @@ function(_ixbridge_extension_device_code)
     _ixbridge_forbid_cuda_sources(${name} "${device_reason}")
     return()
   endif()
-  _ixbridge_device_target(${name})
-  _ixbridge_device_take_options(options ${name} "${arg_OPTIONS}")
+  _ixbridge_device_target(options ${name} "${arg_OPTIONS}")
   _ixbridge_extension_torch_flags(flags)
   _ixbridge_add_cuda_flags(${name} ${flags} ${options})
   foreach(source IN LISTS arg_SOURCES)

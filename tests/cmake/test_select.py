@@ -207,6 +207,9 @@ LINKED = f"""\
     target_link_libraries(between PUBLIC torch_like)
     target_link_libraries(ops PRIVATE between)
 """
+COVERED = (
+    "target_compile_options(ops PRIVATE --coverage)\ntarget_link_options(ops PRIVATE --coverage)"
+)
 
 
 def string_project(folder, before, after=""):
@@ -241,8 +244,9 @@ def string_project(folder, before, after=""):
         (f"target_compile_definitions(ops PRIVATE {OLD_STRING})", "portable.cpp"),
         (f'target_compile_options(ops PRIVATE "SHELL:-D {OLD_STRING}")', "portable.cpp"),
         (LINKED, "portable.cpp"),
+        (COVERED, "vendor.cpp"),
     ],
-    ids=["none", "definition", "option", "library"],
+    ids=["none", "definition", "option", "library", "coverage"],
 )
 def test_the_probe_has_the_targets_own_settings(tmp_path, setting, pick):
     project = string_project(tmp_path, setting)

@@ -194,14 +194,17 @@ def test_the_standard_follows_the_target(sdks, tmp_path):
         bridge_device_sources(feature feature.cu)
         bridge_device_sources(property property.cu)
         bridge_device_sources(option option.cu OPTIONS -std=c++14)
+        file(WRITE "${CMAKE_BINARY_DIR}/later.cu" "")
+        bridge_device_sources(option later.cu)
         target_compile_features(feature PRIVATE cxx_std_20)
         set_target_properties(property option PROPERTIES CXX_STANDARD 20)
     """
     project = projects.Project(tmp_path, INCLUDE + body, "CXX")
     assert project.answer(*on(sdks[4]), "-DCMAKE_CXX_STANDARD=11") == {"leaked": ""}
-    for name, standard in {"plain": 17, "feature": 20, "property": 20, "option": 14}.items():
+    standards = {"plain": 17, "feature": 20, "property": 20, "option": 14, "later": 20}
+    for name, standard in standards.items():
         flags = [word for word in command_of(project, f"{name}.cu") if word.startswith("-std")]
-        assert flags == ["-std=c++20"] * (name == "option") + [f"-std=c++{standard}"]
+        assert flags == [f"-std=c++{standard}"]
 
 
 @pytest.mark.parametrize("languages", ["CXX", "CXX CUDA"])

@@ -9,16 +9,31 @@ include("${CMAKE_CURRENT_LIST_DIR}/host_flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/language.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/toolchain.cmake")
 
-# Makes the target ready for CUDA sources, with the caller's device_* toolchain.
-function(_ixbridge_device_target target)
+# Makes the target ready for CUDA sources, with the caller's device_* toolchain. <out> is what the
+# sources of this call get besides: its OPTIONS, made fit for CMake.
+function(_ixbridge_device_target out target options)
+  _ixbridge_device_take_relocatable(options ${target} "${options}")
+  # nvcc objects to two standards, so the target gets none if its first call names one.
+  _ixbridge_device_standard(standard ${target})
+  get_property(lacks_standard TARGET ${target} PROPERTY _IXBRIDGE_LACKS_STANDARD)
+  get_property(ready GLOBAL PROPERTY _IXBRIDGE_DEVICE_TARGETS)
+  if(NOT options MATCHES "(^|;)--?std[=;]" AND lacks_standard)
+    list(PREPEND options "${standard}")
+  elseif(options MATCHES "(^|;)--?std[=;]" AND NOT target IN_LIST ready)
+    set_property(TARGET ${target} PROPERTY _IXBRIDGE_LACKS_STANDARD TRUE)
+    set(standard "")
+  endif()
+  set(${out} "${options}" PARENT_SCOPE)
+  if(NOT target IN_LIST ready)
+    _ixbridge_device_prepare(${target} "${standard}")
+  endif()
+endfunction()
+
+function(_ixbridge_device_prepare target standard)
   _ixbridge_device_enable_language()
   if(device_kind STREQUAL "corex" AND NOT TARGET CUDA::toolkit)
     _ixbridge_find_once(CoreX)
     _ixbridge_cuda_toolkit_targets(lacking)
-  endif()
-  get_property(ready GLOBAL PROPERTY _IXBRIDGE_DEVICE_TARGETS)
-  if(target IN_LIST ready)
-    return()
   endif()
   set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_DEVICE_TARGETS ${target})
   foreach(name IN ITEMS kind architectures no_architecture runtime include_dir)
@@ -26,7 +41,6 @@ function(_ixbridge_device_target target)
   endforeach()
   _ixbridge_at_end(_ixbridge_finish_device_targets)
 
-  _ixbridge_device_standard(standard ${target})
   _ixbridge_device_definitions_in_host_flags(definitions)
   _ixbridge_cuda_options(options ${device_flags} ${definitions} "${standard}")
   get_property(own TARGET ${target} PROPERTY COMPILE_OPTIONS)
@@ -46,9 +60,9 @@ function(_ixbridge_device_standard out target)
   set(${out} "-std=c++$<IF:$<BOOL:${asked}>,${asked},${default}>" PARENT_SCOPE)
 endfunction()
 
-# _ixbridge_device_take_options(<out> <target> <OPTIONS>): the options, less the one that asks for
-# relocatable device code. CMake must know of that, or it would leave out the device link.
-function(_ixbridge_device_take_options out target options)
+# _ixbridge_device_take_relocatable(<out> <target> <OPTIONS>): the options, less the one that asks
+# for relocatable device code. CMake must know of that, or it leaves out the device link.
+function(_ixbridge_device_take_relocatable out target options)
   set(relocatable ";(-dc|--device-c|(-rdc|--relocatable-device-code)[=;]true);")
   if(";${options};" MATCHES "${relocatable}")
     set_property(TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION ON)

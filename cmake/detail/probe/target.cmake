@@ -15,7 +15,10 @@ function(_ixbridge_target_setting out target name)
   string(REGEX REPLACE "\\$<BUILD_INTERFACE:([^$>]*)>" "\\1" values "${values}")
   # Those name targets that the try_compile() project does not have.
   list(FILTER values EXCLUDE REGEX "\\$<TARGET_")
-  if(name STREQUAL "INCLUDE_DIRECTORIES") # It refuses a folder that the build has yet to make.
+  if(name STREQUAL "COMPILE_OPTIONS") # These change no symbol, and need a runtime at the link.
+    string(REGEX REPLACE "(-fsanitize|-fprofile-|-ftest-coverage|--coverage)[^;> ]*" "" values
+                         "${values}")
+  elseif(name STREQUAL "INCLUDE_DIRECTORIES") # It refuses a folder that the build has yet to make.
     foreach(folder IN LISTS values)
       if(folder MATCHES "^/[^$>]*$" AND NOT EXISTS "${folder}")
         list(REMOVE_ITEM values "${folder}")
