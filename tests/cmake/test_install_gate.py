@@ -74,7 +74,7 @@ def test_one_component_is_verified_against_the_other(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "fault", ["export", "environment", "build tree", "stubs", "strip", "origin"]
+    "fault", ["export", "environment", "build tree", "stubs", "strip", "origin", "no run path"]
 )
 def test_a_fault_stops_the_install_and_keeps_the_working_files(project, tmp_path, fault):
     prefix = tmp_path / "prefix"
@@ -89,12 +89,22 @@ def test_a_fault_stops_the_install_and_keeps_the_working_files(project, tmp_path
         "stubs": ({"CORE_PATH": f"{project.vendor};/opt/sdk/lib64/stubs"}, "lib64/stubs"),
         "strip": ({"CMAKE_STRIP": damaging_strip}, "truncated"),
         "origin": ({"MODULE_PATH": "$ORIGIN/../elsewhere"}, "libcore.so.1"),
+        "no run path": ({"MODULE_PATH": ""}, "libcore.so.1"),
     }[fault]
     project.rebuild(**changes)
     done = project.install(prefix, "--strip", env={"LD_LIBRARY_PATH": project.vendor}, check=False)
     assert done.returncode != 0
     assert named in said(done)
     assert contents(prefix) == before
+
+
+def test_an_absolute_run_path_leads_to_the_new_library_and_not_to_the_installed_one(
+    project, tmp_path
+):
+    project.rebuild(MODULE_PATH=tmp_path / "lib")
+    library(tmp_path / "lib/libcore.so.1", "int older;", "-Wl,-soname,libcore.so.1")
+    project.install(tmp_path, env={"DESTDIR": tmp_path / "stage"})
+    assert (tmp_path / f"stage{tmp_path}/lib/plugins/libmodule.so").exists()
 
 
 def test_cpack_leaves_no_package(project, tmp_path):

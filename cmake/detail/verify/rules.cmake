@@ -94,17 +94,15 @@ function(_ixbridge_verify_on_install target request destination component)
                 _ixbridge_staging_begin(_ixbridge)"
           COMPONENT ${component})
   set(CMAKE_INSTALL_MESSAGE NEVER)
-  set(destinations "")
   foreach(staged IN LISTS target companions)
     get_property(home TARGET ${staged} PROPERTY _IXBRIDGE_DESTINATION)
-    list(APPEND destinations "${home}")
     set(place DESTINATION "${home}" COMPONENT ${component})
     install(TARGETS ${staged} LIBRARY ${place} RUNTIME ${place} PUBLIC_HEADER ${place}
                               PRIVATE_HEADER ${place})
   endforeach()
 
   set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_INSTALL_GATES "${folder}/verify$<CONFIG>.cmake")
-  string(APPEND request "set(destinations [==[${destinations}]==])\n"
+  string(APPEND request "set(home [==[${destination}]==])\n"
                         "set(run_path [==[$<TARGET_PROPERTY:${target},INSTALL_RPATH>]==])\n")
   _ixbridge_verify_write("${folder}/verify$<CONFIG>.cmake" "${request}"
                          "_ixbridge_verify_staged([==[$<TARGET_FILE_NAME:${target}>]==])")

@@ -99,47 +99,58 @@ function(_ixbridge_require_sound_build file configuration records)
   endif()
 endfunction()
 
-# Folders that will hold the file's libraries on the target, and are elsewhere for now.
-function(_ixbridge_staged_library_folders out home others destdir)
-  set(folders "")
-  foreach(entry IN LISTS run_path)
-    string(REGEX REPLACE "^\\$(ORIGIN|{ORIGIN})" "${home}" entry "${entry}")
-    list(APPEND folders "${_ixbridge_scratch}${entry}" "${_ixbridge_destdir}${entry}"
-         "${destdir}${entry}")
-  endforeach()
-  if(NOT run_path MATCHES "ORIGIN")
-    # The file counts on the loader's own folders, as a distribution's packages do.
-    list(TRANSFORM others PREPEND "${_ixbridge_scratch}")
-    list(APPEND folders ${others})
+# bridgecheck's options for an install of <destdir> and then of the other stages. The target has
+# this machine's folders, the SDK's among them. With no DESTDIR it is this very machine, and so the
+# files under the prefix stay, whichever package owns them.
+function(_ixbridge_install_options out prefix destdir)
+  set(options --ignore-environment --ldconfig --on-target /)
+  if(destdir STREQUAL "")
+    list(APPEND options --on-target "${prefix}")
   endif()
-  set(existing "")
-  foreach(folder IN LISTS folders)
-    get_filename_component(folder "${folder}" ABSOLUTE)
-    if(IS_DIRECTORY "${folder}")
-      list(APPEND existing "${folder}")
+  set(stages ${destdir} ${ARGN})
+  list(REMOVE_DUPLICATES stages)
+  foreach(stage IN LISTS stages)
+    get_filename_component(stage "${stage}" ABSOLUTE)
+    if(IS_DIRECTORY "${stage}")
+      list(APPEND options --destdir "${stage}")
     endif()
   endforeach()
-  set(${out} "${existing}" PARENT_SCOPE)
+  set(${out} "${options}" PARENT_SCOPE)
+endfunction()
+
+# With a SYSROOT and no DESTDIR, the prefix is copied to the target afterwards. So the libraries that
+# the prefix holds on this machine, where $ORIGIN leads, go along.
+function(_ixbridge_bundled_folders out home)
+  set(folders "")
+  foreach(entry IN LISTS run_path)
+    string(REGEX REPLACE "^\\$(ORIGIN|{ORIGIN})" "${home}" folder "${entry}")
+    if(NOT folder STREQUAL entry AND IS_DIRECTORY "${folder}")
+      list(APPEND folders "${folder}")
+    endif()
+  endforeach()
+  set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
 function(_ixbridge_verify_staged name)
   get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
-  list(TRANSFORM destinations PREPEND "${prefix}/" REGEX "^[^/]")
-  list(TRANSFORM destinations REPLACE "/+" "/")
-  list(POP_FRONT destinations home)
+  list(TRANSFORM home PREPEND "${prefix}/" REGEX "^[^/]")
+  list(TRANSFORM home REPLACE "/+" "/")
   set(destdir "${_ixbridge_destdir}")
   if(DEFINED _ixbridge_whole_scratch)
     set(destdir "${_ixbridge_whole_destdir}")
   endif()
-  _ixbridge_staged_library_folders(folders "${home}" "${destinations}" "${destdir}")
-  list(APPEND LIBRARY_DIRECTORIES ${folders})
+  _ixbridge_install_options(install "${prefix}" "${destdir}" ${_ixbridge_destdir}
+                            "${_ixbridge_scratch}")
+  if(SYSROOT AND destdir STREQUAL "")
+    _ixbridge_bundled_folders(bundled "${home}")
+    list(APPEND LIBRARY_DIRECTORIES ${bundled})
+  endif()
   _ixbridge_verify_arguments(search arguments)
   _ixbridge_repeat_flag(arguments --forbid-rpath "${build_tree}" ${_ixbridge_forbidden})
 
   message(STATUS "Verifying: ${destdir}${home}/${name}")
   execute_process(
-    COMMAND "${checker}" verify ${arguments} --ignore-environment
-            "${_ixbridge_scratch}${home}/${name}"
+    COMMAND "${checker}" verify ${arguments} ${install} "${_ixbridge_scratch}${home}/${name}"
     RESULT_VARIABLE status)
   if("${home}/${name}" IN_LIST _ixbridge_installed)
     _ixbridge_stop_install("${name} was installed before it was verified. \
