@@ -6,6 +6,7 @@ Exits 1 if a target is missed. Needs Debian's python3-torch, hyperfine and pax-u
 
 import argparse
 import json
+import re
 import shlex
 import statistics
 import subprocess
@@ -73,6 +74,23 @@ def time_verify(tool, scratch, torch):
         f"closure: {file['libraries']} libraries, {file['checked']} imports, {heap >> 20} MiB heap"
     )
     return compare(scratch, "verify", ours, ["ldd", "-r", extension], 10, 2) and heap < HEAP_LIMIT
+
+
+def instructions(scratch, command):
+    """A count that other work on the machine does not change."""
+    counts = scratch / "callgrind.out"
+    counting = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={counts}"]
+    subprocess.run([*counting, *command], capture_output=True)
+    return int(re.search(r"^summary: (\d+)", counts.read_text(), re.M)[1])
+
+
+def count_against_release(tool, released, scratch, torch):
+    met = True
+    for work, path in ("one file", next(torch.glob("_C.*.so"))), ("a folder", torch):
+        mine, theirs = (instructions(scratch, [each, "verify", path]) for each in (tool, released))
+        met &= mine <= theirs
+        print(f"verify, {work}: {mine / theirs:.3f} times the instructions of {released}")
+    return met
 
 
 def time_symbols(tool, scratch, library):
@@ -157,7 +175,11 @@ def time_scaling(tool, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bridgecheck", type=Path)
-    tool = parser.parse_args().bridgecheck.resolve()
+    parser.add_argument(
+        "--released", type=Path, help="an earlier bridgecheck to be no slower than; needs valgrind"
+    )
+    arguments = parser.parse_args()
+    tool = arguments.bridgecheck.resolve()
     find = "import importlib.util as u; print(u.find_spec('torch').origin)"
     torch = Path(output(sys.executable, "-c", find).strip()).parent
     library = (torch / "lib/libtorch_cpu.so").resolve()
@@ -170,6 +192,8 @@ def main():
             time_snapshot(tool, scratch, torch),
             time_scaling(tool, scratch),
         ]
+        if arguments.released:
+            results.append(count_against_release(tool, arguments.released, scratch, torch))
     return 0 if all(results) else 1
 
 

@@ -9,7 +9,10 @@
 
 const char *path_join(struct arena *arena, const char *folder, const char *name) {
     bool needs_slash = *folder && !string_ends(folder, "/") && *name != '/';
-    return arena_printf(arena, "%s%s%s", folder, needs_slash ? "/" : "", name);
+    // Each search joins a name to every folder on its path, and printf would be most of that work.
+    char *path = arena_array(arena, strlen(folder) + needs_slash + strlen(name) + 1, 1);
+    stpcpy(stpcpy(stpcpy(path, folder), needs_slash ? "/" : ""), name);
+    return path;
 }
 
 const char *path_name(const char *path) {

@@ -118,8 +118,8 @@ function(_ixbridge_install_options out prefix destdir)
   set(${out} "${options}" PARENT_SCOPE)
 endfunction()
 
-# With a SYSROOT and no DESTDIR, the prefix is copied to the target afterwards. So the libraries that
-# the prefix holds on this machine, where $ORIGIN leads, go along.
+# With a SYSROOT and no DESTDIR, the prefix is copied to the target afterwards. So the libraries
+# that the prefix holds on this machine, where $ORIGIN leads, go along.
 function(_ixbridge_bundled_folders out home)
   set(folders "")
   foreach(entry IN LISTS run_path)
