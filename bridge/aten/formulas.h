@@ -56,16 +56,24 @@ inline int64_t token_axis(const op_call &call) {
     return call.layout == KV_STD ? 3 : 2;
 }
 
-// A copy of the blocks that `tables` names, as fp32 [seqs, kv_heads, positions, D].
-inline at::Tensor gather_context(const op_call &call, const kv_cache &cache, const view &blocks,
-                                 const at::Tensor &tables) {
+// The most elements of keys that attention gathers at once.
+constexpr int64_t gather_budget = int64_t{1} << 25;
+
+// A copy of the blocks that `tables` names, as [seqs, kv_heads, positions, D].
+inline at::Tensor gather_blocks(const op_call &call, const kv_cache &cache, const view &blocks,
+                                const at::Tensor &tables) {
     return as_tensor(call, blocks)
         .index_select(0, tables.flatten())
         .movedim(token_axis(call), 2)
         .reshape({tables.size(0), -1, cache.kv_heads, cache.block_size, cache.head_size})
         .transpose(1, 2)
-        .reshape({tables.size(0), cache.kv_heads, -1, cache.head_size})
-        .to(at::kFloat);
+        .reshape({tables.size(0), cache.kv_heads, -1, cache.head_size});
+}
+
+// The same in fp32.
+inline at::Tensor gather_context(const op_call &call, const kv_cache &cache, const view &blocks,
+                                 const at::Tensor &tables) {
+    return gather_blocks(call, cache, blocks, tables).to(at::kFloat);
 }
 
 } // namespace ixb

@@ -4,13 +4,14 @@
 
 namespace ixb {
 
-static const char *waits_under_capture(const op_call &call) {
-    const bool waits = call.device.device_type != IXB_DEVICE_CPU && !call.group_gemm.counts.on_host;
-    return waits && is_being_captured(call.stream) ? "a graph capture with the counts on the card"
-                                                   : nullptr;
+// Counts on the card need a wait, and a replay would not read those on the host again.
+static const char *under_capture(const op_call &call) {
+    return call.device.device_type != IXB_DEVICE_CPU && is_being_captured(call.stream)
+               ? "a graph capture, as it reads the counts on the host"
+               : nullptr;
 }
 
-IXB_TORCH_KERNEL(aten_group_gemm, waits_under_capture) {
+IXB_TORCH_KERNEL(aten_group_gemm, under_capture) {
     const group_gemm_args &args = call.group_gemm;
     const at::Tensor counts = host_counts(call);
     const int32_t *count = counts.data_ptr<int32_t>();

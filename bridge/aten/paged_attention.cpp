@@ -6,9 +6,6 @@
 
 namespace ixb {
 
-// Sequences are taken in groups whose gathered keys stay within this many elements.
-static constexpr int64_t gather_budget = int64_t{1} << 25;
-
 // Every sequence is padded to the tables' width, so that no length is read on the host.
 static at::Tensor attend(const op_call &call, const at::Tensor &query, const at::Tensor &tables,
                          const at::Tensor &lengths) {

@@ -1,10 +1,13 @@
-// Tiles of queries meet tiles of keys under a running softmax, so the scores stay within a budget.
+// torch's fused attention where that takes a sequence. Else tiles of queries meet tiles of keys
+// under a running softmax, so the scores stay within a budget. The tiles are in fp32, since a
+// 16-bit product of torch's would round the scores.
 #include "aten/formulas.h"
 
 #include <ATen/ops/arange.h>
 #include <cfloat>
 #include <cmath>
 
+#include "aten/fused_attention.h"
 #include "aten/host_sequences.h"
 
 namespace ixb {
@@ -56,14 +59,17 @@ IXB_TORCH_KERNEL(aten_prefill_attention, declines_capture) {
     const at::Tensor tables = safe_indices(call, args.block_tables, args.cache.blocks);
     const int64_t step =
         std::max<int64_t>(1, prefill_score_budget / prefill_tile_keys / query.size(1));
-    for (const HostSequence &each : prefill_sequences(call))
+    for (const HostSequence &each : prefill_sequences(call)) {
+        const at::Tensor table = tables.narrow(0, each.index, 1);
+        if (attend_fused(call, each, table))
+            continue;
         for (int64_t done = 0; done < each.tokens; done += step) {
             const int64_t first = each.first + done, tokens = std::min(step, each.tokens - done);
             output.narrow(0, first, tokens)
-                .copy_(attend_tile(call, query.narrow(0, first, tokens),
-                                   tables.narrow(0, each.index, 1),
+                .copy_(attend_tile(call, query.narrow(0, first, tokens), table,
                                    each.context - each.tokens + done));
         }
+    }
 }
 
 } // namespace ixb

@@ -82,8 +82,14 @@ cudaError_t queue_placing(const op_call *call, const Gemm &gemm, Rows products);
 // The table that our own kernels want for so many rows and experts, still without memory.
 TileTable tile_table(int rows, int experts);
 
-// Our own kernels, which take every Gemm in one launch.
-cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm);
+using GemmQueue = cudaError_t(const op_call *call, const Gemm &gemm);
+
+// Our portable kernels, which take every Gemm in one launch.
+GemmQueue queue_own_gemm;
+
+// One launch on the matrix units, for 16-bit tensors of whole packs. It takes no bias and no
+// row_experts, and a table of tiles only if the rows are not few.
+GemmQueue queue_matrix_gemm;
 
 // Whether a toolkit library is known to take this type and these shapes.
 bool library_takes(const op_call *call, const Gemm &gemm);

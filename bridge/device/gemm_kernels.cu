@@ -1,69 +1,11 @@
-// Our own GEMM: one kernel for a few rows at a time, and a tiled one for many. A block looks its
-// rows and their expert up on the device, so a grouped product needs no wait.
-#include "device/gemm.cuh"
+// The portable products: one for a few rows at a time, and a tiled one for many.
+#include "device/gemm_tiles.cuh"
 #include "device/slab.cuh"
 
 namespace ixb {
 
-constexpr int GEMM_THREADS = SLAB_THREADS;
+static_assert(GEMM_THREADS == SLAB_THREADS && GEMM_TILE_ROWS == SLAB_ROWS, "a slab is a tile");
 constexpr int NARROW_ROWS = 4;
-
-struct GemmJob {
-    Gemm gemm;
-    int tiles;
-};
-
-template <int ROWS> DEVICE_INLINE RowTile find_tile(const Gemm &gemm, int index) {
-    if (gemm.tiles)
-        return gemm.tiles[index];
-    if (gemm.row_experts)
-        return {index, 1, gemm.row_experts[index]};
-    if (gemm.counts)
-        return ExpertRows{gemm.counts, gemm.experts, gemm.rows}.walk_to_tile(index, ROWS);
-    return {index * ROWS, least(gemm.rows - index * ROWS, ROWS), 0};
-}
-
-// A tile's operands. A row or a column past the last stands for the last, so that loads need no
-// test. In a gated product, each gate's column is followed by its factor's.
-template <class T> struct TileOperands {
-    const Gemm &gemm;
-    RowTile tile;
-
-    DEVICE_INLINE bool has_weights() const {
-        return !gemm.experts || (tile.expert >= 0 && tile.expert < gemm.experts);
-    }
-
-    DEVICE_INLINE int depth() const {
-        return has_weights() ? gemm.k : 0;
-    }
-
-    DEVICE_INLINE const T *input(int tile_row) const {
-        const int row = tile.first + least(tile_row, tile.count - 1);
-        return gemm.input.row<T>((gemm.sources ? gemm.sources[row] : row) / gemm.repeats);
-    }
-
-    DEVICE_INLINE const T *weights(int column) const {
-        column = least(column, gemm.n - 1);
-        const int64_t row = gemm.gated ? column / 2 + column % 2 * (gemm.n / 2) : column;
-        if (!gemm.experts)
-            return gemm.weights.row<T>(row);
-        return gemm.weights.row<T>(has_weights() ? tile.expert : 0) + row * gemm.k;
-    }
-
-    // `next` is the sum of the column that follows.
-    DEVICE_INLINE void write(int tile_row, int column, float sum, float next) const {
-        if (tile_row >= tile.count || column >= gemm.n || (gemm.gated && column % 2))
-            return;
-        const int place = gemm.place_of(tile.first + tile_row);
-        if (place < 0)
-            return;
-        if (gemm.gated)
-            sum = silu(sum) * next;
-        if (gemm.bias.data)
-            sum += widen(gemm.bias.row<T>(0)[column]);
-        narrow(gemm.output.row<T>(place)[gemm.gated ? column / 2 : column], sum);
-    }
-};
 
 // A team streams four rows of weights, with its lanes along k, past up to four input rows.
 template <class P> struct NarrowProduct {
@@ -148,30 +90,10 @@ template <class P> struct TiledProduct {
     }
 };
 
-// Row tiles vary fastest, so that those which share weights run together and find them cached.
-template <class Product> __global__ void __launch_bounds__(GEMM_THREADS) gemm_kernel(GemmJob job) {
-    __shared__ typename Product::Shared shared;
-    for (int index = (int)blockIdx.x; index < job.tiles; index += (int)gridDim.x) {
-        const RowTile tile = find_tile<Product::ROWS>(job.gemm, index);
-        if (tile.count == 0)
-            return;
-        for (int column = (int)blockIdx.y * Product::COLUMNS; column < job.gemm.n;
-             column += (int)gridDim.y * Product::COLUMNS)
-            Product::run({job.gemm, tile}, column, shared);
-    }
-}
-
-template <class Product> cudaError_t queue_product(const op_call *call, const GemmJob &job) {
-    return launch(call, gemm_kernel<Product>,
-                  dim3(grid_axis(job.tiles), grid_axis(job.gemm.n, Product::COLUMNS)), GEMM_THREADS,
-                  job);
-}
-
-// Each expert may leave one tile partly filled, and no tile is empty.
 TileTable tile_table(int rows, int experts) {
     const int tile_rows =
-        rows <= DEVICE_FEW_ROWS * (experts ? experts : 1) ? NARROW_ROWS : SLAB_ROWS;
-    return {nullptr, least(divide_up(rows, tile_rows) + experts, rows), tile_rows};
+        device_rows_are_few(rows, experts ? experts : 1) ? NARROW_ROWS : GEMM_TILE_ROWS;
+    return {nullptr, most_tiles(rows, experts, tile_rows), tile_rows};
 }
 
 cudaError_t queue_own_gemm(const op_call *call, const Gemm &gemm) {

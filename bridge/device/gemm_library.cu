@@ -277,3 +277,7 @@ cudaError_t queue_library_linear(const op_call *call, const Gemm &gemm) {
 }
 
 } // namespace ixb
+
+bool device_library_takes_linear(const op_call *call) {
+    return ixb::library_takes(call, ixb::gemm_of(call->linear));
+}

@@ -69,7 +69,12 @@ DEVICE_INLINE void copy_bytes(const DeviceMove &move, const Piece &piece, char *
                               const char *from, unsigned fill = 0) {
     if (to == from)
         return;
-    const int64_t step = move.is_wide ? PACK_BYTES : 2;
+    using Words = WordsOf<LOAD_BYTES>::Type;
+    Words filled = {};
+#pragma unroll
+    for (int word = 0; word < LOAD_BYTES / 4; word++)
+        filled[word] = fill;
+    const int64_t step = move.is_wide ? LOAD_BYTES : 2;
     for (int64_t at = piece.begin + lane_index() * step; at < piece.end; at += TEAM * step) {
         if (!move.is_wide)
             *reinterpret_cast<unsigned short *>(to + at) =
@@ -77,7 +82,7 @@ DEVICE_INLINE void copy_bytes(const DeviceMove &move, const Piece &piece, char *
         else if (from)
             *reinterpret_cast<Words *>(to + at) = *reinterpret_cast<const Words *>(from + at);
         else
-            *reinterpret_cast<Words *>(to + at) = Words{fill, fill, fill, fill};
+            *reinterpret_cast<Words *>(to + at) = filled;
     }
 }
 

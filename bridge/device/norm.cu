@@ -1,5 +1,6 @@
 // A block for each long row, and a few lanes for each short one. The first packs of each thread
-// stay in registers between the two passes, which covers rows of 16 KiB; the rest is read again.
+// stay in registers between the two passes, which covers rows of 1,024 packs; the rest is read
+// again.
 #include "device/norm.cuh"
 
 #include "device/collective.cuh"

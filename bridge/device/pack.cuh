@@ -1,15 +1,17 @@
-// How kernels read and write tensors: in packs of 16 bytes where the layout allows, else one
+// How kernels read and write tensors: in packs of LOAD_BYTES where the layout allows, else one
 // element at a time. All arithmetic is in fp32.
 #ifndef IXB_DEVICE_PACK_CUH
 #define IXB_DEVICE_PACK_CUH
 
+#include "device/architecture.cuh"
 #include "device/launch.cuh"
 
 #include <cuda_fp16.h>
 
 namespace ixb {
 
-constexpr int PACK_BYTES = 16;
+// Tensors count as packed if they are aligned to this, whatever the width of a load.
+constexpr int PACK_BYTES = DEVICE_PACK_BYTES;
 
 // CUDA 10.2 has no such type.
 struct Bfloat {
@@ -46,18 +48,25 @@ DEVICE_INLINE void narrow(Bfloat &to, float value) {
 // clang takes a struct apart and moves each member by itself, but keeps a vector whole. nvcc has no
 // vectors, and keeps an aligned struct whole.
 #ifdef __NVCC__
-struct alignas(PACK_BYTES) Words {
-    unsigned at[4];
+template <int BYTES> struct WordsOf {
+    struct alignas(BYTES) Type {
+        unsigned at[BYTES / 4];
 
-    DEVICE_INLINE unsigned &operator[](int i) {
-        return at[i];
-    }
-    DEVICE_INLINE unsigned operator[](int i) const {
-        return at[i];
-    }
+        DEVICE_INLINE unsigned &operator[](int i) {
+            return at[i];
+        }
+        DEVICE_INLINE unsigned operator[](int i) const {
+            return at[i];
+        }
+    };
 };
 #else
-using Words = unsigned __attribute__((vector_size(PACK_BYTES), may_alias));
+template <int BYTES> struct WordsOf;
+template <> struct WordsOf<4> { using Type = unsigned __attribute__((vector_size(4), may_alias)); };
+template <> struct WordsOf<8> { using Type = unsigned __attribute__((vector_size(8), may_alias)); };
+template <> struct WordsOf<16> {
+    using Type = unsigned __attribute__((vector_size(16), may_alias));
+};
 #endif
 
 template <class To, class From> DEVICE_INLINE To same_bits(From from) {
@@ -76,8 +85,9 @@ template <> struct BitsOf<float> { using Type = unsigned; };
 template <class T, int N> struct Pack {
     using Element = T;
     using Bits = typename BitsOf<T>::Type;
-    static constexpr int WIDTH = N, PER_WORD = 4 / sizeof(T), PER_PIECE = PACK_BYTES / sizeof(T);
-    Words pieces[N / PER_PIECE];
+    static constexpr int WIDTH = N, PER_WORD = 4 / sizeof(T);
+    static constexpr int PER_PIECE = N * sizeof(T) < LOAD_BYTES ? N : LOAD_BYTES / sizeof(T);
+    typename WordsOf<PER_PIECE * sizeof(T)>::Type pieces[N / PER_PIECE];
 
     DEVICE_INLINE T get(int i) const {
         const unsigned word = pieces[i / PER_PIECE][i % PER_PIECE / PER_WORD];
@@ -110,6 +120,8 @@ template <class T> struct Pack<T, 1> {
         to->element = element;
     }
 };
+
+template <class T> using WidePack = Pack<T, LOAD_BYTES / sizeof(T)>;
 
 // Packs leave and reach memory only through fetch() and copy_to(), which move them whole.
 template <class P> DEVICE_INLINE P fetch(const P *from) {
@@ -188,8 +200,20 @@ template <class P> struct Run {
         return run;
     }
 
+    DEVICE_INLINE typename P::Element get(int i) const {
+        return packs[i / P::WIDTH].get(i % P::WIDTH);
+    }
+
     DEVICE_INLINE float operator[](int i) const {
-        return widen(packs[i / P::WIDTH].get(i % P::WIDTH));
+        return widen(get(i));
+    }
+
+    DEVICE_INLINE Run with_zeros_from(int end) const {
+        Run run = {};
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            run.packs[i / P::WIDTH].set(i % P::WIDTH, i < end ? get(i) : typename P::Element());
+        return run;
     }
 };
 
@@ -232,7 +256,7 @@ bool whole_packs(const op_call *call, int64_t length, Tensors... tensors) {
 }
 
 template <class T, class Queue> cudaError_t with_width(bool wide, Queue queue) {
-    return wide ? queue(Pack<T, PACK_BYTES / sizeof(T)>()) : queue(Pack<T, 1>());
+    return wide ? queue(WidePack<T>()) : queue(Pack<T, 1>());
 }
 
 // Calls `queue` with a pack of the call's type; only the pack's type matters.

@@ -1,29 +1,15 @@
-// A block takes 64 query rows of one sequence that share a KV head; a row is one head of one token.
-// It walks the context 64 positions at a time with a running softmax, so it needs no memory of its
-// own. Both products go through slabs, and the sums stay in registers.
-//
-// A position whose block number is outside the cache is left out of the softmax.
-#include "device/cache.cuh"
+// The portable prefill: 64 rows by 64 positions at a time. Both products go through slabs, and the
+// sums stay in registers.
 #include "device/collective.cuh"
-#include "device/sequences.cuh"
+#include "device/prefill.cuh"
 #include "device/slab.cuh"
-#include "device/softmax.cuh"
 
 namespace ixb {
 
+static_assert(PREFILL_THREADS == SLAB_THREADS, "the block stages one slab");
 constexpr int PREFILL_POSITIONS = SLAB_ROWS;
 constexpr int POSITION_SLABS = PREFILL_POSITIONS / SLAB_DEPTH;
 constexpr int HEAD_PATCHES = DEVICE_MAX_HEAD_SIZE / SLAB_ROWS;
-
-struct PrefillJob {
-    Rows output, query, block_tables;
-    const int *context_lens;
-    const float *slopes; // optional
-    Batch batch;
-    Cache cache;
-    float scale;
-    int kv_heads, heads_per_kv, max_context_len;
-};
 
 struct PrefillShared {
     Slab operands[POSITION_SLABS]; // queries and keys, and later values
@@ -34,49 +20,30 @@ struct PrefillShared {
 
 template <class P> struct PrefillBlock {
     using T = typename P::Element;
+    using Shared = PrefillShared;
+    static constexpr int ROWS = SLAB_ROWS;
 
+    const QueryTile tile;
     const PrefillJob &job;
     PrefillShared &shared;
     const SlabShare share;
-    const int sequence, kv_head, first_row, rows;
-    const TokenRange tokens;
-    const int past;               // positions before the first query's
     float max[PATCH], sum[PATCH]; // each thread sums its own columns until the end
     Patch totals[HEAD_PATCHES];
 
-    DEVICE_INLINE PrefillBlock(const PrefillJob &whole, PrefillShared &memory, int seq,
-                               TokenRange range, int head, int tile)
-        : job(whole), shared(memory), share((int)threadIdx.x), sequence(seq), kv_head(head),
-          first_row(tile * SLAB_ROWS),
-          rows(least(range.count * whole.heads_per_kv - first_row, SLAB_ROWS)), tokens(range),
-          past(clamped(whole.context_lens[seq], 0, whole.max_context_len) - range.count),
+    DEVICE_INLINE PrefillBlock(const QueryTile &own, PrefillShared &memory)
+        : tile(own), job(own.job), shared(memory), share((int)threadIdx.x),
           max{-INFINITY, -INFINITY, -INFINITY, -INFINITY}, sum{}, totals{} {}
 
-    // A row past the last stands for the last.
-    DEVICE_INLINE int token_of(int row) const {
-        return (first_row + least(row, rows - 1)) / job.heads_per_kv;
-    }
-
-    DEVICE_INLINE int head_of(int row) const {
-        return kv_head * job.heads_per_kv + (first_row + least(row, rows - 1)) % job.heads_per_kv;
-    }
-
-    DEVICE_INLINE T *row_of(Rows tensor, int row) const {
-        return tensor.row<T>(tokens.first + token_of(row)) + head_of(row) * job.cache.head_size;
-    }
-
     DEVICE_INLINE void look_up(int first, int end) const {
-        const int at = (int)threadIdx.x, size = job.cache.block_size;
+        const int at = (int)threadIdx.x;
         if (at >= PREFILL_POSITIONS)
             return;
-        const int block =
-            first + at < end ? job.block_tables.row<int>(sequence)[(first + at) / size] : -1;
-        shared.block[at] = block >= 0 && block < job.cache.blocks ? block : -1;
-        shared.slot[at] = (first + at) % size;
+        shared.block[at] = tile.block_of(first + at, end);
+        shared.slot[at] = (first + at) % job.cache.block_size;
     }
 
     DEVICE_INLINE const T *head_in(Rows cache, int position) const {
-        return cache.row<T>(shared.block[position]) + job.cache.head_start(kv_head);
+        return tile.head_in<T>(cache, shared.block[position]);
     }
 
     DEVICE_INLINE Run<P> key_run(int position, int first) const {
@@ -90,13 +57,13 @@ template <class P> struct PrefillBlock {
     }
 
     DEVICE_INLINE void score(Patch &scores) const {
-        const T *query = row_of(job.query, share.staged_row);
+        const T *query = tile.row_of<T>(job.query, share.staged_row);
         for (int depth = 0; depth < job.cache.head_size; depth += SLAB_DEPTH) {
             const int first = depth + share.staged_depth;
             shared.operands[0].stage(share, Run<P>::of(query, first, job.cache.head_size));
             shared.operands[1].stage(share, key_run(share.staged_row, first));
             __syncthreads();
-            if (share.patch_row < rows)
+            if (share.patch_row < tile.rows)
                 add_slabs(shared.operands[0], shared.operands[1], share, scores);
             __syncthreads();
         }
@@ -106,8 +73,8 @@ template <class P> struct PrefillBlock {
     DEVICE_INLINE void soften(Patch &scores, int first) {
 #pragma unroll
         for (int r = 0; r < PATCH; r++) {
-            const int own_position = past + token_of(share.patch_row + r);
-            const float slope = job.slopes ? job.slopes[head_of(share.patch_row + r)] : 0.0f;
+            const int own_position = tile.position_of(share.patch_row + r);
+            const float slope = tile.slope_of(share.patch_row + r);
             float top = max[r];
 #pragma unroll
             for (int c = 0; c < PATCH; c++) {
@@ -179,7 +146,7 @@ template <class P> struct PrefillBlock {
                 stage_values(shared.operands[slab], slab * SLAB_DEPTH, patch * SLAB_ROWS);
             __syncthreads();
 #pragma unroll 1
-            for (int slab = 0; share.patch_row < rows && slab < POSITION_SLABS; slab++)
+            for (int slab = 0; share.patch_row < tile.rows && slab < POSITION_SLABS; slab++)
                 add_slabs(shared.weights[slab], shared.operands[slab], share, totals[patch]);
             __syncthreads();
         }
@@ -189,18 +156,18 @@ template <class P> struct PrefillBlock {
 #pragma unroll
         for (int r = 0; r < PATCH; r++) {
             const float factor = normalised(1.0f, team_sum(sum[r], PATCHES_ACROSS));
-            T *output = row_of(job.output, share.patch_row + r);
+            T *output = tile.row_of<T>(job.output, share.patch_row + r);
 #pragma unroll
             for (int at = 0; at < HEAD_PATCHES * PATCH; at++) {
                 const int element = at / PATCH * SLAB_ROWS + share.patch_column + at % PATCH;
-                if (share.patch_row + r < rows && element < job.cache.head_size)
+                if (share.patch_row + r < tile.rows && element < job.cache.head_size)
                     narrow(output[element], totals[at / PATCH][r][at % PATCH] * factor);
             }
         }
     }
 
     DEVICE_INLINE void run() {
-        const int end = past + token_of(rows - 1) + 1;
+        const int end = tile.seen();
         for (int first = 0; first < end; first += PREFILL_POSITIONS) {
             look_up(first, end);
             __syncthreads();
@@ -213,48 +180,13 @@ template <class P> struct PrefillBlock {
     }
 };
 
-// A sequence's last tiles see the most positions, so they start first.
-template <class P>
-__global__ void __launch_bounds__(SLAB_THREADS) prefill_attention_kernel(PrefillJob job) {
-    __shared__ PrefillShared shared;
-    for (int sequence = (int)blockIdx.y; sequence < job.batch.sequences;
-         sequence += (int)gridDim.y) {
-        const TokenRange tokens = job.batch.tokens_of(sequence);
-        const int tiles = divide_up(tokens.count * job.heads_per_kv, SLAB_ROWS);
-        for (int at = (int)blockIdx.x; at < tiles * job.kv_heads; at += (int)gridDim.x)
-            PrefillBlock<P>(job, shared, sequence, tokens, at % job.kv_heads,
-                            tiles - 1 - at / job.kv_heads)
-                .run();
-    }
-}
-
-static PrefillJob prefill_job(const op_call *call) {
-    const prefill_attention_args &args = call->prefill_attention;
-    PrefillJob job = {};
-    job.output = rows_of(args.output);
-    job.query = rows_of(args.query);
-    job.block_tables = rows_of(args.block_tables);
-    job.context_lens = (const int *)args.context_lens.data;
-    job.slopes = (const float *)args.alibi_slopes.data;
-    job.batch = batch_of(args.starts, args.query);
-    job.cache = cache_of(call, args.cache);
-    job.scale = (float)args.scale;
-    job.kv_heads = (int)args.cache.kv_heads;
-    job.heads_per_kv = (int)args.query.shape[1] / job.kv_heads;
-    job.max_context_len = (int)args.max_context_len;
-    return job;
-}
-
 } // namespace ixb
 
 int device_queue_prefill_attention(const op_call *call) {
     using namespace ixb;
     const PrefillJob job = prefill_job(call);
-    const int64_t tiles =
-        divide_up(call->prefill_attention.max_query_len * job.heads_per_kv, SLAB_ROWS);
-    const dim3 grid(grid_axis(tiles * job.kv_heads), grid_axis(job.batch.sequences));
     const bool wide = has_whole_packs(call, job.cache) && starts_on_packs(job.query);
     return with_pack(call, wide, [&](auto pack) {
-        return launch(call, prefill_attention_kernel<decltype(pack)>, grid, SLAB_THREADS, job);
+        return queue_prefill<PrefillBlock<decltype(pack)>>(call, job);
     });
 }

@@ -6,10 +6,11 @@
 #   IXB_DEVICE_OPTIONS       the flags that our kernels add to those
 #   IXB_DEVICE_STANDARD      their C++ standard, as a number
 #   IXB_DEVICE_LIBRARIES     GEMM libraries to link
-#   IXB_DEVICE_FEATURES      any of cuinfer, cublas and bf16
+#   IXB_DEVICE_FEATURES      any of cuinfer, cublas, bf16 and ivcore11
 #   IXB_DEVICE_MOVES         whether moves.cu compiles, for the memory that the vendor takes
 
 include(BridgeDeviceSources)
+include("${CMAKE_CURRENT_LIST_DIR}/matrix.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/needs.cmake")
 
 # _ixbridge_device_links(<out reason> <target> <function>...): "" if all probe-link. They are C
@@ -161,7 +162,9 @@ function(_ixbridge_probe_device)
     if(reason STREQUAL "")
       _ixbridge_device_kernel_options(options)
       _ixbridge_device_probe_gemm()
-      _ixbridge_device_probe_kernels(${ARGN})
+      _ixbridge_device_architecture_features()
+      _ixbridge_device_probe_matrix(ids ${ARGN})
+      _ixbridge_device_probe_kernels(${ids})
     endif()
     _ixbridge_device_require_chosen("${reason}")
   endif()

@@ -272,7 +272,7 @@ static void shrink_group_gemm(const struct op_call *call, struct likeness *like)
     int64_t depth = args->weights.shape[2];
     shape->topk = 1;
     like->flag = args->may_skip;
-    if (!device_library_pays(rows, experts, width, depth)) {
+    if (!device_library_pays(DEVICE_PORTABLE, call->type, rows, experts, width, depth)) {
         shape->experts = like_least(experts, MOST_EXPERTS);
         shape->tokens = shrink_entries(rows, experts, shape->experts);
         shrink_weights(call, shape, shape->tokens, 1, width, depth);
@@ -282,7 +282,8 @@ static void shrink_group_gemm(const struct op_call *call, struct likeness *like)
     shape->intermediate = like_width(width, 512);
     shape->hidden = like_width(depth, 512);
     shape->tokens = ROWS_AN_EXPERT * shape->experts;
-    while (!device_library_pays(shape->tokens, shape->experts, shape->intermediate, shape->hidden))
+    while (!device_library_pays(DEVICE_PORTABLE, call->type, shape->tokens, shape->experts,
+                                shape->intermediate, shape->hidden))
         shape->tokens += shape->tokens / 4;
 }
 

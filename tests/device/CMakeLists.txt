@@ -4,6 +4,7 @@ endif()
 
 ixbridge_pytest(device_build EARLY test_build.py test_subset.py)
 ixbridge_pytest(device_nvcc test_nvcc.py)
+ixbridge_pytest(device_matrix test_matrix.py)
 ixbridge_pytest(device_gpu test_gpu.py)
 
 if(NOT CMAKE_CXX_COMPILER_LOADED)
@@ -33,7 +34,8 @@ add_library(device_under_test STATIC
             compare.c tensors.c "${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp" ${host}
             "${bridge}/device/entries.c" "${bridge}/core/capture.c" "${bridge}/core/error.c"
             "${bridge}/core/scratch.c")
-target_include_directories(device_under_test PUBLIC include "${bridge}" "${bridge}/include")
+target_include_directories(device_under_test PUBLIC both_makes include "${bridge}"
+                                                    "${bridge}/include")
 target_compile_definitions(
   device_under_test
   PUBLIC IXB_DEVICE_MAX_GRID_AXIS=64
@@ -46,7 +48,8 @@ ixbridge_sanitize(device_under_test)
 # Line numbers are enough for a report, and full debug information doubles the compile.
 target_compile_options(device_under_test PRIVATE -g1 -Wno-unknown-pragmas)
 
-foreach(area IN ITEMS attention costs experts gemm moves prefill recurrent routing rows runtime)
+foreach(area IN ITEMS attention costs experts gemm moves prefill recurrent routing rows runtime
+                      traffic)
   ixbridge_unit_test(device_${area} SOURCES test_${area}.c LIBRARIES device_under_test)
 endforeach()
 ixbridge_unit_test(device_banks SOURCES test_banks.cpp LIBRARIES device_under_test)

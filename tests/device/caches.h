@@ -41,13 +41,14 @@ static inline void in_both_layouts(void (*check)(enum kv_layout layout)) {
     check(KV_HND);
 }
 
-/* NaN from slot `first` on, in the first block of a 16-bit cache with one head of size 8. */
+/* NaN from slot `first` on, in the first block of a 16-bit cache with one head. */
 static inline void fill_stale_slots(const struct kv_cache *cache, enum kv_layout layout,
                                     int first) {
-    for (int at = 0; at < 8 * cache->block_size; at++) {
-        if (at / 8 >= first)
+    const int64_t size = cache->head_size, slots = cache->block_size;
+    for (int at = 0; at < size * slots; at++) {
+        if ((layout == KV_STD ? at / 8 % slots : at / size) >= first)
             element_set(cache->keys.data, cache->keys.type, at, NAN);
-        if ((layout == KV_STD ? at % cache->block_size : at / 8) >= first)
+        if ((layout == KV_STD ? at % slots : at / size) >= first)
             element_set(cache->values.data, cache->values.type, at, NAN);
     }
 }

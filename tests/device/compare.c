@@ -1,17 +1,15 @@
 #include "compare.h"
 
 #include "core/dispatch.h"
-#include "device/picked.h"
 
 #include <math.h>
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DECLARE(op) extern const struct op_kernel host_##op, device_##op;
+#define DECLARE(op) extern const struct op_kernel host_##op;
 HOST_AND_DEVICE(DECLARE)
-extern const struct op_kernel composed_fused_moe_forward, composed_fused_experts,
-    device_fused_experts;
+extern const struct op_kernel composed_fused_moe_forward, composed_fused_experts;
 
 #define PAIR(op) [OP_##op] = {#op, &host_##op, &device_##op},
 static const struct {
@@ -43,15 +41,23 @@ const char *ixb_operator_name(size_t index) {
     return operators[index].name;
 }
 
+static const struct op_kernel *in_use[OPERATOR_COUNT];
+
+void use_candidate(enum operator_id op, const struct op_kernel *kernel) {
+    in_use[op] = kernel;
+}
+
 const struct op_kernel *device_kernel(enum operator_id op) {
-    return operators[op].device;
+    return in_use[op] ? in_use[op] : operators[op].device;
 }
 
 /* For the stages of composed operators. */
 ixb_status dispatch(const struct op_call *call) {
-    const struct op_kernel *device = operators[call->op].device;
-    bool stays = call->device.device_type != IXB_DEVICE_CPU && !device->declines(call);
-    return (stays ? device : operators[call->op].host)->run(call, 0);
+    const struct op_kernel *route[] = {device_kernel(call->op), operators[call->op].device};
+    for (int at = 0; at < COUNT_OF(route) && call->device.device_type != IXB_DEVICE_CPU; at++)
+        if (!route[at]->declines(call))
+            return route[at]->run(call, 0);
+    return operators[call->op].host->run(call, 0);
 }
 
 int64_t wild_index(int which, enum element_type type, int64_t table_size) {
@@ -131,15 +137,11 @@ static void compare_span(const struct op_call *call, const struct way *way, int 
     }
 }
 
-/* The host must not look at device memory. Host memory that a call names stays readable. */
-static void hide_device_memory(const struct op_call *call, bool hidden) {
-    const struct view *counts = &call->group_gemm.counts;
-    for (int at = 0; at < span_count; at++) {
-        if (call->op == OP_group_gemm && counts->on_host && spans[at].data == counts->data)
-            continue;
+/* The host must not look at device memory. */
+static void hide_device_memory(bool hidden) {
+    for (int at = 0; at < span_count; at++)
         (hidden ? __asan_poison_memory_region
                 : __asan_unpoison_memory_region)(spans[at].data, bytes_of(&spans[at]));
-    }
 }
 
 static void run_device(const struct op_call *call) {
@@ -152,9 +154,9 @@ static void run_device(const struct op_call *call) {
 static void run_from_graph(const struct op_call *call) {
     cudaGraph_t graph;
     assert_int_equal(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    hide_device_memory(call, true);
+    hide_device_memory(true);
     run_device(call);
-    hide_device_memory(call, false);
+    hide_device_memory(false);
     assert_int_equal(cudaStreamEndCapture(stream, &graph), cudaSuccess);
     assert_int_equal(cudaSetDevice(1), cudaSuccess);
     assert_int_equal(emulation_replay(graph), cudaSuccess);
@@ -202,7 +204,8 @@ static void expect_in_ways(const struct op_call *call, int way_count) {
 }
 
 void expect_from_device(const struct op_call *call) {
-    expect_in_ways(call, COUNT_OF(ways));
+    bool declines_graph = call->op == OP_group_gemm && call->group_gemm.counts.on_host;
+    expect_in_ways(call, COUNT_OF(ways) - declines_graph);
 }
 
 void expect_from_device_in_one_way(const struct op_call *call) {
@@ -224,6 +227,28 @@ void expect_work(struct op_call call, unsigned launches, unsigned library_gemms,
     assert_int_equal(emulation_counts.launches, launches);
     assert_int_equal(emulation_counts.library_gemms, library_gemms);
     assert_int_equal(emulation_counts.synchronisations, waits);
+    tensors_free();
+}
+
+int use_matrix_units(void **state) {
+    (void)state;
+    use_candidate(OP_group_gemm, &device_group_gemm_matrix);
+    use_candidate(OP_fused_experts, &device_fused_experts_matrix);
+    use_candidate(OP_prefill_attention, &device_prefill_attention_matrix);
+    emulation_counts.matrix_instructions = 0;
+    return 0;
+}
+
+int leave_matrix_units(void **state) {
+    (void)state;
+    memset(in_use, 0, sizeof in_use);
+    return 0;
+}
+
+void expect_decline(struct op_call call, const char *words) {
+    const char *reason = device_kernel(call.op)->declines(&call);
+    if (!reason || !strstr(reason, words))
+        fail_msg("the reason is \"%s\", without \"%s\"", reason ? reason : "", words);
     tensors_free();
 }
 

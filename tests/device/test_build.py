@@ -63,7 +63,8 @@ def corex4(tmp_path_factory):
 @pytest.mark.long
 def test_values_with_cublas_and_warps_of_32(corex4):
     python = host.need_torch(host.NEW_PYTHON)
-    toolkits.run_values(python, corex4.library, env={"IXBRIDGE_TEST_WARP_SIZE": 32})
+    # Iluvatar's matrix instruction is for 64 lanes. The unit tests have NVIDIA's, for 32.
+    toolkits.run_values(python, corex4.library, env={"IXBRIDGE_TEST_WARP_SIZE": 32}, but="matrix")
 
 
 def test_the_library_has_its_device_code_and_needs_no_cxx_runtime(corex4):
@@ -100,15 +101,17 @@ def test_one_row_goes_to_the_library_only_if_a_trial_finds_that_faster(corex4, t
 def benchmark(build, *operators, card):
     script = host.SOURCE / "tests/benchmarks/device.py"
     command = [host.need_torch(host.NEW_PYTHON), script, build.library, *operators]
-    command += ["--emulated", "--repeats=1", "--turns=1", "--tokens=1"]
+    command += ["--emulated", "--repeats=1", "--turns=1", "--tokens=1", "--provider=device"]
     return host.run(*command, env={"IXBRIDGE_TEST_CARD_ARCH": card}, check=False)
 
 
 def test_the_benchmark_times_every_operator(corex4):
     done = benchmark(corex4, card="ivcore20")
-    timed = re.findall(r"^(\w+) .* us\) +[12]x \w+$", done.stdout, re.MULTILINE)
+    timed = re.findall(r"^(\w+) .* us +[\d.]+x \w+ +\d+% \w+ +\S+$", done.stdout, re.MULTILINE)
     assert set(timed) == set(corex4.providers), done.stderr
     assert timed.count("linear") == timed.count("gated_delta_rule") == 2, done.stderr
+    assert timed.count("prefill_attention") == 4, done.stdout
+    assert "attention has no fused peer" not in done.stdout
 
 
 def test_code_for_another_card_fails_with_the_fix(corex4):
@@ -134,7 +137,7 @@ def test_a_gemm_library_that_cannot_serve_is_left_out(tmp_path):
     said = " ".join(build.output.split())
     assert "without cuinfer" in said
     assert "too old" in said.partition("without cublas")[2]
-    assert "-DIXB_DEVICE_" not in toolkits.build_kernels(build)
+    assert set(re.findall(r"-DIXB_DEVICE_(\w+)", toolkits.build_kernels(build))) == {"IVCORE11"}
 
 
 def test_a_rejected_kernel_goes_to_the_next_provider_with_the_error(tmp_path):

@@ -18,15 +18,13 @@ static const int64_t CHUNK = 4096, CONTEXT = 131072, VOCABULARY = 248320;
 #define INDICES(...) BLANK(ELEMENT_I32, __VA_ARGS__)
 
 static int only_count(void **state) {
-    (void)state;
     emulation_settings.only_counts = true;
-    return 0;
+    return use_matrix_units(state);
 }
 
 static int run_again(void **state) {
-    (void)state;
     emulation_settings.only_counts = false;
-    return 0;
+    return leave_matrix_units(state);
 }
 
 /* The router is among the launches. */
@@ -76,6 +74,28 @@ static void cublas_10_stages_its_sums_in_bands(void **state) {
     expect_work(call, 2 * 4, 4, 0);
 }
 
+/* No library takes rows that lie 2^31 elements apart. */
+static void a_large_product_that_no_library_takes_gives_way(void **state) {
+    (void)state;
+    struct op_call call = linear_call(CHUNK, HIDDEN);
+    assert_false(device_linear.is_slow(&call));
+    call.linear.input.stride[0] = (int64_t)1 << 31;
+    assert_true(device_linear.is_slow(&call));
+    call.linear.input.shape[0] = 8;
+    assert_false(device_linear.is_slow(&call));
+
+    call.op = OP_group_gemm;
+    call.group_gemm = (struct group_gemm_args){.output = HALVES(CHUNK * TOPK, INTERMEDIATE),
+                                               .input = HALVES(CHUNK * TOPK, HIDDEN),
+                                               .weights = HALVES(EXPERTS, INTERMEDIATE, HIDDEN),
+                                               .counts = INDICES(EXPERTS)};
+    assert_false(device_group_gemm.is_slow(&call));
+    call.group_gemm.input.stride[0] = (int64_t)1 << 31;
+    assert_true(device_group_gemm.is_slow(&call));
+    assert_false(device_group_gemm_matrix.is_slow(&call));
+    tensors_free();
+}
+
 static void check_attention(enum kv_layout layout) {
     const struct shape heads = {1, 4, 256, 16};
     const int64_t blocks = CONTEXT / heads.block_size;
@@ -91,6 +111,15 @@ static void check_attention(enum kv_layout layout) {
         .max_query_len = CHUNK,
         .max_context_len = CONTEXT,
     };
+    assert_null(device_kernel(call.op)->declines(&call));
+    assert_false(device_prefill_attention_matrix.is_slow(&call));
+    assert_true(device_prefill_attention.is_slow(&call));
+    struct op_call other = call;
+    other.prefill_attention.query.shape[0] = 16;
+    assert_false(device_prefill_attention.is_slow(&other));
+    other = call;
+    other.type = ELEMENT_F32;
+    assert_false(device_prefill_attention.is_slow(&other));
     expect_work(call, 1, 0, 0);
     assert_int_equal(emulation_counts.allocations, 0);
 
@@ -108,6 +137,8 @@ static void check_attention(enum kv_layout layout) {
 
 static void attention_takes_one_launch_and_a_split_context_two(void **state) {
     (void)state;
+    in_both_layouts(check_attention);
+    use_candidate(OP_prefill_attention, NULL);
     in_both_layouts(check_attention);
 }
 
@@ -240,6 +271,7 @@ int main(void) {
         COUNTED(each_half_of_a_delta_net_takes_one_launch),
         COUNTED(one_row_stays_on_our_own_kernel),
         COUNTED(cublas_10_stages_its_sums_in_bands),
+        COUNTED(a_large_product_that_no_library_takes_gives_way),
         COUNTED(a_moe_layer_takes_few_launches_and_no_wait),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);

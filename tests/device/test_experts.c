@@ -58,6 +58,40 @@ static void many_experts_match(void **state) {
     }
 }
 
+/* Five of the experts get all the rows. */
+static void matrix_experts_match(void **state) {
+    (void)state;
+    const struct layer sizes[] = {{70, 8, 65, 136, 72}, {70, 8, 65, 8, 8}};
+    for (int at = 0; at < 4; at++) {
+        struct op_call call = experts_call(at % 2 ? ELEMENT_BF16 : ELEMENT_F16,
+                                           at % 3 ? PADDED : DENSE, sizes[at / 2]);
+        int32_t *ids = call.fused_experts.ids.data;
+        for (int64_t entry = 0; entry < 70 * sizes[at / 2].topk; entry++)
+            ids[entry] = entry < WILD_COUNT ? -1 : ids[entry] / 16 * 16;
+        if (at == 1)
+            call.fused_experts.output = call.fused_experts.hidden;
+        run_reference(&call);
+        for (int wild = 0; wild < WILD_COUNT; wild++)
+            ids[wild] = (int32_t)wild_index(wild, ELEMENT_I32, sizes[at / 2].experts);
+        expect_from_device_without_a_graph(&call);
+    }
+    assert_true(emulation_counts.matrix_instructions > 0);
+}
+
+static void matrix_experts_say_what_they_decline(void **state) {
+    (void)state;
+    expect_decline(experts_call(ELEMENT_F32, DENSE, (struct layer){9, 1, 1, 8, 8}), "fp32");
+    expect_decline(experts_call(ELEMENT_F16, DENSE, (struct layer){8, 1, 1, 8, 8}), "8 rows");
+    expect_decline(experts_call(ELEMENT_F16, DENSE, (struct layer){9, 1, 1, 8, 4}), "of 8");
+    struct op_call call = experts_call(ELEMENT_F16, DENSE, (struct layer){40, 1, 1, 8, 8});
+    assert_true(device_fused_experts_matrix.is_slow(&call));
+    call = experts_call(ELEMENT_F16, DENSE, (struct layer){2600, 1, 65, 8, 8});
+    assert_false(device_fused_experts_matrix.is_slow(&call));
+    assert_string_equal(device_fused_experts.declines(&call),
+                        "large experts, which suit a GEMM library");
+    tensors_free();
+}
+
 static void wild_ids_add_nothing(void **state) {
     (void)state;
     for (int at = 1; at < COUNT_OF(layers); at++) {
@@ -115,6 +149,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(experts_match),
         cmocka_unit_test(many_experts_match),
+        ON_MATRIX_UNITS(matrix_experts_match),
+        ON_MATRIX_UNITS(matrix_experts_say_what_they_decline),
         cmocka_unit_test(wild_ids_add_nothing),
         cmocka_unit_test(a_few_large_experts_go_to_a_library),
         cmocka_unit_test(experts_in_a_graph_say_why_they_have_no_scratch),

@@ -121,39 +121,42 @@ static void group_gemm_takes_1024_experts(void **state) {
     expect_same_as_host(&call);
 }
 
+static void check_wild_groups(int rows) {
+    const struct {
+        int32_t given[4], meant[4];
+    } cases[] = {
+        {{INT32_MIN, 3, INT32_MAX, INT32_MAX}, {0, 3, rows - 3, 0}},
+        {{-4, rows + 4, 0, 0}, {0, rows, 0, 0}},
+        {{2, 5, -1, 0}, {2, 5, 0, rows - 7}},
+    };
+    for (int at = 0; at < COUNT_OF(cases); at++) {
+        struct op_call call =
+            group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, false);
+        memcpy(call.group_gemm.counts.data, cases[at].meant, sizeof cases[at].meant);
+        run_reference(&call);
+        memcpy(call.group_gemm.counts.data, cases[at].given, sizeof cases[at].given);
+        for (int row = rows - cases[at].meant[3]; row < rows; row++)
+            row_fill(&call.group_gemm.output, row, 0);
+        expect_from_device(&call);
+    }
+
+    struct op_call call = group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, true);
+    int32_t *places = call.group_gemm.dst_src.data;
+    for (int at = 0; at < WILD_COUNT; at++)
+        row_fill(&call.group_gemm.output, places[at], 7);
+    run_reference(&call);
+    for (int at = 0; at < WILD_COUNT; at++) {
+        row_fill(&call.group_gemm.output, places[at], 7);
+        places[at] = (int32_t)wild_index(at, ELEMENT_I32, rows);
+    }
+    expect_from_device(&call);
+}
+
 /* Few rows reach one kernel of ours, and many the other. */
 static void wild_counts_and_places_are_contained(void **state) {
     (void)state;
-    for (int rows = 20; rows <= 100; rows += 80) {
-        const struct {
-            int32_t given[4], meant[4];
-        } cases[] = {
-            {{INT32_MIN, 3, INT32_MAX, INT32_MAX}, {0, 3, rows - 3, 0}},
-            {{-4, rows + 4, 0, 0}, {0, rows, 0, 0}},
-            {{2, 5, -1, 0}, {2, 5, 0, rows - 7}},
-        };
-        for (int at = 0; at < COUNT_OF(cases); at++) {
-            struct op_call call =
-                group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, false);
-            memcpy(call.group_gemm.counts.data, cases[at].meant, sizeof cases[at].meant);
-            run_reference(&call);
-            memcpy(call.group_gemm.counts.data, cases[at].given, sizeof cases[at].given);
-            for (int row = rows - cases[at].meant[3]; row < rows; row++)
-                row_fill(&call.group_gemm.output, row, 0);
-            expect_from_device(&call);
-        }
-
-        struct op_call call = group_call(ELEMENT_BF16, DENSE, (struct sizes){rows, 8, 16}, 4, true);
-        int32_t *places = call.group_gemm.dst_src.data;
-        for (int at = 0; at < WILD_COUNT; at++)
-            row_fill(&call.group_gemm.output, places[at], 7);
-        run_reference(&call);
-        for (int at = 0; at < WILD_COUNT; at++) {
-            row_fill(&call.group_gemm.output, places[at], 7);
-            places[at] = (int32_t)wild_index(at, ELEMENT_I32, rows);
-        }
-        expect_from_device(&call);
-    }
+    check_wild_groups(20);
+    check_wild_groups(100);
 }
 
 static void work_goes_where_the_manual_says(void **state) {
@@ -178,16 +181,129 @@ static void work_goes_where_the_manual_says(void **state) {
 }
 
 /* Each expert's product is large enough for a library, were they fewer. */
-static void many_experts_need_no_library_and_no_wait(void **state) {
-    (void)state;
+static void check_many_experts(enum element_type type) {
     const struct sizes prefill = {4096, 16, 16};
-    expect_work(group_call(ELEMENT_F16, DENSE, prefill, 256, true), 2, 0, 0);
-    struct op_call call = group_call(ELEMENT_F16, DENSE, prefill, 256, true);
+    expect_work(group_call(type, DENSE, prefill, 256, true), 2, 0, 0);
+    struct op_call call = group_call(type, DENSE, prefill, 256, true);
     call.group_gemm.counts.on_host = true;
     expect_work(call, 3, 0, 0);
 }
 
-extern IXB_KERNEL(device_linear_library);
+static void many_experts_need_no_library_and_no_wait(void **state) {
+    (void)state;
+    check_many_experts(ELEMENT_F16);
+    use_candidate(OP_group_gemm, NULL);
+    check_many_experts(ELEMENT_F32);
+}
+
+static struct op_call equal_groups(enum element_type type, int experts, int each) {
+    struct op_call call =
+        group_call(type, DENSE, (struct sizes){(int64_t)experts * each, 16, 16}, experts, false);
+    for (int expert = 0; expert < experts; expert++)
+        ((int32_t *)call.group_gemm.counts.data)[expert] = each;
+    return call;
+}
+
+static void without_matrix_kernels_many_large_experts_go_to_a_library(void **state) {
+    (void)state;
+    expect_work(equal_groups(ELEMENT_F16, 100, 16), 1 + 100, 100, 1);
+    expect_work(equal_groups(ELEMENT_F16, 100, 15), 2, 0, 0);
+}
+
+static void only_the_last_expert_may_give_a_library_odd_rows_of_bf16(void **state) {
+    (void)state;
+    struct op_call call = equal_groups(ELEMENT_BF16, 5, 17);
+    run_reference(&call);
+    emulation_counts = (struct emulation_counts){0};
+    expect_from_device_in_one_way(&call);
+    assert_int_equal(emulation_counts.library_gemms, 5);
+    assert_int_equal(emulation_counts.odd_library_gemms, 1);
+}
+
+static void a_third_candidate_gives_a_library_even_rows(void **state) {
+    (void)state;
+    use_candidate(OP_linear, &device_linear_even_rows);
+    for (int spacing = 0; spacing < SPACING_COUNT; spacing++) {
+        struct op_call call =
+            linear_call(ELEMENT_BF16, spacing, (struct sizes){9, 24, 40}, spacing % 2);
+        emulation_counts = (struct emulation_counts){0};
+        expect_same_as_host(&call);
+        assert_true(emulation_counts.library_gemms > 0 || spacing == FAR);
+        assert_int_equal(emulation_counts.odd_library_gemms, 0);
+    }
+    expect_decline(linear_call(ELEMENT_BF16, DENSE, (struct sizes){10, 8, 8}, false), "odd");
+    expect_decline(linear_call(ELEMENT_BF16, DENSE, (struct sizes){7, 8, 8}, false), "above 8");
+    expect_decline(linear_call(ELEMENT_F16, DENSE, (struct sizes){9, 8, 8}, false), "bf16");
+    use_candidate(OP_linear, NULL);
+}
+
+/* Several tiles each way, and edges that fill none. */
+static void matrix_groups_match(void **state) {
+    (void)state;
+    const enum spacing spacings[] = {DENSE, PADDED};
+    for (int at = 0; at < 4; at++) {
+        const struct sizes sizes = {530, at < 2 ? 136 : 8, at < 2 ? 72 : 200};
+        struct op_call call =
+            group_call(at % 2 ? ELEMENT_BF16 : ELEMENT_F16, spacings[at / 2], sizes, 65, at % 3);
+        int32_t *counts = memset(call.group_gemm.counts.data, 0, 65 * sizeof *counts);
+        counts[0] = 1;
+        counts[7] = 33;
+        counts[8] = 64;
+        counts[64] = 432;
+        call.group_gemm.counts.on_host = at == 2;
+        expect_same_as_host(&call);
+    }
+    struct op_call call = group_call(ELEMENT_F16, FAR, (struct sizes){20, 8, 16}, 2, true);
+    expect_same_as_host(&call);
+    assert_true(emulation_counts.matrix_instructions > 0);
+}
+
+/* Must come before any test that fills the pool. */
+static void groups_need_no_scratch(void **state) {
+    (void)state;
+    const size_t memory = emulation_settings.memory;
+    emulation_settings.memory = 0;
+    for (int at = 0; at < 4; at++) {
+        use_candidate(OP_group_gemm, at < 2 ? &device_group_gemm_matrix : NULL);
+        struct op_call call = group_call(ELEMENT_F16, DENSE, (struct sizes){30, 8, 16}, 3, true);
+        call.group_gemm.counts.on_host = at % 2;
+        expect_same_as_host(&call);
+    }
+    emulation_settings.memory = memory;
+    assert_int_equal(emulation_counts.allocations, 0);
+}
+
+static void matrix_groups_contain_wild_indices(void **state) {
+    (void)state;
+    check_wild_groups(40);
+    assert_true(emulation_counts.matrix_instructions > 0);
+}
+
+static void matrix_groups_say_what_they_decline(void **state) {
+    (void)state;
+    const struct sizes fit = {20, 8, 8};
+    expect_decline(group_call(ELEMENT_F32, DENSE, fit, 2, false), "fp32");
+    expect_decline(group_call(ELEMENT_F16, ODD, fit, 2, false), "16 bytes");
+    expect_decline(group_call(ELEMENT_F16, PADDED, (struct sizes){20, 8, 12}, 2, false),
+                   "multiple of 8");
+    expect_decline(group_call(ELEMENT_F16, DENSE, (struct sizes){16, 8, 8}, 2, false), "8 rows");
+}
+
+/* A graph cannot wait for the counts that a library needs, and would not read the host's again. */
+static void in_a_graph_large_experts_stay_and_host_counts_are_declined(void **state) {
+    (void)state;
+    struct op_call call = equal_groups(ELEMENT_F16, 2, 16);
+    cudaGraph_t graph;
+    assert_true(device_group_gemm_matrix.is_slow(&call));
+    assert_int_equal(cudaStreamBeginCapture(call.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    assert_false(device_group_gemm_matrix.is_slow(&call));
+    assert_null(device_group_gemm_matrix.declines(&call));
+    call.group_gemm.counts.on_host = true;
+    assert_non_null(device_group_gemm.declines(&call));
+    expect_decline(call, "counts on the host");
+    assert_int_equal(cudaStreamEndCapture(call.stream, &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+}
 
 static void a_second_candidate_gives_one_row_to_a_library(void **state) {
     (void)state;
@@ -245,6 +361,7 @@ static void a_graph_makes_no_library_handle(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_makes_no_library_handle),
+        ON_MATRIX_UNITS(groups_need_no_scratch),
         cmocka_unit_test(linear_matches),
         cmocka_unit_test(cublas_adds_nothing_in_16_bits),
         cmocka_unit_test(own_kernels_stride_over_both_axes),
@@ -253,7 +370,14 @@ int main(void) {
         cmocka_unit_test(wild_counts_and_places_are_contained),
         cmocka_unit_test(wide_products_reach_a_library_in_pieces),
         cmocka_unit_test(work_goes_where_the_manual_says),
-        cmocka_unit_test(many_experts_need_no_library_and_no_wait),
+        ON_MATRIX_UNITS(many_experts_need_no_library_and_no_wait),
+        ON_MATRIX_UNITS(matrix_groups_match),
+        ON_MATRIX_UNITS(matrix_groups_contain_wild_indices),
+        ON_MATRIX_UNITS(matrix_groups_say_what_they_decline),
+        ON_MATRIX_UNITS(in_a_graph_large_experts_stay_and_host_counts_are_declined),
+        cmocka_unit_test(without_matrix_kernels_many_large_experts_go_to_a_library),
+        cmocka_unit_test(only_the_last_expert_may_give_a_library_odd_rows_of_bf16),
+        cmocka_unit_test(a_third_candidate_gives_a_library_even_rows),
         cmocka_unit_test(a_second_candidate_gives_one_row_to_a_library),
         cmocka_unit_test(a_stream_that_may_be_captured_is_not_waited_for),
     };

@@ -81,8 +81,8 @@ static void heads_and_sequences_may_pass_the_grid(void **state) {
 }
 
 static void check_stale_slots(enum kv_layout layout) {
-    struct op_call call =
-        prefill_call(ELEMENT_F16, layout, DENSE, (struct shape){1, 1, 8, 16}, (int32_t[]){3}, 1, 0);
+    struct op_call call = prefill_call(ELEMENT_F16, layout, DENSE, (struct shape){1, 1, 64, 16},
+                                       (int32_t[]){3}, 1, 0);
     const struct prefill_attention_args *args = &call.prefill_attention;
     *(int32_t *)args->block_tables.data = 0;
     fill_stale_slots(&args->cache, layout, 3);
@@ -98,8 +98,8 @@ static void slots_past_the_context_may_hold_nan(void **state) {
 
 /* Too long a context, too short a one, only wild blocks, and a bound on the queries that is too
  * low. */
-static void check_wild_indices(enum kv_layout layout) {
-    const struct shape shape = {1, 8, 8, 8};
+static void check_wild_indices(enum kv_layout layout, int64_t head_size) {
+    const struct shape shape = {1, 8, head_size, 8};
     struct op_call call =
         prefill_call(ELEMENT_BF16, layout, DENSE, shape, (int32_t[]){9, 1, 2}, 3, 11);
     struct prefill_attention_args *args = &call.prefill_attention;
@@ -125,7 +125,63 @@ static void check_wild_indices(enum kv_layout layout) {
 
 static void wild_indices_are_contained(void **state) {
     (void)state;
-    in_both_layouts(check_wild_indices);
+    check_wild_indices(KV_STD, 8);
+    check_wild_indices(KV_HND, 8);
+}
+
+/* Each kernel, with several sheets of positions. Three heads fill no warp evenly. */
+static void matrix_prefill_matches(void **state) {
+    (void)state;
+    const struct shape shapes[] = {{2, 3, 64, 8}, {1, 3, 128, 24}, {1, 3, 256, 16}};
+    for (int at = 0; at < 4 * COUNT_OF(shapes); at++) {
+        const struct shape shape = shapes[at / 4];
+        const enum kv_layout layout = at / 2 % 2 ? KV_HND : KV_STD;
+        const enum spacing spacing = at % 3 == 0 ? DENSE : at % 3 == 1 ? PADDED : FAR;
+        const int32_t lengths[] = {7, 0, at % 4 == 2 ? 45 : 2};
+        struct op_call call = prefill_call(at % 2 ? ELEMENT_BF16 : ELEMENT_F16, layout, spacing,
+                                           shape, lengths, 3, (int)(8192 / shape.head_size));
+        struct prefill_attention_args *args = &call.prefill_attention;
+        if (layout == KV_HND && spacing == DENSE)
+            transpose(&args->cache);
+        if (at % 4 == at / 4)
+            args->alibi_slopes = TENSOR(ELEMENT_F32, DENSE, args->query.shape[1]);
+        expect_same_as_host(&call);
+    }
+    assert_true(emulation_counts.matrix_instructions > 0);
+}
+
+/* The portable kernel says what is left of a context that has lost every third block. */
+static void check_matrix_lost_blocks(enum kv_layout layout) {
+    struct op_call call = prefill_call(ELEMENT_F16, layout, DENSE, (struct shape){1, 2, 128, 8},
+                                       (int32_t[]){5, 1}, 2, 90);
+    const struct view *tables = &call.prefill_attention.block_tables;
+    run_reference(&call);
+    for (int at = 0; at < tables->shape[1]; at += 3)
+        ((int32_t *)tables->data)[at] = (int32_t)wild_index(at, ELEMENT_I32, BLOCKS);
+    assert_int_equal(device_prefill_attention.run(&call, 0), IXB_OK);
+    expect_from_device(&call);
+}
+
+static void matrix_prefill_contains_stale_slots_and_wild_indices(void **state) {
+    (void)state;
+    in_both_layouts(check_stale_slots);
+    in_both_layouts(check_matrix_lost_blocks);
+    check_wild_indices(KV_STD, 256);
+    check_wild_indices(KV_HND, 256);
+}
+
+static struct op_call one_token(enum element_type type, enum spacing spacing, int64_t head_size,
+                                int64_t block_size) {
+    return prefill_call(type, KV_HND, spacing, (struct shape){1, 1, head_size, block_size},
+                        (int32_t[]){1}, 1, 0);
+}
+
+static void matrix_prefill_says_what_it_declines(void **state) {
+    (void)state;
+    expect_decline(one_token(ELEMENT_F32, DENSE, 64, 8), "fp32");
+    expect_decline(one_token(ELEMENT_F16, ODD, 64, 8), "16 bytes");
+    expect_decline(one_token(ELEMENT_F16, DENSE, 96, 8), "head size");
+    expect_decline(one_token(ELEMENT_F16, DENSE, 64, 4), "block size");
 }
 
 int main(void) {
@@ -135,6 +191,9 @@ int main(void) {
         cmocka_unit_test(heads_and_sequences_may_pass_the_grid),
         cmocka_unit_test(slots_past_the_context_may_hold_nan),
         cmocka_unit_test(wild_indices_are_contained),
+        ON_MATRIX_UNITS(matrix_prefill_matches),
+        ON_MATRIX_UNITS(matrix_prefill_contains_stale_slots_and_wild_indices),
+        ON_MATRIX_UNITS(matrix_prefill_says_what_it_declines),
     };
     return cmocka_run_group_tests(tests, card_open, card_close);
 }

@@ -48,9 +48,12 @@ def build_kernels(build):
     return bridges.build(build.folder, "--target", "ixbridge_device", "--verbose").stdout
 
 
-def run_values(python, library, *runner, env=None):
+def run_values(python, library, *runner, env=None, but=None):
     """tests/values, for the device provider and for whole calls."""
-    selection = ["-k", "device/ or fused_moe_forward and routed"]
+    selection = [
+        "-k",
+        "(device/ or fused_moe_forward and routed)" + (f" and not {but}" if but else ""),
+    ]
     settings = {"IXBRIDGE_TEST_LIBRARY": library, "IXBRIDGE_STRICT": 1, **(env or {})}
     tests = host.SOURCE / "tests/values"
     done = host.run(*runner, python, "-m", "pytest", "-v", "-v", tests, *selection, env=settings)

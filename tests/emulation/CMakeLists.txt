@@ -1,5 +1,5 @@
 add_library(cuda_emulation STATIC card.c cublas.c cuinfer.c driver.c event.c fibre.c gemm.c
-                                  grid.c memory.c stream.c)
+                                  grid.c matrix.c memory.c stream.c)
 target_include_directories(cuda_emulation PUBLIC include)
 target_link_libraries(cuda_emulation PUBLIC -pthread)
 # Only the libraries' GEMM touches tensors. The scheduler is left fast.

@@ -24,4 +24,7 @@ cudaError_t streams_finish(cudaStream_t only);
 /* Runs every block of a launch. Fails where threads disagree about a barrier or shuffle. */
 cudaError_t grid_run(const struct emulation_launch *launch);
 
+/* Does one warp's matrix instruction. False if the warp has another width than the instruction. */
+bool matrix_multiply(struct emulation_fragments *const *lanes, unsigned count);
+
 #endif

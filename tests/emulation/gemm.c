@@ -88,6 +88,7 @@ bool gemm_queue(const struct gemm_context *context, const struct gemm *gemm, cud
         !holds(&gemm->c, gemm->m, gemm->n) || gemm->a.type != gemm->b.type)
         return false;
     __atomic_add_fetch(&emulation_counts.library_gemms, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&emulation_counts.odd_library_gemms, gemm->n % 2, __ATOMIC_RELAXED);
     struct emulation_launch launch = emulation_single_thread(gemm_run, gemm, sizeof *gemm);
     return emulation_queue(&launch, stream) == cudaSuccess;
 }

@@ -9,6 +9,7 @@ enum wait {
     WAIT_EXIT,
     WAIT_BARRIER,
     WAIT_SHUFFLE,
+    WAIT_MATRIX,
 };
 
 struct thread {
@@ -19,6 +20,7 @@ struct thread {
     uint64_t lanes;
     unsigned lane_mask;
     uint32_t sent, received;
+    struct emulation_fragments *fragments;
 };
 
 struct emulation_position emulation_position;
@@ -46,6 +48,11 @@ uint32_t emulation_shuffle_xor(uint64_t lanes, uint32_t value, unsigned lane_mas
     return running->received;
 }
 
+void emulation_multiply(struct emulation_fragments *own, int line) {
+    running->fragments = own;
+    wait_for(WAIT_MATRIX, line);
+}
+
 static void thread_main(void) {
     for (;;) {
         current_launch->run(current_launch->kernel, current_launch->argument);
@@ -62,7 +69,8 @@ static struct emulation_index unflatten(uint64_t flat, struct emulation_index si
 }
 
 static bool agree(const struct thread *group, unsigned count, unsigned step) {
-    static const char *const names[] = {"the end", "a barrier", "a shuffle"};
+    static const char *const names[] = {"the end", "a barrier", "a shuffle",
+                                        "a matrix instruction"};
     for (unsigned other = step; other < count; other += step) {
         if (group[other].wait == group->wait && group[other].line == group->line)
             continue;
@@ -88,6 +96,18 @@ static bool exchange(struct thread *warp, unsigned size) {
     return true;
 }
 
+static bool multiply(const struct thread *warp, unsigned size) {
+    struct emulation_fragments *lanes[64] = {warp->fragments};
+    for (unsigned lane = 1; lane < size; lane++)
+        lanes[lane] = warp[lane].fragments;
+    if (matrix_multiply(lanes, size))
+        return true;
+    fprintf(stderr,
+            "emulation: the matrix instruction on line %d does not fit a warp of %u lanes\n",
+            warp->line, size);
+    return false;
+}
+
 /* Runs a warp to its next barrier, or to the end. */
 static bool warp_advance(struct thread *warp, unsigned size) {
     for (;;) {
@@ -98,9 +118,9 @@ static bool warp_advance(struct thread *warp, unsigned size) {
         }
         if (!agree(warp, size, 1))
             return false;
-        if (warp->wait != WAIT_SHUFFLE)
+        if (warp->wait == WAIT_EXIT || warp->wait == WAIT_BARRIER)
             return true;
-        if (!exchange(warp, size))
+        if (!(warp->wait == WAIT_SHUFFLE ? exchange(warp, size) : multiply(warp, size)))
             return false;
     }
 }

@@ -55,6 +55,33 @@ static void code_for_one_warp_width_fails_at_the_other(void **state) {
     assert_int_equal(run(shuffle_with_a_32_bit_mask, 64), cudaErrorLaunchFailure);
 }
 
+static struct emulation_fragments fragments[128];
+
+static void multiply_fragments(void) {
+    emulation_multiply(&fragments[THREAD], 1);
+}
+
+/* A's only element, at row 9 and depth 11, is 2. B's, at depth 11 and column 5, is 3. */
+static void one_product_lands_where_the_tables_say(void **state) {
+    (void)state;
+    const struct {
+        enum emulation_instruction instruction;
+        unsigned lanes, a_lane, a_element, b_lane, b_element, sum_lane, sum_element;
+    } makes[] = {{EMULATION_IVCORE_MAD, 64, 11, 3, 21, 3, 21, 2},
+                 {EMULATION_NVIDIA_MMA, 32, 5, 7, 21, 3, 6, 3}};
+    for (int at = 0; at < 2; at++) {
+        for (int thread = 0; thread < 128; thread++)
+            fragments[thread] = (struct emulation_fragments){.instruction = makes[at].instruction};
+        fragments[makes[at].a_lane].a[makes[at].a_element] = __float2half(2).bits;
+        fragments[makes[at].b_lane].b[makes[at].b_element] = __float2half(3).bits;
+        assert_int_equal(run(multiply_fragments, makes[at].lanes), cudaSuccess);
+        const unsigned wanted = makes[at].sum_lane * 4 + makes[at].sum_element;
+        for (unsigned sum = 0; sum < 128 * 4; sum++)
+            assert_true(fragments[sum / 4].sums[sum % 4] == (sum == wanted ? 6 : 0));
+        assert_int_equal(run(multiply_fragments, makes[1 - at].lanes), cudaErrorLaunchFailure);
+    }
+}
+
 static void one_warp_skips_the_barrier(void) {
     if (THREAD < 64)
         emulation_barrier(1);
@@ -179,6 +206,7 @@ static void cuinfer_is_column_major(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_for_one_warp_width_fails_at_the_other),
+        cmocka_unit_test(one_product_lands_where_the_tables_say),
         cmocka_unit_test(a_divergent_barrier_fails),
         cmocka_unit_test(a_missing_barrier_shows_in_one_order),
         cmocka_unit_test(a_bad_launch_shape_fails),

@@ -87,8 +87,10 @@ def new_decisions(folder, released, api, failures, forced, no_card):
     """On today's table, with the candidates that are not in the `released` one left out."""
     table = read_table(host.SOURCE)
     known = {name for candidates in released.values() for name in candidates}
-    if "device_linear" in failures:
-        failures = {**failures, "device_linear_library": failures["device_linear"]}
+    for name in (name for candidates in table.values() for name in candidates):
+        sibling = re.sub("_(library|even_rows|matrix)$", "", name)
+        if sibling in failures:
+            failures = {**failures, name: failures[sibling]}
     facts = [
         ("table", host.SOURCE / "bridge/candidates.txt"),
         ("prefix", "IXBRIDGE_PROVIDER_"),

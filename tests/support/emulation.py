@@ -14,7 +14,7 @@ RUNTIME = "libcudart.so.10.2.89"
 
 # File name: SONAME, symbol version, sources. The runtime comes first, since others link it.
 LIBRARIES = {
-    RUNTIME: ("libcudart.so.10.2", "CUDART", "card event fibre grid memory stream"),
+    RUNTIME: ("libcudart.so.10.2", "CUDART", "card event fibre grid matrix memory stream"),
     "libcuda.so.1": ("libcuda.so.1", "CUDA", "driver"),
     "libcuinfer.so.7": ("libcuinfer.so.7", "", "cuinfer gemm"),
     "libcublas.so.10.2.3.254": ("libcublas.so.10", "", "cublas gemm"),

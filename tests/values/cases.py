@@ -156,6 +156,8 @@ def prefill_attention(dtype):
         ([3, 0, 10, 1, 0], [7, 0, 10, 23, 4], 5, 6, 2, 24),
         ([0, 16, 1, 20], [0, 16, 33, 70], 16, 4, 2, 64),
         ([67, 2], [150, 2], 32, 3, 1, 136),
+        ([5], [70], 16, 2, 2, 128),
+        ([9], [41], 16, 2, 1, 256),
     ]
     for (tokens, lengths, block, heads, kv_heads, size), rank in _in_each_layout(sizes):
         tables, keys, values = _paged_context(dtype, lengths, block, kv_heads, size)

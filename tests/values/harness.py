@@ -16,7 +16,10 @@ DEVICE = os.environ.get("IXBRIDGE_TEST_DEVICE", "cpu")
 ROUTED = "routed"  # In place of a candidate: whichever the library itself would use.
 STAND_IN_READINGS = ("cache_width", "query_stride")
 TOLERANCES = {torch.float32: 1e-5, torch.float16: 2**-9, torch.bfloat16: 2**-6}
-MAY_DECLINE = ("ixformer/", "device/linear_library")
+ON_MATRIX_UNITS = tuple(
+    f"device/{op}_matrix" for op in ("group_gemm", "fused_experts", "prefill_attention")
+)
+MAY_DECLINE = ("ixformer/", "device/linear_library", "device/linear_even_rows", *ON_MATRIX_UNITS)
 GUARD = 64
 GUARD_VALUE = 77
 

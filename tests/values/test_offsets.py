@@ -9,9 +9,9 @@ HALF = torch.float16
 WITH_STATE = ("causal_conv1d", "gated_delta_rule")
 
 
-def far_apart(tensor):
+def far_apart(tensor, multiple):
     """A copy whose last row lies more than 2^31 elements after its first."""
-    pitch = -(-FAR // (len(tensor) - 1))
+    pitch = -(-FAR // (len(tensor) - 1) // multiple) * multiple
     buffer = torch.empty(pitch * len(tensor), dtype=tensor.dtype, device=harness.DEVICE)
     return buffer.as_strided(tensor.shape, (pitch, *tensor.stride()[1:])).copy_(tensor)
 
@@ -27,13 +27,15 @@ def has_rows_to_spread(op, case):
 @harness.every_candidate(*(op for op in harness.BRIDGE.operators() if op != "moe_gen_idx"))
 def test_rows_far_apart(op, candidate):
     torch.manual_seed(4)
-    dtype = torch.bfloat16 if op == "gated_delta_rule" else HALF  # the vendor's takes no other
+    only_bf16 = op == "gated_delta_rule" or candidate == "device/linear_even_rows"
+    dtype = torch.bfloat16 if only_bf16 else HALF
+    multiple = 8 if candidate in harness.ON_MATRIX_UNITS else 1  # their rows start on 16 bytes
     for case in (each for each in getattr(cases, op)(dtype) if has_rows_to_spread(op, each)):
         arguments = [
             x.to(harness.DEVICE, copy=True) if torch.is_tensor(x) else x for x in case.arguments
         ]
         for index in case.rows:
-            arguments[index] = far_apart(arguments[index])
+            arguments[index] = far_apart(arguments[index], multiple)
         if not case.same and harness.served(op, candidate, *arguments):
             like = harness.coarsest_input(op, arguments)
             for index, wanted in case.wanted.items():

@@ -26,6 +26,10 @@
 #define __syncthreads() emulation_barrier(__LINE__)
 #define __shfl_xor_sync(lanes, value, mask) emulation::shuffle_xor(lanes, value, mask, __LINE__)
 
+/* Builtins of CoreX's compiler. */
+#define __ivcorex_matrix_mad_f32x4_f16x4(a, b, c) emulation::matrix_mad(false, a, b, c, __LINE__)
+#define __ivcorex_matrix_mad_f32x4_bf16x4(a, b, c) emulation::matrix_mad(true, a, b, c, __LINE__)
+
 /* Drops the `(const void *)` before the kernel's name, since calling it takes its type. */
 #define cudaLaunchKernel(kernel, ...) emulation::launch(EMULATION_DROP_CAST kernel, __VA_ARGS__)
 #define EMULATION_DROP_CAST(type)
@@ -50,6 +54,19 @@ template <class To, class From> To same_bits(From from) {
 
 template <class T> T shuffle_xor(uint64_t lanes, T value, unsigned mask, int line) {
     return same_bits<T>(emulation_shuffle_xor(lanes, same_bits<uint32_t>(value), mask, line));
+}
+
+using FourHalves = uint16_t __attribute__((vector_size(8)));
+using FourFloats = float __attribute__((vector_size(16)));
+
+inline FourFloats matrix_mad(bool is_bf16, FourHalves a, FourHalves b, FourFloats sums, int line) {
+    emulation_fragments own = {EMULATION_IVCORE_MAD, is_bf16, {}, {}, {}};
+    memcpy(own.a, &a, sizeof a);
+    memcpy(own.b, &b, sizeof b);
+    memcpy(own.sums, &sums, sizeof sums);
+    emulation_multiply(&own, line);
+    memcpy(&sums, own.sums, sizeof sums);
+    return sums;
 }
 
 template <class Argument> void run(void (*kernel)(), const void *argument) {

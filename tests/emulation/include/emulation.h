@@ -44,6 +44,21 @@ struct emulation_settings {
 
 struct emulation_counts {
     unsigned launches, default_stream_launches, synchronisations, allocations, library_gemms;
+    unsigned odd_library_gemms; /* those whose input has an odd number of rows */
+    unsigned matrix_instructions;
+};
+
+enum emulation_instruction {
+    EMULATION_IVCORE_MAD, /* 16 x 16 x 16 for 64 lanes; four elements of `a` are used */
+    EMULATION_NVIDIA_MMA, /* mma.m16n8k16, for 32 lanes */
+};
+
+/* A lane's registers in a matrix instruction: sums += a x b. */
+struct emulation_fragments {
+    enum emulation_instruction instruction;
+    bool is_bf16;
+    uint16_t a[8], b[4];
+    float sums[4];
 };
 
 /* Work of the runtime's own, such as a copy. */
@@ -66,9 +81,10 @@ extern struct emulation_position emulation_position;
 cudaError_t emulation_queue(const struct emulation_launch *launch, cudaStream_t stream);
 cudaError_t emulation_replay(cudaGraph_t graph);
 
-/* For kernels. `line` tells one barrier or shuffle from another. */
+/* For kernels. `line` tells one barrier, shuffle or matrix instruction from another. */
 void emulation_barrier(int line);
 uint32_t emulation_shuffle_xor(uint64_t lanes, uint32_t value, unsigned lane_mask, int line);
+void emulation_multiply(struct emulation_fragments *own, int line);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

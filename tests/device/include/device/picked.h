@@ -18,4 +18,8 @@
     X(gated_delta_rule)                                                                            \
     X(gated_rms_norm)                                                                              \
     X(gemma_rms_norm)
-#define IXB_DEVICE_PICKED(X) HOST_AND_DEVICE(X) X(linear_library) X(fused_experts)
+#define DEVICE_ONLY(X)                                                                             \
+    X(linear_library)                                                                              \
+    X(linear_even_rows)                                                                            \
+    X(fused_experts) X(group_gemm_matrix) X(fused_experts_matrix) X(prefill_attention_matrix)
+#define IXB_DEVICE_PICKED(X) HOST_AND_DEVICE(X) DEVICE_ONLY(X)
