@@ -24,6 +24,11 @@ static const char *declines_fp32(const struct op_call *call) {
     return call->type == ELEMENT_F32 ? "fp32" : NULL;
 }
 
+static bool is_fp16(const struct op_call *call) {
+    return call->type == ELEMENT_F16;
+}
+
+static const struct op_kernel slow_in_fp16 = {.run = note_reading, .is_slow = is_fp16};
 static const struct op_kernel willing = {.run = note_reading};
 static const struct op_kernel choosy = {.run = note_reading, .declines = declines_fp32};
 static const struct op_kernel failing = {.run = give_up};
@@ -60,6 +65,9 @@ const struct candidate candidates[] = {
     PLAIN(linear, ixformer, choosy, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(linear, aten, willing, ANY_DEVICE, ROLE_SERVES),
     PLAIN(linear, host, willing, IXB_DEVICE_CPU, ROLE_SERVES),
+    PLAIN(prefill_attention, device, slow_in_fp16, IXB_DEVICE_CUDA, ROLE_SERVES),
+    PLAIN(prefill_attention, aten, willing, ANY_DEVICE, ROLE_SERVES),
+    PLAIN(gemma_rms_norm, device, slow_in_fp16, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(fused_experts, device, willing, IXB_DEVICE_CUDA, ROLE_SERVES),
     PLAIN(fused_experts, composed, willing, ANY_DEVICE, ROLE_SERVES),
 };
@@ -171,6 +179,22 @@ static void a_whole_layer_gives_way_to_what_was_settled_for_a_stage(void **state
         assert_int_equal(ixb_choose_provider(steps[i][0], NULL), IXB_OK);
 }
 
+static void a_slow_kernel_serves_only_if_no_other_may(void **state) {
+    (void)state;
+    const enum operator_id op = OP_prefill_attention;
+    assert_served_by(call(op, ELEMENT_BF16, IXB_DEVICE_CUDA), "device/prefill_attention");
+    assert_served_by(call(op, ELEMENT_F16, IXB_DEVICE_CUDA), "aten/prefill_attention");
+    assert_contains(logged, "prefill_attention runs on aten");
+    setenv("IXBRIDGE_STRICT", "1", 1);
+    assert_served_by(call(op, ELEMENT_F16, IXB_DEVICE_CUDA), "device/prefill_attention");
+    unsetenv("IXBRIDGE_STRICT");
+    assert_int_equal(ixb_choose_provider("prefill_attention", "device"), IXB_OK);
+    assert_served_by(call(op, ELEMENT_F16, IXB_DEVICE_CUDA), "device/prefill_attention");
+    assert_int_equal(ixb_choose_provider("prefill_attention", NULL), IXB_OK);
+    assert_served_by(call(OP_gemma_rms_norm, ELEMENT_F16, IXB_DEVICE_CUDA),
+                     "device/gemma_rms_norm");
+}
+
 static void candidates_are_listed_with_their_facts(void **state) {
     (void)state;
     const char *name = ixb_candidate_name("rotary_embedding", 1);
@@ -196,6 +220,7 @@ int main(void) {
         cmocka_unit_test(an_unproven_candidate_serves_only_when_chosen),
         cmocka_unit_test(a_choice_that_cannot_be_met_fails),
         cmocka_unit_test(a_whole_layer_gives_way_to_what_was_settled_for_a_stage),
+        cmocka_unit_test(a_slow_kernel_serves_only_if_no_other_may),
         cmocka_unit_test(candidates_are_listed_with_their_facts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
