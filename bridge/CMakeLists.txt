@@ -5,7 +5,8 @@ add_library(ixbridge_internal INTERFACE)
 target_include_directories(ixbridge_internal INTERFACE . include "${IXB_GENERATED}")
 
 _ixbridge_glob(core "${CMAKE_CURRENT_SOURCE_DIR}" core/*.c inputs/*.c RELATIVE CONFIGURE_DEPENDS)
-list(APPEND core ../tools/common/arena.c ../tools/common/text.c)
+list(APPEND core ../tools/common/arena.c ../tools/common/text.c
+     ../tools/common/wide_text.c)
 add_library(ixbridge SHARED ${core} "${IXB_GENERATED}/core/candidates.c"
                             "${IXB_GENERATED}/core/profile_settings.c"
                             "${IXB_GENERATED}/core/table.c")

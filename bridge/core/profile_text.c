@@ -1,5 +1,6 @@
 #include "core/profile_text.h"
 
+#include "common/wide_text.h"
 #include "core/profile_parse.h"
 
 #include <errno.h>
@@ -33,8 +34,8 @@ uint64_t profile_hash(uint64_t hash, const void *bytes, size_t size) {
     return (hash + size) * odd;
 }
 
-/* A profile is ASCII. So dropping NULs decodes UTF-16 and UTF-32, and any byte outside ASCII, such
- * as a byte order mark's, can count as a blank. */
+/* Outside its comments a profile is ASCII, so any other byte can count as a blank. Zeros, which a
+ * power cut can leave in a file, are dropped so that the lines after them are still read. */
 static const char *plain_ascii(struct arena *arena, const char *bytes, size_t size) {
     char *text = ARENA_NEW(arena, char, size + 1);
     for (size_t i = 0, used = 0; i < size; i++) {
@@ -110,7 +111,11 @@ static const char *damage_of(const char *lines) {
 }
 
 struct profile profile_parse(struct arena *arena, const char *bytes, size_t size) {
-    const char *text = plain_ascii(arena, bytes, size);
+    struct text decoded = {.arena = arena};
+    const char *problem = wide_text_append(&decoded, bytes, size);
+    if (problem && decoded.length == 0)
+        return faulty(PROFILE_UNREADABLE, problem);
+    const char *text = plain_ascii(arena, text_string(&decoded), decoded.length);
     const char *lines = tidy_lines(arena, text, COMMENT_AT_ANY_HASH);
     if (!*lines)
         return faulty(PROFILE_DAMAGED, "it is empty");

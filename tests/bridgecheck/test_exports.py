@@ -139,7 +139,7 @@ def test_the_version_script_that_linked_it(lab):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_manifests_as_people_save_them(lab, encoding, newline):
     text = newline.join(["[ v1 ] ", "\ta  # 算子", "", "[v2]\t", "b \t", "c"])

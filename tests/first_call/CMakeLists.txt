@@ -12,7 +12,7 @@ add_test(NAME first_call_threads COMMAND setarch ${CMAKE_SYSTEM_PROCESSOR} -R
 set(bridge "${PROJECT_SOURCE_DIR}/bridge")
 set(tools "${PROJECT_SOURCE_DIR}/tools")
 _ixbridge_glob(sources "${bridge}" core/*.c inputs/*.c CONFIGURE_DEPENDS)
-list(APPEND sources "${tools}/common/arena.c" "${tools}/common/text.c"
+list(APPEND sources "${tools}/common/arena.c" "${tools}/common/text.c" "${tools}/common/wide_text.c"
      "${IXB_GENERATED}/core/table.c" model_calls.c settings.c)
 
 # The host provider as it ships, since its loops are most of a check's time.

@@ -161,7 +161,7 @@ def test_an_operator_a_provider_and_a_signature(copy, tmp_path):
 
 
 def test_a_second_group_leaves_the_first_in_force(copy):
-    copy.insert("bridge/candidates.txt", "silu_and_mul:", "pair rms_norm fused_add_rms_norm\n")
+    copy.insert("bridge/candidates.txt", "silu_and_mul:", "group rms_norm fused_add_rms_norm\n")
     forced = [f"-DIXBRIDGE_PROVIDER_{op}=host" for op in ("RMS_NORM", "PAGED_ATTENTION")]
     ops = copy.configure(*forced).report["ops"]
     assert ops["fused_add_rms_norm"]["forced_by"] == "IXBRIDGE_PROVIDER_RMS_NORM"

@@ -19,6 +19,7 @@ add_library(
   "${IXB_GENERATED}/core/table.c"
   "${common}/arena.c"
   "${common}/text.c"
+  "${common}/wide_text.c"
   "${trial}/judge/order.c"
   "${trial}/judge/trial.c"
   "${trial}/listing/mnemonic.c")

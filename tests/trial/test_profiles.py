@@ -48,9 +48,9 @@ def results(profile):
     return {" ".join(line.split()[1:5]) for line in lines if line.startswith("result")}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_profile_may_be_saved_by_any_editor(card, profile, encoding):
-    text = profile.read_text().replace("\n", " \t# a note\r\n") + "# Checked on Monday.\r\n"
+    text = profile.read_text().replace("\n", " \t# a note\r\n") + "# 上周不对。\r\n"
     profile.write_bytes(text.encode(encoding))
     result = call(card, profile)
     assert (result.candidate, result.log) == (None, [])

@@ -1,6 +1,7 @@
 #include "common/textfile.h"
 
 #include "common/utf8.h"
+#include "common/wide_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,51 +12,6 @@
 enum {
     PIPE_PATIENCE_MS = 5000
 };
-
-struct encoding {
-    size_t width;
-    bool big_endian;
-};
-
-static struct encoding guess_encoding(const unsigned char *bytes, size_t size) {
-    if (size >= 4 && memcmp(bytes, "\xff\xfe\0\0", 4) == 0)
-        return (struct encoding){4, false};
-    if (size >= 4 && memcmp(bytes, "\0\0\xfe\xff", 4) == 0)
-        return (struct encoding){4, true};
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        return (struct encoding){2, bytes[0] == 0xfe};
-    // Without a mark, UTF-16 shows as an ASCII character beside a zero byte.
-    if (size >= 2 && size % 2 == 0 && !bytes[0] != !bytes[1])
-        return (struct encoding){2, !bytes[0]};
-    return (struct encoding){1, false};
-}
-
-static uint32_t code_unit(const unsigned char *bytes, struct encoding encoding) {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < encoding.width; i++)
-        unit = unit << 8 | bytes[encoding.big_endian ? i : encoding.width - 1 - i];
-    return unit;
-}
-
-static bool decode_wide(struct text *out, const unsigned char *bytes, size_t size,
-                        struct encoding encoding) {
-    if (size % encoding.width)
-        return false;
-    for (size_t at = 0; at < size; at += encoding.width) {
-        uint32_t character = code_unit(bytes + at, encoding);
-        if (encoding.width == 2 && character >> 10 == 0xd800 >> 10 && at + 2 < size) {
-            at += 2;
-            uint32_t low = code_unit(bytes + at, encoding);
-            if (low >> 10 != 0xdc00 >> 10)
-                return false;
-            character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
-        }
-        if (character > 0x10ffff || (character >= 0xd800 && character < 0xe000))
-            return false;
-        utf8_append(out, character);
-    }
-    return true;
-}
 
 static void tidy_in_place(char *string) {
     char *out = string;
@@ -82,14 +38,11 @@ static void tidy_in_place(char *string) {
 
 char *textfile_decode(struct arena *arena, const void *bytes, size_t size, const char **error) {
     struct text text = {.arena = arena};
-    struct encoding encoding = guess_encoding(bytes, size);
-    text_append(&text, bytes, encoding.width == 1 ? size : 0);
-    if (encoding.width > 1 && !decode_wide(&text, bytes, size, encoding)) {
-        *error = arena_printf(arena, "it is not valid UTF-%zu", 8 * encoding.width);
+    *error = wide_text_append(&text, bytes, size);
+    if (*error)
         return NULL;
-    }
-    if (strlen(text.bytes) != text.length) {
-        *error = "it is not a text file: it holds a zero byte";
+    if (strlen(text_string(&text)) != text.length) {
+        *error = "it is not a text file in UTF-8: it holds a zero byte";
         return NULL;
     }
     tidy_in_place(text.bytes);

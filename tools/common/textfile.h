@@ -1,4 +1,4 @@
-// Text files as people save them: UTF-8, UTF-16 or UTF-32, with any line ends.
+// Text files as people save them: UTF-8, or UTF-16 or UTF-32 with a byte order mark; any line ends.
 #ifndef COMMON_TEXTFILE_H
 #define COMMON_TEXTFILE_H
 

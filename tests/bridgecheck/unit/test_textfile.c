@@ -10,7 +10,7 @@ static void gives_clean_utf8(void **state) {
     (void)state;
     assert_string_equal(DECODE("\xef\xbb\xbfx\r\ny\rz\xc2\xa0\x1a"), "x\ny\nz ");
     assert_string_equal(DECODE("\xff\xfex\0\x3d\xd8\0\xde"), "x\xf0\x9f\x98\x80");
-    assert_string_equal(DECODE("\0x\0\r\0\n"), "x\n");
+    assert_string_equal(DECODE("\xfe\xff\0x\0\r\0\n"), "x\n");
     assert_string_equal(DECODE("\xcb\xe3"), "\xcb\xe3");
     assert_string_equal(DECODE(""), "");
 }
@@ -20,6 +20,7 @@ static void refuses_what_it_would_misread(void **state) {
     assert_null(DECODE("\xff\xfex\0y"));
     assert_contains(error, "UTF-16");
     assert_null(DECODE("\xff\xfe\x3d\xd8"));
+    assert_null(DECODE("\0x\0\n"));
     assert_null(DECODE("xy\0z"));
     assert_contains(error, "zero byte");
     assert_null(textfile_read(&arena, "/dev/zero", 100, &error));

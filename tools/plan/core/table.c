@@ -180,6 +180,7 @@ static const char *parse_line(struct parser *parser, const char *line, bool is_i
         return parse_tier(parser, &words);
     if (string_equal(words.items[0], "export"))
         return parse_export(parser, &words);
+    // Tables that users have stored may say `pair`.
     if (string_among(words.items[0], "group pair"))
         return parse_group(parser, rest);
     if (parser->op && is_indented)
