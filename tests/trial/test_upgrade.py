@@ -1,7 +1,7 @@
-"""Stored profiles after an upgrade. Those in data/ were written by ixbridge 0.1.0 itself.
+"""Stored profiles after an upgrade. Each in data/ was written by the release that it is named for.
 
-Its trial of the 3.2.3 stand-in ran with rms_norm=swapped_tensors, silu_and_mul=slow and the reading
-cache_rows.
+Those trials of the 3.2.3 stand-in ran with rms_norm=swapped_tensors, silu_and_mul=slow and the
+reading cache_rows; 0.2.0's also with faults in fused_add_rms_norm and the KV cache.
 """
 
 import platform
@@ -16,6 +16,7 @@ from trial import trials
 
 DATA = Path(__file__).with_name("data")
 COREX_3 = DATA / "profile-0.1.0-corex3.txt"
+FORMAT_2 = DATA / "profile-0.2.0-corex3.txt"
 CASES = {
     "silu_and_mul": "cpu/fp16",
     "rms_norm": "cpu/fp16",
@@ -36,8 +37,8 @@ print(*ixbridge.usage()["fused_experts"])
 """
 
 
-def stored_order(op):
-    return re.search(rf"^order {op} {CASES[op]} (.*)", COREX_3.read_text(), re.M)[1].split()
+def stored_order(op, profile=COREX_3):
+    return re.search(rf"^order {op} {CASES[op]} (.*)", profile.read_text(), re.M)[1].split()
 
 
 def signed(lines):
@@ -123,6 +124,26 @@ def test_a_trial_carries_an_old_profile_over_and_clears_only_what_it_tries(corex
     assert call.candidate == "ixformer/ext_rms_norm"
     assert "ixformer/ext_silu_and_mul" in line
     assert "ixformer/ext_rms_norm" not in line
+
+
+def test_format_2_keeps_its_faults_as_it_is(corex3):
+    routes = corex3.routes(FORMAT_2, CASES)
+    assert all(routes.values())
+    assert "ixformer" not in str([routes[op] for op in ("rms_norm", "reshape_and_cache")])
+
+
+def test_format_2_opens_whole_where_nothing_has_changed(corex3, tmp_path):
+    profile = tmp_path / "profile.txt"
+    other = ["--op=linear", "--provider=host", "--no-timing"]
+    corex3.trial(*other, output=profile)
+    of_build = re.compile("library |built |sources ").match
+    first, *rest = (line for line in body(FORMAT_2) if not of_build(line))
+    profile.write_text(signed([first, *filter(of_build, body(profile)), *rest]))
+    for size_class in ("decode", "prefill"):
+        cases = {op: f"{case} {size_class}" for op, case in CASES.items()}
+        assert corex3.routes(profile, cases) == {op: stored_order(op, FORMAT_2) for op in CASES}
+    corex3.trial(*other, output=profile)
+    assert {line for line in rest if not line.startswith("order")} <= set(body(profile))
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the stored profile is for x86-64")
