@@ -50,10 +50,10 @@ static const char *evidence_for(const struct candidate *candidate, int case_inde
         return NULL;
     struct route spare;
     const struct route *route = route_find(candidate->op, case_index, SIZE_DECODE, &spare);
-    if (route_has_proven(route, candidate))
-        return "trial";
     if (route_has_wrong(route, candidate) || first_call_objection(candidate, case_index))
         return "wrong";
+    if (route_has_proven(route, candidate))
+        return "trial";
     return first_call_has_passed(candidate, case_index) ? "checked" : "linked";
 }
 
@@ -87,7 +87,7 @@ static const char *name_in_route(enum operator_id op, int case_index, enum size_
     const struct route *route = route_find(op, case_index, size_class, &spare);
     for (size_t i = 0; i < route->count; i++) {
         const struct candidate *each = route->candidates[i];
-        bool is_out = !route_has_proven(route, each) && first_call_objection(each, case_index);
+        bool is_out = first_call_objection(each, case_index) != NULL;
         if (is_out && each->role == ROLE_FORCED)
             break;
         if (!is_out && index-- == 0)

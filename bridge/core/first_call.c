@@ -1,6 +1,7 @@
 #include "core/first_call.h"
 
 #include "core/capture.h"
+#include "core/first_call_reach.h"
 #include "core/first_call_run.h"
 #include "core/profile_text.h"
 #include "inputs/problem.h"
@@ -41,12 +42,17 @@ static pthread_mutex_t checking = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t set_up_once = PTHREAD_ONCE_INIT;
 static bool is_switched_off;
 
+/* The vendor's code may fork during its check, as a run-time compiler does. */
+static _Thread_local int lock_depth;
+
 static void lock_checks(void) {
-    pthread_mutex_lock(&checking);
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&checking);
 }
 
 static void unlock_checks(void) {
-    pthread_mutex_unlock(&checking);
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&checking);
 }
 
 static void set_up_checks(void) {
@@ -101,14 +107,14 @@ static bool is_partner(enum operator_id op, enum operator_id other) {
            operator_has(other, OPERATOR_kv_cache);
 }
 
-/* The candidate of the same provider that would serve `op`, or NULL. `is_proven` is by a trial. */
+/* The candidate of the same provider that would serve `op`, or NULL. Sets its route_proof. */
 static const struct candidate *partner_for(const struct candidate *candidate, enum operator_id op,
-                                           int case_index, bool *is_proven) {
+                                           int case_index, const struct profile_inputs **proof) {
     struct route spare;
     const struct route *route = route_find(op, case_index, SIZE_DECODE, &spare);
     for (size_t i = 0; i < route->count; i++)
         if (strcmp(route->candidates[i]->provider, candidate->provider) == 0) {
-            *is_proven = route_has_proven(route, route->candidates[i]);
+            *proof = route_proof(route, route->candidates[i]);
             return route->candidates[i];
         }
     return NULL;
@@ -119,10 +125,9 @@ const char *first_call_objection(const struct candidate *candidate, int case_ind
     if (reason || !atomic_load(&has_wrong_partner))
         return reason;
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        bool is_proven = false;
-        const struct candidate *partner = is_partner(candidate->op, op)
-                                              ? partner_for(candidate, op, case_index, &is_proven)
-                                              : NULL;
+        const struct profile_inputs *proof = NULL;
+        const struct candidate *partner =
+            is_partner(candidate->op, op) ? partner_for(candidate, op, case_index, &proof) : NULL;
         if (partner && atomic_load(&standing_of(partner, case_index)->wrong))
             return "the first-call check found this provider's writer or reader of the KV cache "
                    "wrong, and they leave together";
@@ -132,16 +137,6 @@ const char *first_call_objection(const struct candidate *candidate, int case_ind
 
 bool first_call_has_passed(const struct candidate *candidate, int case_index) {
     return atomic_load(&standing_of(candidate, case_index)->has_passed);
-}
-
-static struct finding check_both_inputs(const struct candidate *candidate,
-                                        const struct op_call *call, struct likeness like) {
-    struct finding first = check_run(candidate, call, &like);
-    const struct operator_trial *own = operator_trial(candidate->op);
-    if (first.kind != FOUND_RIGHT || !own->second_input || !own->second_input(&like))
-        return first;
-    struct finding second = check_run(candidate, call, &like);
-    return second.kind == FOUND_DECLINED ? first : second;
 }
 
 static void describe_finding(char reason[REASON_SIZE], const struct finding *finding) {
@@ -176,16 +171,15 @@ static void note_failure(const struct candidate *candidate, int case_index,
  * layout, so any provider can stand in for it. `subject` becomes the one that failed. */
 static struct finding check_partners(const struct candidate **subject, const struct op_call *call) {
     for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
-        bool is_proven = false;
+        const struct profile_inputs *proof = NULL;
         const struct candidate *partner =
-            is_partner(call->op, op) ? partner_for(*subject, op, case_of_call(call), &is_proven)
-                                     : NULL;
-        if (!partner || is_proven)
+            is_partner(call->op, op) ? partner_for(*subject, op, case_of_call(call), &proof) : NULL;
+        if (!partner)
             continue;
         struct likeness like = {0};
         like_cache_partner(call, op, &like);
         const struct check_verdict *known = find_verdict(partner, call, &like);
-        if (known && !*known->why_not)
+        if ((known && !*known->why_not) || trial_reaches(proof, op, &like))
             continue;
         struct finding finding = check_run(partner, call, &like);
         if (finding.kind > FOUND_DECLINED) {
@@ -206,8 +200,9 @@ static ixb_status fail_unchecked(const struct candidate *candidate, const struct
                      candidate->name, detail);
 }
 
-static ixb_status check_under_lock(const struct candidate *candidate, const struct op_call *call,
-                                   const struct likeness *like, const char **why_not) {
+static ixb_status check_under_lock(const struct route *route, const struct candidate *candidate,
+                                   const struct op_call *call, const struct likeness *like,
+                                   const char **why_not) {
     int case_index = case_of_call(call);
     *why_not = first_call_objection(candidate, case_index);
     const struct check_verdict *verdict = find_verdict(candidate, call, like);
@@ -216,9 +211,15 @@ static ixb_status check_under_lock(const struct candidate *candidate, const stru
         return IXB_OK;
     }
     const struct candidate *subject = candidate;
-    struct finding finding = check_both_inputs(candidate, call, *like);
+    struct finding finding = {.kind = FOUND_RIGHT};
+    if (!trial_reaches(route_proof(route, candidate), call->op, like))
+        finding = check_likeness(candidate, call, *like);
     if (finding.kind == FOUND_RIGHT)
         finding = check_partners(&subject, call);
+    /* Where no check is possible, a trial's word stands. */
+    if (route_has_proven(route, candidate) &&
+        (finding.kind == FOUND_NOTHING || finding.kind == FOUND_DECLINED))
+        finding.kind = FOUND_RIGHT;
     if (finding.kind == FOUND_NOTHING)
         return fail_unchecked(candidate, call, finding.status, finding.detail);
     char reason[REASON_SIZE] = "";
@@ -244,16 +245,19 @@ static ixb_status check_under_lock(const struct candidate *candidate, const stru
 ixb_status first_call_admit(const struct route *route, const struct candidate *candidate,
                             const struct op_call *call, const char **why_not) {
     *why_not = NULL;
-    if (!candidate_needs_proof(candidate) || route_has_proven(route, candidate))
+    if (!candidate_needs_proof(candidate))
         return IXB_OK;
     pthread_once(&set_up_once, set_up_checks);
     if (is_switched_off)
         return IXB_OK;
     *why_not = first_call_objection(candidate, case_of_call(call));
-    if (!*why_not && !operator_trial(call->op)->shrink)
-        *why_not = "no trial has passed it, and the first-call check has no input for it";
     if (*why_not)
         return IXB_OK;
+    if (!operator_trial(call->op)->shrink) {
+        if (!route_has_proven(route, candidate))
+            *why_not = "no trial has passed it, and the first-call check has no input for it";
+        return IXB_OK;
+    }
     struct likeness like = {0};
     operator_trial(call->op)->shrink(call, &like);
     const struct check_verdict *verdict = find_verdict(candidate, call, &like);
@@ -262,10 +266,12 @@ ixb_status first_call_admit(const struct route *route, const struct candidate *c
         return IXB_OK;
     }
     if (stream_capture(call->stream) == CAPTURE_YES)
-        return fail_unchecked(candidate, call, IXB_UNSUPPORTED,
-                              "it would have to wait for the card");
+        return route_has_proven(route, candidate)
+                   ? IXB_OK
+                   : fail_unchecked(candidate, call, IXB_UNSUPPORTED,
+                                    "it would have to wait for the card");
     lock_checks();
-    ixb_status status = check_under_lock(candidate, call, &like, why_not);
+    ixb_status status = check_under_lock(route, candidate, call, &like, why_not);
     unlock_checks();
     return status;
 }

@@ -1,5 +1,5 @@
-/* The first-call check. A candidate that no trial has passed gets a small known input before it
- * gets the caller's, once for each likeness of call in this process. */
+/* The first-call check. A candidate gets a small known input before it gets the caller's, once for
+ * each likeness of call in this process, unless a trial has passed it on such an input. */
 #ifndef IXB_FIRST_CALL_H
 #define IXB_FIRST_CALL_H
 

@@ -183,3 +183,13 @@ struct finding check_run(const struct candidate *candidate, const struct op_call
     error_restore(&callers_error);
     return run.finding;
 }
+
+struct finding check_likeness(const struct candidate *candidate, const struct op_call *real,
+                              struct likeness like) {
+    struct finding first = check_run(candidate, real, &like);
+    const struct operator_trial *own = operator_trial(candidate->op);
+    if (first.kind != FOUND_RIGHT || !own->second_input || !own->second_input(&like))
+        return first;
+    struct finding second = check_run(candidate, real, &like);
+    return second.kind == FOUND_DECLINED ? first : second;
+}

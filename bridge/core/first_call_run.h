@@ -24,6 +24,10 @@ struct finding {
 struct finding check_run(const struct candidate *candidate, const struct op_call *real,
                          const struct likeness *like);
 
+/* A run on the likeness, and then one on the operator's second input if it has one. */
+struct finding check_likeness(const struct candidate *candidate, const struct op_call *real,
+                              struct likeness like);
+
 /* A run gets its op_call from the operator's own entry point, which it calls with this address as
  * the stream. Dispatch then copies the call here, and does not serve it. */
 extern struct op_call check_held_call;

@@ -22,6 +22,7 @@ struct source {
     const char *name;
     struct profile stored;
     struct host_changes changes;
+    bool only_faults; /* it is damaged, or one above it is up to date */
 };
 
 /* All of these are written once, and kept as long as the process. */
@@ -59,9 +60,11 @@ static void locate_installed(void) {
 /* Adds what still holds of a source to `joined`. Returns what needs trying again, or "". */
 static const char *join_source(struct profile *joined, const struct source *source,
                                const struct host_changes *changes) {
-    const char *retry = NULL;
+    const char *retry = "";
     struct profile reviewed =
-        profile_review(&profile_memory, &source->stored, ixb_build_record(), changes, &retry);
+        source->only_faults
+            ? profile_faults(&profile_memory, &source->stored)
+            : profile_review(&profile_memory, &source->stored, ixb_build_record(), changes, &retry);
     if (source == sources)
         *joined = reviewed;
     else
@@ -85,20 +88,29 @@ static void refuse_calls(const struct profile *stored, const char *name) {
     log_line("%s", for_host.reason);
 }
 
-/* Returns whether the choice is made, so that no profile below this one is needed. */
-static bool adopt(struct profile stored, const char *name) {
-    if (stored.fault) {
+/* The first profile routes the calls. Those below it add their faults, and all their results if it
+ * needs a new trial. */
+static void adopt(struct profile stored, const char *name) {
+    static bool has_current;
+    if (for_host.fault)
+        return;
+    if (stored.fault && source_count == 0) {
         refuse_calls(&stored, name);
-        return true;
+        return;
     }
+    if (stored.fault)
+        log_line("of the profile %s, only the faults that can be read count, because %s", name,
+                 stored.reason);
     struct source *source = &sources[source_count++];
-    *source =
-        (struct source){arena_string(&profile_memory, name), stored,
-                        host_changes_find(&stored, ixb_build_record(), library_find_loaded, NULL)};
+    *source = (struct source){.name = arena_string(&profile_memory, name),
+                              .stored = stored,
+                              .only_faults = stored.fault || has_current};
+    if (!source->only_faults)
+        source->changes = host_changes_find(&stored, ixb_build_record(), library_find_loaded, NULL);
     const char *retry = join_source(&for_host, source, &source->changes);
     if (*retry)
         log_line("the profile %s: %s. Run ixbridge-trial", name, retry);
-    return !*retry;
+    has_current |= !*retry && !source->only_faults;
 }
 
 /* A link that leads nowhere counts as there, and so does a path that cannot be looked at. */
@@ -113,11 +125,14 @@ static void choose_profile(void *unused) {
     const char *named = secure_getenv("IXBRIDGE_PROFILE");
     if (string_equal(named, "none"))
         return;
-    if (named && *named && adopt(profile_read(&profile_memory, named), named))
+    bool is_alone = named && string_starts(named, PROFILE_ALONE);
+    named = is_alone ? named + strlen(PROFILE_ALONE) : named;
+    if (is_alone || (named && *named))
+        adopt(profile_read(&profile_memory, named), named);
+    if (is_alone)
         return;
-    if (!string_equal(named, installed_path) && may_be_installed() &&
-        adopt(profile_read(&profile_memory, installed_path), installed_path))
-        return;
+    if (!string_equal(named, installed_path) && may_be_installed())
+        adopt(profile_read(&profile_memory, installed_path), installed_path);
     if (*configured_profile)
         adopt(profile_parse(&profile_memory, configured_profile, strlen(configured_profile)),
               "given to configure");

@@ -5,10 +5,10 @@
 #include "core/call.h"
 #include "core/profile_text.h"
 
-/* What still holds of IXBRIDGE_PROFILE's, the configuration folder's and configure's, in that rank,
- * down to the first that is up to date. It is empty if there is none. If one of them cannot be
- * used, this has a fault, whose reason is a whole message with the file's path and the remedy.
- * That, and each need of a new trial, is logged once. */
+/* What still holds of IXBRIDGE_PROFILE's, the configuration folder's and configure's, in that rank.
+ * It is empty if there is none. If the first cannot be used, this has a fault, whose reason is a
+ * whole message with the file's path and the remedy. That, and each need of a new trial, is logged
+ * once. */
 const struct profile *profile_in_force(int32_t device_type);
 
 /* Configure generates these. */

@@ -7,6 +7,14 @@ const char *profile_fact_value(const struct profile_facts *facts, const char *na
     return NULL;
 }
 
+bool profile_inputs_include(const struct profile_inputs *later,
+                            const struct profile_inputs *earlier) {
+    return later && earlier && string_equal(later->seed, earlier->seed) &&
+           later->with_edges >= earlier->with_edges && later->shape_count >= earlier->shape_count &&
+           memcmp(later->shapes, earlier->shapes, earlier->shape_count * sizeof *later->shapes) ==
+               0;
+}
+
 struct profile_entry profile_entry_of(struct arena *arena, const struct profile *profile,
                                       const char *op, const char *case_name,
                                       const char *candidate) {
@@ -47,8 +55,8 @@ struct ranked_result profile_entry_ranked(const struct profile_entry *entry,
                                    .input_key = result->input_key,
                                    .refused_sizes = entry->refusals.count};
     for (size_t shape = 0; shape < PROFILE_MAX_SHAPES; shape++) {
-        bool is_prefill = result->prefill_shapes >> shape & 1;
-        if (entry->is_classless || is_prefill == (size_class == SIZE_PREFILL))
+        if (entry->is_classless || !result->inputs ||
+            size_class_of(result->inputs->shapes[shape].tokens) == size_class)
             ranked.times[shape] = result->times[shape];
     }
     return ranked;

@@ -5,8 +5,7 @@
 
 #include "common/text.h"
 #include "core/profile_order.h"
-
-#include <stdint.h>
+#include "inputs/input.h"
 
 enum profile_fault {
     PROFILE_SOUND,
@@ -21,6 +20,20 @@ struct profile_fact {
 
 struct profile_facts {
     LIST_OF(struct profile_fact);
+};
+
+/* What an input key stands for. */
+struct profile_inputs {
+    const char *key;
+    const char *text; /* "seed=N SHAPE... [edges]" */
+    const char *seed;
+    struct shape shapes[PROFILE_MAX_SHAPES];
+    size_t shape_count;
+    bool with_edges;
+};
+
+struct profile_input_list {
+    LIST_OF(const struct profile_inputs *);
 };
 
 /* Calls whose size lies in this range go to the next candidate. */
@@ -41,7 +54,7 @@ struct profile_result {
     const char *input_key; /* stands for the shapes and the seed */
     bool needs_retry;      /* it was measured with other sources or libraries */
     struct spread times[PROFILE_MAX_SHAPES];
-    unsigned prefill_shapes; /* bit n is set if shape n is of that size class */
+    const struct profile_inputs *inputs; /* NULL if the profile does not say */
 };
 
 struct profile_entry {
@@ -71,7 +84,7 @@ struct profile {
     const char *reason; /* for a fault: a clause about "it" */
     const char *text;   /* its lines, without comments or extra blanks */
     struct profile_facts built, sources, libraries;
-    struct profile_facts inputs;   /* what each input key stands for */
+    struct profile_input_list inputs;
     const char *capability, *card; /* the card's architecture, and that with its name; or NULL */
     struct profile_entries entries;
     struct profile_orders orders;
@@ -79,6 +92,10 @@ struct profile {
 
 /* NULL if there is no fact of that name. */
 const char *profile_fact_value(const struct profile_facts *facts, const char *name);
+
+/* Whether a trial with the inputs `later` has repeated all of `earlier`. Either may be NULL. */
+bool profile_inputs_include(const struct profile_inputs *later,
+                            const struct profile_inputs *earlier);
 
 /* All that the profile says of a candidate in a case. Where profiles were joined, the first result
  * counts unless any says `wrong`, and every refusal counts. */

@@ -52,18 +52,39 @@ static struct profile_entry *read_subject(struct line_reader *reader, bool start
     return &entries->items[entries->count - 1];
 }
 
-/* `inputs` is "seed=N SHAPE... [edges]", and each shape starts with its tokens. */
-static unsigned prefill_shapes_among(const char *inputs) {
-    static const char start[] = " tokens=";
-    unsigned shapes = 0;
-    for (unsigned shape = 0; inputs && shape < PROFILE_MAX_SHAPES; shape++) {
-        inputs = strstr(inputs, start);
-        if (inputs) {
-            inputs += strlen(start);
-            shapes |= (unsigned)(size_class_of(strtoll(inputs, NULL, 10)) == SIZE_PREFILL) << shape;
-        }
+#define READ_SIZE(name)                                                                            \
+    if (string_starts(settings.items[i], #name "="))                                               \
+        shape.name = strtoll(settings.items[i] + sizeof #name, NULL, 10);
+
+static struct shape shape_of_word(struct arena *arena, const char *word) {
+    struct shape shape = {0};
+    struct strings settings = strings_words(arena, word, ",");
+    for (size_t i = 0; i < settings.count; i++) {
+        SHAPE_SIZES(READ_SIZE)
     }
-    return shapes;
+    return shape;
+}
+
+const struct profile_inputs *profile_parse_inputs(struct arena *arena, const char *key,
+                                                  const char *text) {
+    struct profile_inputs *inputs = ARENA_NEW(arena, struct profile_inputs, 1);
+    *inputs = (struct profile_inputs){.key = key, .text = text};
+    struct strings words = strings_words(arena, text, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        if (i == 0)
+            inputs->seed = words.items[i];
+        else if (string_equal(words.items[i], "edges"))
+            inputs->with_edges = true;
+        else if (inputs->shape_count < PROFILE_MAX_SHAPES)
+            inputs->shapes[inputs->shape_count++] = shape_of_word(arena, words.items[i]);
+    }
+    return inputs;
+}
+
+static void read_inputs(struct line_reader *reader) {
+    const char *key = next_word(reader);
+    LIST_PUSH(reader->arena, &reader->profile->inputs,
+              profile_parse_inputs(reader->arena, key, reader->rest));
 }
 
 static void read_verdict(struct line_reader *reader) {
@@ -72,8 +93,12 @@ static void read_verdict(struct line_reader *reader) {
     const char *key = next_word(reader);
     result->input_key = *key ? key : "-";
     result->detail = reader->rest;
-    result->prefill_shapes =
-        prefill_shapes_among(profile_fact_value(&reader->profile->inputs, key));
+    const struct profile_input_list *known = &reader->profile->inputs;
+    for (size_t i = 0; i < known->count && !result->inputs; i++)
+        result->inputs = string_equal(known->items[i]->key, key) ? known->items[i] : NULL;
+    /* Where damage has struck the verdict, its detail still tells: only a fault names its input. */
+    if (result->verdict == VERDICT_UNTRIED && strstr(result->detail, ", at "))
+        result->verdict = VERDICT_WRONG;
 }
 
 static void read_time(struct line_reader *reader) {
@@ -104,7 +129,7 @@ static void read_profile_line(struct line_reader *reader) {
     } else if (string_equal(kind, "library")) {
         read_fact(reader, &profile->libraries);
     } else if (string_equal(kind, "inputs")) {
-        read_fact(reader, &profile->inputs);
+        read_inputs(reader);
     } else if (string_equal(kind, "card")) {
         profile->card = reader->rest;
         profile->capability = next_word(reader);
@@ -118,6 +143,8 @@ static void read_profile_line(struct line_reader *reader) {
         read_time(reader);
     } else if (string_equal(kind, "refuses")) {
         read_refusal(reader);
+    } else if (strstr(reader->rest, " wrong ")) { /* a result whose first word is damaged */
+        read_verdict(reader);
     }
 }
 

@@ -171,9 +171,46 @@ struct profile profile_review(struct arena *arena, const struct profile *stored,
     return reviewed;
 }
 
+struct profile profile_faults(struct arena *arena, const struct profile *profile) {
+    struct profile faults = {.inputs = profile->inputs};
+    for (size_t i = 0; i < profile->entries.count; i++) {
+        struct profile_entry entry = profile->entries.items[i];
+        if (entry.result.verdict != VERDICT_WRONG)
+            entry.result = (struct profile_result){0};
+        if (entry.result.verdict == VERDICT_WRONG || entry.refusals.count)
+            LIST_PUSH(arena, &faults.entries, entry);
+    }
+    return faults;
+}
+
+/* `key` is one of `lower`'s. */
+static bool has_passed_inputs(const struct profile_result *result, const struct profile *lower,
+                              const char *key) {
+    for (size_t i = 0; i < lower->inputs.count; i++)
+        if (string_equal(lower->inputs.items[i]->key, key))
+            return result->verdict == VERDICT_RIGHT && !result->needs_retry &&
+                   profile_inputs_include(result->inputs, lower->inputs.items[i]);
+    return false;
+}
+
 void profile_join(struct arena *arena, struct profile *profile, const struct profile *lower,
                   const char *record) {
-    for (size_t i = 0; i < lower->entries.count; i++)
-        LIST_PUSH(arena, &profile->entries, lower->entries.items[i]);
-    remake_orders(arena, profile, record);
+    struct profile upper = *profile;
+    for (size_t i = 0; i < lower->entries.count; i++) {
+        struct profile_entry entry = lower->entries.items[i];
+        struct profile_result own =
+            profile_entry_of(arena, &upper, entry.op, entry.case_name, entry.candidate).result;
+        if (has_passed_inputs(&own, lower, entry.result.input_key))
+            entry.result = (struct profile_result){0};
+        entry.refusals = (struct size_refusals){0};
+        for (size_t j = 0; j < lower->entries.items[i].refusals.count; j++) {
+            const struct size_refusal *refusal = &lower->entries.items[i].refusals.items[j];
+            if (!has_passed_inputs(&own, lower, refusal->input_key))
+                LIST_PUSH(arena, &entry.refusals, *refusal);
+        }
+        if (entry.result.verdict != VERDICT_UNTRIED || entry.refusals.count)
+            LIST_PUSH(arena, &profile->entries, entry);
+    }
+    if (profile->entries.count > upper.entries.count)
+        remake_orders(arena, profile, record);
 }

@@ -15,7 +15,11 @@
 struct profile profile_review(struct arena *arena, const struct profile *stored, const char *record,
                               const struct host_changes *changes, const char **retry);
 
-/* Adds the entries of `lower`, which rank below the profile's own, and makes the orders again. */
+/* Only the verdicts of wrong and the refused sizes, which are safe to believe of any profile. */
+struct profile profile_faults(struct arena *arena, const struct profile *profile);
+
+/* Adds the entries of `lower`, which rank below the profile's own, and makes the orders again. A
+ * fault there is left out only if the profile has found the candidate right on the same inputs. */
 void profile_join(struct arena *arena, struct profile *profile, const struct profile *lower,
                   const char *record);
 

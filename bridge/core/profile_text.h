@@ -6,6 +6,7 @@
 
 #define PROFILE_MAGIC "ixbridge-trial-profile"
 #define PROFILE_FILE_NAME "trial-profile.txt"
+#define PROFILE_ALONE "only:" /* before the path in IXBRIDGE_PROFILE: no other profile is read */
 
 enum {
     PROFILE_VERSION = 3,

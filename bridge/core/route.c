@@ -36,6 +36,14 @@ bool route_has_proven(const struct route *route, const struct candidate *candida
     return is_among(route->proven, route->proven_count, candidate);
 }
 
+const struct profile_inputs *route_proof(const struct route *route,
+                                         const struct candidate *candidate) {
+    for (size_t i = 0; i < route->proven_count; i++)
+        if (route->proven[i] == candidate)
+            return route->proven_on[i];
+    return NULL;
+}
+
 bool route_has_wrong(const struct route *route, const struct candidate *candidate) {
     return is_among(route->wrong, route->wrong_count, candidate);
 }
@@ -126,8 +134,10 @@ static void add_entry(struct arena *arena, struct route *route, enum operator_id
         return;
     if (entry->result.verdict == VERDICT_WRONG)
         route->wrong[route->wrong_count++] = subject;
-    if (entry->result.verdict == VERDICT_RIGHT && !entry->result.needs_retry)
+    if (entry->result.verdict == VERDICT_RIGHT && !entry->result.needs_retry) {
+        route->proven_on[route->proven_count] = entry->result.inputs;
         route->proven[route->proven_count++] = subject;
+    }
     struct ranked_result ranked = profile_entry_ranked(entry, size_class);
     route->timed |= !entry->is_classless && times_exist(ranked.times);
 }

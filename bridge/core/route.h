@@ -4,7 +4,7 @@
 
 #include "core/candidates.h"
 #include "core/profile_case.h"
-#include "core/profile_order.h"
+#include "core/profile_data.h"
 #include "core/route_sizes.h"
 
 enum {
@@ -28,6 +28,7 @@ struct route {
         *wrong[ROUTE_MAX_CANDIDATES]; /* by the profile; never among the candidates */
     size_t proven_count;
     const struct candidate *proven[ROUTE_MAX_CANDIDATES]; /* right, by a result that still holds */
+    const struct profile_inputs *proven_on[ROUTE_MAX_CANDIDATES]; /* each one's, or NULL */
     struct refused_size *refused;
     const char *fault; /* why the profile cannot be used, so that this route is empty; or NULL */
     bool timed;        /* a trial has timed this size class */
@@ -41,6 +42,9 @@ const struct route *route_find(enum operator_id op, int case_index, enum size_cl
                                struct route *spare);
 
 bool route_has_proven(const struct route *route, const struct candidate *candidate);
+/* The inputs on which a trial found the candidate right, or NULL. */
+const struct profile_inputs *route_proof(const struct route *route,
+                                         const struct candidate *candidate);
 bool route_has_wrong(const struct route *route, const struct candidate *candidate);
 
 /* NULL if the candidate takes the call; else why not, by its own limits or by the profile. */

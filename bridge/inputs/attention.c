@@ -76,12 +76,13 @@ static void add_cache(struct problem *problem, enum use use, int64_t blocks, dou
     values->share = keys->share;
 }
 
-// Keeps the head and block sizes, and as many KV heads as there is room for.
+// Keeps the head and block sizes, and as many KV heads as there is room for. With only one, a
+// kernel that mixes heads up would pass.
 static void shrink_cache(struct likeness *like, const struct kv_cache *cache, int64_t room) {
     like->shape.head_size = cache->head_size;
     like->shape.block_size = cache->block_size;
-    like->shape.kv_heads =
-        like_least(cache->kv_heads, like_room(room, cache->block_size * cache->head_size, 64));
+    int64_t heads = like_room(room, cache->block_size * cache->head_size, 64);
+    like->shape.kv_heads = like_least(cache->kv_heads, heads < 2 ? 2 : heads);
 }
 
 static void make_reshape_and_cache(struct problem *problem) {
@@ -229,6 +230,11 @@ static int64_t affordable_context(const struct shape *shape, int64_t tokens) {
                      shape->longest_context);
 }
 
+// Shorter than `power`, so that its last block and its last partition are partly filled.
+static int64_t ragged_context(int64_t power) {
+    return power * 5 / 8 + (power >= 8 ? 3 : 1);
+}
+
 // Kernels are chosen by the sequences, the heads and max_context_len, so those stay. The contexts
 // themselves are shorter.
 static void shrink_decode(struct likeness *like, const struct kv_cache *cache, int64_t sequences,
@@ -237,7 +243,7 @@ static void shrink_decode(struct likeness *like, const struct kv_cache *cache, i
     shrink_cache(like, cache, LIKE_ELEMENTS);
     shape->heads = shape->kv_heads * like_least(heads / cache->kv_heads, 64);
     shape->longest_context = like_context(longest);
-    shape->context = affordable_context(shape, 1);
+    shape->context = ragged_context(affordable_context(shape, 1));
     int64_t row = shape->heads * shape->head_size + shape->longest_context / shape->block_size / 2;
     shape->tokens = like_count(sequences, like_room(2 * LIKE_ELEMENTS, row, 4 * LIKE_ROWS));
 }
@@ -250,14 +256,14 @@ static void shrink_paged_attention(const struct op_call *call, struct likeness *
                   args->max_context_len);
 }
 
-// One head, which leaves room for the whole context.
+// One head, which leaves room for the whole context. A second sequence is short, since a few
+// positions too many would not show in a long one.
 static bool lengthen_decode(struct likeness *like) {
     struct shape *shape = &like->shape;
-    int64_t first = shape->context;
     shape->heads = shape->kv_heads = 1;
-    shape->tokens = like_least(shape->tokens, 3);
-    shape->context = affordable_context(shape, 1);
-    return shape->context > first;
+    shape->tokens = 2;
+    shape->context = shape->longest_context;
+    return true;
 }
 
 // Its tokens are sequences, each with a context of its own.
@@ -325,14 +331,15 @@ static void shrink_prefill_attention(const struct op_call *call, struct likeness
     struct shape *shape = &like->shape;
     shrink_cache(like, &args->cache, LIKE_ELEMENTS);
     int64_t group = like_least(args->query.shape[1] / args->cache.kv_heads, 16);
-    shape->kv_heads = like_least(shape->kv_heads, group > 4 ? 1 : 2);
+    shape->kv_heads = like_least(shape->kv_heads, 2);
     shape->heads = shape->kv_heads * group;
     int64_t row = shape->heads * shape->head_size;
-    shape->tokens = like_count(args->query.shape[0], like_room(LIKE_ELEMENTS / 2, row, LIKE_ROWS));
+    shape->tokens = like_count(args->query.shape[0], like_room(LIKE_ELEMENTS, row, LIKE_ROWS));
     shape->longest_context = like_context(args->max_context_len);
-    shape->context = like_least(shape->longest_context, 2 * LIKE_ROWS);
-    if (shape->context < shape->tokens)
-        shape->context = like_power(shape->tokens);
+    shape->context = ragged_context(like_least(shape->longest_context, 2 * LIKE_ROWS));
+    // A first prefill has no earlier tokens.
+    if (shape->context < shape->tokens || args->max_context_len == args->max_query_len)
+        shape->context = shape->tokens;
     like->option = args->context_lens.shape[0] > 1 && shape->tokens > 1 ? 3 : 1;
 }
 

@@ -12,26 +12,55 @@ namespace ixb::python {
 
 namespace {
 
+// While one is held, no other storage can take its address.
+using WeakStorage = c10::weak_intrusive_ptr<c10::StorageImpl>;
+
 struct SortedProduct {
     at::Tensor columns; // see sample_of()
     at::Tensor dst_src;
     int64_t width;
     bool is_first; // of its chain, so that a later product takes its place
+    WeakStorage storage;
+    bool was_refused;
+};
+
+struct Sorting {
+    at::Tensor dst_src;
+    bool has_product;
 };
 
 struct Chains {
-    at::Tensor dst_src; // of the latest chain
-    bool has_product = false;
+    std::vector<Sorting> sortings; // the latest for each number of rows, as micro-batches have
     std::vector<SortedProduct> sorted;
-    // While this is held, no other storage can take the address.
-    std::optional<c10::weak_intrusive_ptr<c10::StorageImpl>> restored;
+    std::optional<WeakStorage> restored;
+
+    auto sorting_of(int64_t rows) {
+        return std::find_if(sortings.begin(), sortings.end(),
+                            [&](const Sorting &each) { return each.dst_src.numel() == rows; });
+    }
 
     template <class Test> void forget(Test test) {
         sorted.erase(std::remove_if(sorted.begin(), sorted.end(), test), sorted.end());
     }
 };
 
+constexpr size_t most_remembered = 8;
+
 } // namespace
+
+// The products, of all threads, that were left sorted. It is never destroyed, as torch may be gone
+// by then. The GIL guards it.
+static std::vector<WeakStorage> &sorted_storages() {
+    static auto *const storages = new std::vector<WeakStorage>;
+    storages->erase(std::remove_if(storages->begin(), storages->end(),
+                                   [](const WeakStorage &each) { return each.expired(); }),
+                    storages->end());
+    return *storages;
+}
+
+static bool holds(const WeakStorage &storage, const at::Tensor &rows) {
+    return storage._unsafe_get_target() == rows.storage().unsafeGetStorageImpl();
+}
 
 // A thread_local would free its tensors after Python and torch have shut down. Python clears a
 // thread's dictionary in time.
@@ -66,32 +95,42 @@ static at::Tensor sample_of(const at::Tensor &rows) {
 
 void note_sorting(const at::Tensor &dst_src) {
     Chains &chains = chains_of_this_thread();
-    chains.dst_src = dst_src.detach(); // shares the indices, and lets the Python object go
-    chains.has_product = false;
+    if (const auto old = chains.sorting_of(dst_src.numel()); old != chains.sortings.end())
+        chains.sortings.erase(old);
+    if (chains.sortings.size() == most_remembered)
+        chains.sortings.erase(chains.sortings.begin());
+    // A detached tensor shares the indices, and lets the Python object go.
+    chains.sortings.push_back({dst_src.detach(), false});
 }
 
 void note_sorted_product(const at::Tensor &rows) {
-    constexpr size_t most_remembered = 8;
     Chains &chains = chains_of_this_thread();
-    if (!chains.dst_src.defined() || row_count(rows) < 2 ||
-        row_count(rows) != chains.dst_src.numel())
+    const auto sorting = chains.sorting_of(row_count(rows));
+    if (sorting == chains.sortings.end() || row_count(rows) < 2)
         return;
-    chains.forget([](const SortedProduct &product) { return product.is_first; });
+    chains.forget([&](const SortedProduct &product) {
+        return product.is_first && product.dst_src.numel() == row_count(rows);
+    });
     if (chains.sorted.size() == most_remembered)
         chains.sorted.erase(chains.sorted.begin());
     // A chain's first product is always left sorted, so a copy would cost every layer a launch.
     // A later one is copied, since the caller may reorder it in place.
-    const bool is_first = !chains.has_product;
+    const bool is_first = !sorting->has_product;
     const at::Tensor columns = sample_of(rows);
-    chains.sorted.push_back(
-        {is_first ? columns : columns.clone(), chains.dst_src, rows.size(-1), is_first});
-    chains.has_product = true;
+    const WeakStorage storage = rows.storage().getWeakStorageImpl();
+    chains.sorted.push_back({is_first ? columns : columns.clone(), sorting->dst_src, rows.size(-1),
+                             is_first, storage, false});
+    sorted_storages().push_back(storage);
+    sorting->has_product = true;
 }
 
+// Another chain's product stays while its caller holds it, and may still combine it.
 void note_restored_product(const at::Tensor &rows) {
     Chains &chains = chains_of_this_thread();
-    chains.forget(
-        [&](const SortedProduct &product) { return product.dst_src.numel() == row_count(rows); });
+    chains.forget([&](const SortedProduct &product) {
+        return product.dst_src.numel() == row_count(rows) &&
+               (product.is_first || product.was_refused || product.storage.expired());
+    });
     chains.restored = rows.storage().getWeakStorageImpl();
 }
 
@@ -112,19 +151,27 @@ void require_source_order(const at::Tensor &rows) {
     const auto has_its_shape = [&](const SortedProduct &product) {
         return product.dst_src.numel() == row_count(rows) && product.width == rows.size(-1);
     };
-    if (std::none_of(chains.sorted.begin(), chains.sorted.end(), has_its_shape) ||
-        (chains.restored &&
-         chains.restored->_unsafe_get_target() == rows.storage().unsafeGetStorageImpl()))
+    std::vector<WeakStorage> &storages = sorted_storages();
+    const auto own_storage =
+        std::find_if(storages.begin(), storages.end(),
+                     [&](const WeakStorage &each) { return holds(each, rows); });
+    if ((own_storage == storages.end() &&
+         std::none_of(chains.sorted.begin(), chains.sorted.end(), has_its_shape)) ||
+        (chains.restored && holds(*chains.restored, rows)))
         return;
     if (rows.is_cpu() || !is_being_captured(current_stream(rows.device().index()))) {
         const at::Tensor table = table_on_host(sample_of(rows));
         for (auto product = chains.sorted.begin(); product != chains.sorted.end(); ++product) {
             if (has_its_shape(*product) && is_in_source_order(table, *product)) {
                 chains.sorted.erase(product);
+                if (own_storage != storages.end()) // it was reordered in place
+                    storages.erase(own_storage);
                 return;
             }
         }
     }
+    for (SortedProduct &product : chains.sorted)
+        product.was_refused |= has_its_shape(product);
     refuse(PyExc_RuntimeError,
            "group_gemm left its rows sorted by expert, and input is not seen to be those rows in "
            "source order, so the layer would be wrong. Pass dst_to_src=dst_src, the second result "

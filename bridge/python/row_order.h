@@ -1,7 +1,8 @@
 // The old bridge's group_gemm had no dst_to_src, so its callers hand moe_combine_result rows that
 // are still sorted by expert. The result would look sound and be wrong.
 //
-// A converted or scaled copy cannot be traced to its source. So each thread remembers a few columns
+// The product itself, or a view of it, is known by its storage in every thread. A converted or
+// scaled copy cannot be traced to its source. So each thread remembers a few columns
 // of every product that it left sorted, and moe_combine_result takes rows of such a product's shape
 // only if they are those values in source order. Call these with the GIL.
 #ifndef IXB_PYTHON_ROW_ORDER_H

@@ -2,8 +2,10 @@ if(NOT TARGET bridge_asan OR NOT TARGET ixbridge_baseline)
   return()
 endif()
 
-ixbridge_pytest(first_call_vendor test_vendor.py)
+ixbridge_pytest(first_call_vendor EARLY test_vendor.py)
 ixbridge_unit_test(first_call_faults SOURCES test_faults.c planted.c LIBRARIES bridge_asan)
+ixbridge_unit_test(first_call_inputs SOURCES test_inputs.c model_calls.c planted.c
+                   LIBRARIES bridge_asan)
 add_executable(first_call_threads test_threads.c planted.c)
 target_link_libraries(first_call_threads PRIVATE bridge_tsan PkgConfig::CMOCKA)
 add_test(NAME first_call_threads COMMAND setarch ${CMAKE_SYSTEM_PROCESSOR} -R

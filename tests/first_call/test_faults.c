@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static struct sample sample;
@@ -158,6 +159,22 @@ static void a_check_that_cannot_run_fails_the_call_and_is_tried_again(void **sta
     assert_served_by(call(OP_fused_add_rms_norm, ELEMENT_F16), "vendor");
 }
 
+static enum planted_fault run_a_helper(const struct op_call *call) {
+    (void)call;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return waitpid(child, NULL, 0) == child ? PLANTED_NONE : PLANTED_IDLE;
+}
+
+static void a_candidate_may_fork_during_its_check(void **state) {
+    (void)state;
+    plant = run_a_helper;
+    alarm(60);
+    assert_served_by(call(OP_gated_rms_norm, ELEMENT_F16), "vendor");
+    alarm(0);
+}
+
 static void the_caches_writer_and_readers_leave_together(void **state) {
     (void)state;
     const enum operator_id calls[] = {OP_reshape_and_cache, OP_paged_attention,
@@ -195,6 +212,7 @@ int main(void) {
         cmocka_unit_test(a_forced_or_chosen_one_fails_the_call_and_says_why),
         cmocka_unit_test(a_refusal_holds_only_for_calls_like_it),
         cmocka_unit_test(a_check_that_cannot_run_fails_the_call_and_is_tried_again),
+        cmocka_unit_test(a_candidate_may_fork_during_its_check),
         cmocka_unit_test(the_caches_writer_and_readers_leave_together),
         cmocka_unit_test(a_choice_moves_the_caches_writer_and_readers_together),
     };

@@ -144,6 +144,12 @@ def test_an_installed_bridge_goes_by_the_profile_in_its_configuration_folder(car
     trials.run(card, *NORM, "--no-timing", output=sound)
     named = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": sound})
     assert named.candidate == "device/rms_norm"
+    # It clears their faults only by repeating their inputs.
+    other = tmp_path / "other.txt"
+    trials.run(card, *NORM, "--no-timing", "--seed=2", output=other)
+    for prefix_of_path, served in [("", None), ("only:", "device/rms_norm")]:
+        env = {"IXBRIDGE_PROFILE": f"{prefix_of_path}{other}"}
+        assert trials.call_rms_norm(library, "cuda", env=env).candidate == served
     # One that needs a new trial does not hide the faults of those below it.
     other_sdk = {"IXBRIDGE_PROFILE": sound, "LD_PRELOAD": tmp_path / "libcudart.so.10.2"}
     other_sdk["LD_PRELOAD"].write_bytes((card.sdk / "lib64/libcudart.so").read_bytes() + b"\0")
@@ -152,8 +158,11 @@ def test_an_installed_bridge_goes_by_the_profile_in_its_configuration_folder(car
     assert (missing.candidate, len(missing.log)) == (None, 1)
     installed.write_text(installed.read_text()[:-9])
     assert f"{installed} cannot be used" in trials.call_rms_norm(library, "cuda").error
+    below = trials.call_rms_norm(library, "cuda", env={"IXBRIDGE_PROFILE": other})
+    assert "the trial found it wrong" in below.error
     installed.unlink()
     installed.symlink_to("gone")
+    assert "link whose target is not there" in host.run(*command, check=False).stderr
     assert f"{installed} cannot be used" in trials.call_rms_norm(library, "cuda").error
 
     for name in ("man/man1/ixbridge-trial.1", "bash-completion/completions/ixbridge-trial"):

@@ -47,10 +47,10 @@ static void each_size_class_goes_by_its_own_shapes(void **state) {
     (void)state;
     struct trial_candidate *narrow = add(OP_linear, "device/a", RIGHT, 1);
     struct trial_candidate *tiled = add(OP_linear, "aten/a", RIGHT, 2);
-    assert_class_order(OP_linear, SIZE_PREFILL, "device/a aten/a");
     narrow->fresh[0].times[1] = (struct spread){900, 900, 900, 900, 900};
     tiled->fresh[0].times[1] = (struct spread){70, 70, 70, 70, 70};
-    narrow->fresh[0].prefill_shapes = tiled->fresh[0].prefill_shapes = 1 << 1;
+    static const struct profile_inputs inputs = {.shapes = {{.tokens = 32}, {.tokens = 33}}};
+    narrow->fresh[0].inputs = tiled->fresh[0].inputs = &inputs;
     assert_class_order(OP_linear, SIZE_DECODE, "device/a aten/a");
     assert_class_order(OP_linear, SIZE_PREFILL, "aten/a device/a");
 }

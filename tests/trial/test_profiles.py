@@ -89,7 +89,8 @@ def test_a_trial_may_make_the_profile_that_the_environment_names(card, tmp_path)
         lambda text: text[: text.rindex("checksum")],
         lambda text: text[: text.index(" wrong ") + 6],
         lambda text: text.replace("ixbridge-trial-profile", "ixbridge-triel-profile"),
-        lambda text: text.replace("built machine ", "built machine x"),
+        lambda text: text.replace(" wrong ", " wrang "),
+        lambda text: text.replace("\nresult ", "\nresalt "),
     ],
 )
 def test_a_trial_keeps_the_faults_of_a_damaged_profile_and_the_file(card, profile, spoil):
@@ -157,7 +158,8 @@ def test_a_fault_is_cleared_only_by_the_inputs_that_showed_it(card, profile):
         1,
         "wrong",
     )
-    assert trials.run(card, *UNTIMED, "--op=rms_norm", output=profile).status == 0
+    same = trials.run_text(card, *UNTIMED, "--op=rms_norm", "--output", profile)
+    assert (same.returncode, "clears an earlier trial's fault" in same.stdout) == (0, True)
     assert call(card, profile).candidate == "device/rms_norm"
 
 

@@ -1,4 +1,5 @@
 // ixbridge-trial: runs the bridge's candidates, keeps the right ones, and picks the fastest.
+#include "core/profile_text.h"
 #include "inputs/problem.h"
 #include "judge/launch.h"
 #include "judge/runs.h"
@@ -36,7 +37,7 @@ static bool has_stages(const struct trial_candidates *candidates) {
 static void try_operator(struct trial *trial, enum operator_id op, struct progress *progress) {
     int stages = has_stages(&trial->candidates[op]) ? store_for_stages(trial, op) : -1;
     const char *profile =
-        stages >= 0 ? arena_printf(trial->arena, "/proc/self/fd/%d", stages) : "none";
+        stages >= 0 ? arena_printf(trial->arena, PROFILE_ALONE "/proc/self/fd/%d", stages) : "none";
     for (size_t i = 0; i < trial->candidates[op].count; i++) {
         struct trial_candidate *candidate = trial->candidates[op].items[i];
         if (!candidate->chosen)
@@ -50,6 +51,7 @@ static void try_operator(struct trial *trial, enum operator_id op, struct progre
                       arena_printf(trial->arena, "timing %s", operator_name(op)));
         run_timings(trial, op, profile);
     }
+    take_faults_of_copies(&trial->candidates[op]);
     show_progress(0, 0, NULL);
     if (stages >= 0)
         close(stages);

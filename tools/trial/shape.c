@@ -122,6 +122,15 @@ const char *shape_text(struct arena *arena, const struct shape *shape) {
     return text_string(&text);
 }
 
+const char *shapes_text(struct arena *arena, const struct shapes *shapes, uint64_t seed) {
+    struct text text = {.arena = arena};
+    text_printf(&text, "seed=%" PRIu64, seed);
+    for (size_t i = 0; i < shapes->count; i++)
+        text_printf(&text, " %s", shape_text(arena, &shapes->items[i]));
+    text_add(&text, shapes->with_edges ? " edges" : "");
+    return text_string(&text);
+}
+
 // Stored profiles hold these keys, so a trial of the same shapes must keep its key: the optional
 // sizes, the edges and the chunks count only where they are used.
 static const char *make_key(struct arena *arena, const struct shapes *shapes, uint64_t seed) {

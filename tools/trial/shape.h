@@ -39,6 +39,9 @@ const char *shape_conflict(const struct shape *shape);
 // Every size but those that are 0, in the form that shape_parse reads.
 const char *shape_text(struct arena *arena, const struct shape *shape);
 
+// The seed and the shapes, as a profile's `inputs` line has them.
+const char *shapes_text(struct arena *arena, const struct shapes *shapes, uint64_t seed);
+
 const char *shape_size_name(size_t index);
 int64_t shape_size(const struct shape *shape, size_t index);
 void shape_set_size(struct shape *shape, size_t index, int64_t value);

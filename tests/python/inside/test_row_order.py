@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import ixbridge
 import pytest
@@ -153,3 +154,25 @@ def test_another_threads_chain_neither_refuses_nor_excuses():
     rows = layer.begin().rows(restored=False)
     beside(restored=True)
     layer.assert_refused(rows.half())
+
+
+def test_a_cut_of_the_sorted_rows_or_another_thread_is_refused_too():
+    layer = Layer().begin()
+    rows = layer.rows(restored=False)
+    layer.assert_refused(rows[:, : HIDDEN // 2])
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(layer.assert_refused, rows).result()
+
+
+def test_a_right_chain_in_between_excuses_nothing():
+    layer = Layer().begin()
+    rows = layer.rows(restored=False)
+    other = Layer(1).begin()
+    other.assert_right(other.rows(restored=True))
+    layer.assert_refused(rows.half())
+
+
+def test_a_micro_batch_of_another_size_hides_nothing():
+    layer = Layer().begin()
+    ixbridge.moe_gen_idx(layer.ids[1:], EXPERTS)
+    layer.assert_refused(layer.rows(restored=False).half())

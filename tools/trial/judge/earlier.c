@@ -62,16 +62,10 @@ const char *earlier_adopt(struct trial *trial, const struct profile *stored) {
 }
 
 size_t earlier_salvage(struct trial *trial, const struct profile *damaged) {
-    struct profile faults = {.inputs = damaged->inputs};
+    struct profile faults = profile_faults(trial->arena, damaged);
     size_t wrong = 0;
-    for (size_t i = 0; i < damaged->entries.count; i++) {
-        struct profile_entry entry = damaged->entries.items[i];
-        if (entry.result.verdict == VERDICT_WRONG)
-            wrong++;
-        else
-            entry.result = (struct profile_result){0};
-        LIST_PUSH(trial->arena, &faults.entries, entry);
-    }
+    for (size_t i = 0; i < faults.entries.count; i++)
+        wrong += faults.entries.items[i].result.verdict == VERDICT_WRONG;
     adopt_entries(trial, &faults);
     return wrong;
 }

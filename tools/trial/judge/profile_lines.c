@@ -28,16 +28,11 @@ static void compose_binding(struct text *text, const struct trial *trial) {
     if (card)
         add_plain_line(text, arena_printf(trial->arena, "card %s", card));
 
-    const struct options *options = trial->options;
-    text_printf(text, "inputs %s seed=%" PRIu64, trial->input_key, options->seed);
-    for (size_t i = 0; i < trial->shapes.count; i++)
-        text_printf(text, " %s", shape_text(trial->arena, &trial->shapes.items[i]));
-    text_add(text, trial->shapes.with_edges ? " edges\n" : "\n");
+    text_printf(text, "inputs %s %s\n", trial->input_key, trial->inputs->text);
     for (size_t i = 0; i < trial->earlier_inputs.count; i++) {
-        const struct profile_fact *each = &trial->earlier_inputs.items[i];
-        if (!string_equal(each->name, trial->input_key))
-            add_plain_line(text,
-                           arena_printf(trial->arena, "inputs %s %s", each->name, each->value));
+        const struct profile_inputs *each = trial->earlier_inputs.items[i];
+        if (!string_equal(each->key, trial->input_key))
+            add_plain_line(text, arena_printf(trial->arena, "inputs %s %s", each->key, each->text));
     }
 }
 

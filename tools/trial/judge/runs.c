@@ -38,7 +38,7 @@ static void set_verdict(struct run *run, struct profile_result *result, enum ver
     *result = (struct profile_result){.verdict = verdict,
                                       .detail = detail,
                                       .input_key = run->trial->input_key,
-                                      .prefill_shapes = run->trial->prefill_shapes};
+                                      .inputs = run->trial->inputs};
     run->found_wrong |= verdict == VERDICT_WRONG;
 }
 

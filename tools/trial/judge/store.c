@@ -39,6 +39,11 @@ const char *store_locate(struct trial *trial) {
     }
     // If the path is a symbolic link, replace its target and keep the link.
     const char *real = path_real(trial->arena, path);
+    struct stat link;
+    if (!real && lstat(path, &link) == 0)
+        give_up("%s is a link whose target is not there, and may hold verdicts. Bring the target "
+                "back, or remove the link",
+                path);
     path = real ? real : path_absolute(trial->arena, path);
     const char *folder = path_folder(trial->arena, path);
     if (access(path_join(trial->arena, folder, "."), W_OK) != 0)

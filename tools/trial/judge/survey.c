@@ -1,5 +1,6 @@
 #include "judge/survey.h"
 
+#include "core/profile_parse.h"
 #include "inputs/problem.h"
 #include "judge/launch.h"
 
@@ -135,9 +136,8 @@ static void settle_shapes(struct trial *trial, bool for_card) {
         shapes_add_default_chunk(&trial->shapes);
     trial->input_keys = shapes_keys(trial->arena, &trial->shapes, options->seed);
     trial->input_key = trial->input_keys.items[0];
-    for (size_t i = 0; i < trial->shapes.count; i++)
-        trial->prefill_shapes |=
-            (unsigned)(size_class_of(trial->shapes.items[i].tokens) == SIZE_PREFILL) << i;
+    trial->inputs = profile_parse_inputs(trial->arena, trial->input_key,
+                                         shapes_text(trial->arena, &trial->shapes, options->seed));
 }
 
 static int compare_fact_names(const void *a, const void *b) {

@@ -76,6 +76,18 @@ const char *candidate_label(struct arena *arena, const struct trial_candidate *c
                            : candidate->name;
 }
 
+void take_faults_of_copies(const struct trial_candidates *candidates) {
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct trial_candidate *copy = candidates->items[i];
+        size_t first = 0;
+        while (!string_equal(candidates->items[first]->name, copy->name))
+            first++;
+        for (int index = 0; copy->copy && index < CASE_COUNT; index++)
+            if (copy->fresh[index].verdict == VERDICT_WRONG)
+                candidates->items[first]->fresh[index] = copy->fresh[index];
+    }
+}
+
 unsigned chosen_cases(const struct trial_candidates *candidates) {
     unsigned cases = 0;
     for (size_t i = 0; i < candidates->count; i++)

@@ -49,12 +49,12 @@ struct trial {
     struct shapes shapes;      // those of the options, and then the chunks
     struct strings input_keys; // from shapes_keys
     const char *input_key;     // the first of those
-    unsigned prefill_shapes;   // bit n is set if shape n is of that size class
-    struct profile_facts libraries; // with their fingerprints
+    const struct profile_inputs *inputs; // what that key stands for
+    struct profile_facts libraries;      // with their fingerprints
     struct clocks clocks;
     const char *earlier_card;
-    struct profile_facts earlier_inputs;    // what the earlier profile's keys stand for
-    struct profile_entries carried_entries; // its entries for candidates that this bridge lacks
+    struct profile_input_list earlier_inputs; // what the earlier profile's keys stand for
+    struct profile_entries carried_entries;   // its entries for candidates that this bridge lacks
     struct trial_candidates candidates[OPERATOR_COUNT]; // in the default order
     struct baseline baselines[OPERATOR_COUNT][CASE_COUNT][MAX_SHAPES];
 };
@@ -83,6 +83,8 @@ const char *refusal_range(struct arena *arena, const struct size_refusal *refusa
 const char *candidate_label(struct arena *arena, const struct trial_candidate *candidate);
 // Whether it calls other operators, its stages.
 bool candidate_is_composed(const struct trial_candidate *candidate);
+// A copy stays out of the profile, so what it found wrong becomes the verdict of its original.
+void take_faults_of_copies(const struct trial_candidates *candidates);
 // The cases that this trial runs any of the candidates in.
 unsigned chosen_cases(const struct trial_candidates *candidates);
 // How many of the chosen candidates that serve calls have this verdict in such a case.

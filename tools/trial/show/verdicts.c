@@ -65,10 +65,10 @@ static void show_grid(const struct trial *trial, const struct trial_candidates *
 
 static void show_how_to_clear(const struct trial *trial, const struct profile_result *earlier) {
     struct terminal out = terminal_open(stdout);
-    const char *inputs = profile_fact_value(&trial->earlier_inputs, earlier->input_key);
-    if (inputs && !strings_contain(&trial->input_keys, earlier->input_key))
+    if (earlier->inputs && !strings_contain(&trial->input_keys, earlier->input_key))
         terminal_printf(&out, STYLE_PLAIN,
-                        "    Only a trial with the same inputs clears that: %s\n", inputs);
+                        "    Only a trial with the same inputs clears that: %s\n",
+                        earlier->inputs->text);
 }
 
 // Prints each cause of failure once, with the first case that has it.
@@ -98,6 +98,17 @@ static void show_details(const struct trial *trial, const struct trial_candidate
             show_how_to_clear(trial, result);
         strings_add(trial->arena, &seen, kind);
     }
+}
+
+// A fault that comes and goes, as a race does, must not vanish without a word.
+static void show_cleared_faults(const struct trial_candidate *candidate) {
+    struct terminal out = terminal_open(stdout);
+    for (int index = 0; index < CASE_COUNT; index++)
+        if (candidate->earlier[index].verdict == VERDICT_WRONG &&
+            candidate_result(candidate, index)->verdict == VERDICT_RIGHT)
+            terminal_printf(&out, STYLE_YELLOW,
+                            "  * %s, %s: right now, which clears an earlier trial's fault (%s)\n",
+                            candidate->name, case_name(index), candidate->earlier[index].detail);
 }
 
 // Prints each refused range once, with the first case that has it.
@@ -180,6 +191,7 @@ void show_operator(const struct trial *trial, enum operator_id op) {
     }
     for (size_t i = 0; i < candidates->count; i++) {
         show_details(trial, candidates, candidates->items[i]);
+        show_cleared_faults(candidates->items[i]);
         show_refusals(trial->arena, candidates->items[i]);
     }
     bool shows_all = trial->options->verbose || trial->options->types.count ||
