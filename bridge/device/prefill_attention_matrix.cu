@@ -62,8 +62,8 @@ template <class Unit, class T, int HEAD, bool HND> struct MatrixPrefillBlock {
             max[part] = -INFINITY;
             const Quad<T> *query = own_quads(tile.row_of<T>(tile.job.query, row(part)));
 #pragma unroll
-            for (int at = 0; at < HEAD_TILES; at++)
-                query[at * LINE_QUADS].copy_to(query_quad(at, part));
+            for (int at = 0; at < HEAD_TILES; at++, query += LINE_QUADS)
+                query->copy_to(query_quad(at, part));
         }
     }
 

@@ -98,7 +98,7 @@ static void shrink_topk_softmax(const struct op_call *call, struct likeness *lik
     const struct topk_softmax_args *args = &call->topk_softmax;
     LIKE_OPERANDS(like, call, &args->weights, &args->ids, &args->gating);
     struct shape *shape = &like->shape;
-    shape->experts = like_width(args->gating.shape[1], 4 * MOST_EXPERTS);
+    shape->experts = like_width(args->gating.shape[1], INT64_C(4) * MOST_EXPERTS);
     shape->topk = like_least(args->ids.shape[1], MOST_CHOICES);
     shape->tokens =
         like_count(args->gating.shape[0], like_room(LIKE_ELEMENTS / 4, shape->experts, LIKE_ROWS));
@@ -141,7 +141,7 @@ static void shrink_moe_gen_idx(const struct op_call *call, struct likeness *like
     int64_t entries = args->expert_ids.shape[0];
     like->shape.tokens = like_count(entries ? entries : 1, 1 << 15);
     like->shape.topk = 1;
-    like->shape.experts = like_width(args->expert_sizes.shape[0], 4 * MOST_EXPERTS);
+    like->shape.experts = like_width(args->expert_sizes.shape[0], INT64_C(4) * MOST_EXPERTS);
     like->flag = args->may_skip;
 }
 

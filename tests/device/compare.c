@@ -54,7 +54,7 @@ const struct op_kernel *device_kernel(enum operator_id op) {
 /* For the stages of composed operators. */
 ixb_status dispatch(const struct op_call *call) {
     const struct op_kernel *route[] = {device_kernel(call->op), operators[call->op].device};
-    for (int at = 0; at < COUNT_OF(route) && call->device.device_type != IXB_DEVICE_CPU; at++)
+    for (int at = 0; at < 2 && call->device.device_type != IXB_DEVICE_CPU; at++)
         if (!route[at]->declines(call))
             return route[at]->run(call, 0);
     return operators[call->op].host->run(call, 0);
