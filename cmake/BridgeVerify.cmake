@@ -18,12 +18,14 @@
 #
 # Device code that has nothing for one of ARCH fails either form.
 #
-# Values may hold generator expressions. When cross-compiling, LOAD and IMPORT are skipped, which
-# each verdict says, and SYSROOT defaults to the toolchain's. docs/cmake.md has examples.
+# Values may hold generator expressions. With IXBRIDGE_LOAD_CHECK off or when cross-compiling, LOAD
+# and IMPORT are skipped, which each verdict says. In a cross build, SYSROOT defaults to the
+# toolchain's. docs/cmake.md has examples.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/checker.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/load_check.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/toolchain.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/verify/rules.cmake")
 
@@ -40,7 +42,7 @@ function(bridge_verify target)
     set(arg_HOST "$<TARGET_FILE:${arg_HOST}>")
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${arg_HOST}")
   endif()
-  set(why_not_run "")
+  _ixbridge_load_check_off(why_not_run)
   if(CMAKE_CROSSCOMPILING)
     set(why_not_run "this is a cross build")
     if(NOT DEFINED arg_SYSROOT)

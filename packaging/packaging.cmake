@@ -4,6 +4,7 @@
 #   packaging/provides              the CoreX version and architectures, one name a line
 #   packaging/label                 those as the end of a release, such as .corex3.2.3.ivcore10
 #   packaging/scripts/              what a package runs when it is installed or removed
+#   packaging/run-example           runs the C example, if there is one and it may be loaded
 #   CPackConfig.cmake
 
 set(IXB_PACKAGING "${CMAKE_CURRENT_LIST_DIR}")
@@ -35,6 +36,15 @@ function(_ixbridge_write_install_check)
   _ixbridge_write_file("${folder}/rpm-verify" "${script}")
   _ixbridge_write_file("${folder}/rpm-post" "/sbin/ldconfig\n${script}")
 endfunction()
+
+function(_ixbridge_write_example_run)
+  set(command "test ! -e \"$1\" || \"$1\"")
+  if(NOT IXBRIDGE_LOAD_CHECK)
+    set(command "echo \"$1 was not run, since IXBRIDGE_LOAD_CHECK is off.\"")
+  endif()
+  _ixbridge_write_file("${PROJECT_BINARY_DIR}/packaging/run-example" "${command}\n")
+endfunction()
+_ixbridge_write_example_run()
 
 # Empty unless the bridge calls into the SDK.
 set(IXB_VENDOR_LABELS "")

@@ -2,6 +2,7 @@
 #
 #   IXB_DEVICE_MEMORY        whose tensors they take: cuda, or cpu in a build for a stand-in SDK
 #   IXB_DEVICE_ARCH          what they are compiled for
+#   IXB_DEVICE_NO_ARCHITECTURE  why there is none, if nothing else keeps them from being built
 #   IXB_DEVICE_COMMAND       the compiler and its flags
 #   IXB_DEVICE_OPTIONS       the flags that our kernels add to those
 #   IXB_DEVICE_STANDARD      their C++ standard, as a number
@@ -153,6 +154,9 @@ function(_ixbridge_probe_device)
     _ixbridge_device_toolchain()
     set(reason "${device_reason}${device_no_architecture}")
     _ixbridge_device_require_chosen("${reason}")
+    if(device_reason STREQUAL "")
+      set(IXB_DEVICE_NO_ARCHITECTURE "${device_no_architecture}" PARENT_SCOPE)
+    endif()
     if(device_kind STREQUAL "nvcc" AND IXBRIDGE_DEVICE_COMPILER STREQUAL "")
       set(reason "The project's CUDA compiler is nvcc. To use it, set IXBRIDGE_DEVICE_COMPILER.")
     endif()

@@ -180,7 +180,7 @@ trap 'test $? = 0 && cmake -DROOTS=%{buildroot} -P build/packaging/verify-staged
 
 %check
 build/bin/bridgecheck --version | grep -F -x 'bridgecheck %{version}'
-test ! -e build/bin/moe_layer || build/bin/moe_layer
+sh build/packaging/run-example build/bin/moe_layer
 
 # Newer distributions run ldconfig by themselves, and define this macro as empty.
 %if %{defined ldconfig_scriptlets}

@@ -1,6 +1,7 @@
 """bridge_verify() after the link."""
 
 import os
+from pathlib import Path
 
 import pytest
 from support.host import CMAKE, run
@@ -184,3 +185,31 @@ def test_a_plugin_is_verified_against_its_host(tmp_path):
     write(project.source / "app.c", "int main(void) { return 0; }\n")
     done = project.build(check=False)
     assert done.returncode != 0 and "undefined-symbol" in said(done)
+
+
+def test_without_the_load_check_nothing_runs_and_the_static_checks_stay(tmp_path):
+    code = "#include <stdlib.h>\n__attribute__((constructor)) void f(void) { abort(); }"
+    vendor = library(tmp_path / "libwantscard.so", code)
+    linked = f"""
+        target_link_libraries(plugin PRIVATE {vendor})
+        set_target_properties(plugin PROPERTIES INSTALL_RPATH {tmp_path})
+        bridge_verify(plugin LOAD INSTALL_DESTINATION lib)
+    """
+    project = plugin(tmp_path, "LOAD", linked)
+    write(project.source / "plugin.c", "void f(void); void first(void) { f(); }\n")
+    project.configure()
+    done = project.build(check=False)
+    has_card = any(Path("/dev").glob("iluvatar[0-9]*")) or any(Path("/dev").glob("nvidia[0-9]*"))
+    assert done.returncode != 0
+    assert ("-DIXBRIDGE_LOAD_CHECK=OFF" in said(done)) != has_card
+
+    project.configure("-DIXBRIDGE_LOAD_CHECK=OFF")
+    verdict = "the load check was skipped, since IXBRIDGE_LOAD_CHECK is off"
+    assert verdict in said(project.build())
+    assert verdict in said(project.install(tmp_path / "prefix"))
+    write(project.source / "exports.txt", "second\n")
+    assert project.build(check=False).returncode != 0
+
+    # The option is no way out of a fault that shows without a load.
+    project.configure("-DIXBRIDGE_LOAD_CHECK=ON")
+    assert "IXBRIDGE_LOAD_CHECK" not in said(project.build(check=False))

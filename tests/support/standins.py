@@ -34,6 +34,8 @@ Each call reads the environment, so these need no other build. `behaviour()` spe
     IXFORMER_STANDIN_CAPTURING=1
         A graph is being captured: 4.x attention needs its graph flag, and the group GEMM and
         the delta rule refuse.
+    IXFORMER_STANDIN_NO_CARD=1
+        The library aborts as it is loaded. `behaviour()` leaves this one out.
     IXFORMER_STANDIN_LOG=FILE
         Each call adds a line with the function's name. An overload adds :r2, :global or :4.3.8.
 """

@@ -1,6 +1,7 @@
 # The device architectures: the user's, else the project's, else the cards'. Code for a wrong one
 # compiles cleanly and fails on the card, so there is no default.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/../load_check.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/rules.cmake")
 
 # _ixbridge_ivcore_names(<out> <text>): the text as a list, if all its words are architectures.
@@ -24,7 +25,11 @@ function(_ixbridge_card_names out out_why root)
       _ixbridge_first_file(tool "${entry}" ixsmi)
     endif()
   endforeach()
-  if(CMAKE_CROSSCOMPILING)
+  _ixbridge_load_check_off(why_not_run)
+  if(why_not_run)
+    set(${out_why} "${why_not_run}, so ixsmi is not asked for the card" PARENT_SCOPE)
+    return()
+  elseif(CMAKE_CROSSCOMPILING)
     set(${out_why} "a cross build does not ask this machine's cards" PARENT_SCOPE)
     return()
   elseif(tool STREQUAL "")

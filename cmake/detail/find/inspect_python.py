@@ -139,11 +139,13 @@ def other_python_problem(package: str) -> str:
     )
 
 
-def torch_abi(package: str) -> str:
+def torch_abi(package: str, may_import: bool) -> str:
     c10 = read(package, "lib", "libc10.so")
     for abi, symbol in ABI_SYMBOLS.items():
         if symbol in c10:
             return abi
+    if not may_import:
+        return ""
     sys.path.insert(0, os.path.dirname(package))
     try:
         return str(int(importlib.import_module("torch")._C._GLIBCXX_USE_CXX11_ABI))
@@ -170,7 +172,7 @@ def report_bindings(package: str, include: str) -> str:
     )
 
 
-def report_torch_build(package: str) -> str:
+def report_torch_build(package: str, may_import: bool) -> str:
     """Reports what compiling against this torch takes. Returns what stands in the way."""
     for name in TORCH_LIBRARIES:
         if is_file(package, "lib", f"lib{name}.so"):
@@ -191,20 +193,20 @@ def report_torch_build(package: str) -> str:
     say("torch_cxx_standard", str(max(int(standard or 0), OLDEST_CXX_STANDARD)))
     own_optional = first_group(rb"^class (optional)\b", read(include, "c10/util/Optional.h"))
     say("torch_optional", "c10::optional" if own_optional else "std::optional")
-    abi = torch_abi(package)
+    abi = torch_abi(package, may_import)
     say("torch_cxx11_abi", abi)
     if not abi:
         return f"{package}/lib/libc10.so is damaged, and torch cannot be imported. Reinstall it."
     return ""
 
 
-def report_torch(sdk_folders: List[str]) -> str:
+def report_torch(sdk_folders: List[str], may_import: bool) -> str:
     package = find_package("torch", sdk_folders)
     if package is None:
         return f"{sys.executable} has no torch. Set Python3_EXECUTABLE to a Python that has it."
     say("torch_root", package)
     report_version("torch", package)
-    return other_python_problem(package) or report_torch_build(package)
+    return other_python_problem(package) or report_torch_build(package, may_import)
 
 
 def shared_objects(package: str) -> List[str]:
@@ -262,7 +264,7 @@ def main(arguments: List[str]) -> None:
     report_interpreter()
     named, named_by = options.get("ixformer", ""), options.get("named_by", "")
     say("ixformer_problem", report_ixformer(sdk_folders, named, named_by))
-    say("torch_problem", report_torch(sdk_folders))
+    say("torch_problem", report_torch(sdk_folders, options.get("import") != "no"))
     sys.stdout.buffer.write(b"\n")
 
 

@@ -1,6 +1,7 @@
 # What the chosen interpreter has, as inspect_python.py reports it.
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../checker.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../load_check.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/corex_search.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/remember.cmake")
 
@@ -55,6 +56,10 @@ function(_ixbridge_inspection_arguments out)
   _ixbridge_named_folder(named source ixformer_variables)
   if(NOT named STREQUAL "")
     list(APPEND arguments "ixformer=${named}" "named_by=${source}")
+  endif()
+  _ixbridge_load_check_off(why_not_run)
+  if(why_not_run)
+    list(APPEND arguments import=no)
   endif()
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()

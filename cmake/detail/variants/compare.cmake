@@ -1,8 +1,14 @@
 # Runs a built variant and compares what it prints. <run> is the time limit and then the arguments.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/../load_check.cmake")
 
 function(_ixbridge_variant_execute out_reason out_output program run)
+  _ixbridge_load_check_off(why_not_run)
+  if(why_not_run)
+    set(${out_reason} "it was not run, since ${why_not_run}" PARENT_SCOPE)
+    return()
+  endif()
   set(emulator "")
   if(CMAKE_CROSSCOMPILING)
     set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})

@@ -51,6 +51,25 @@ function(_ixbridge_say_skipped name)
   endforeach()
 endfunction()
 
+# For a file that has failed with these arguments: the way out, if the want of a card may be the
+# cause. That is so if it passes every check that runs nothing.
+function(_ixbridge_cardless_advice out)
+  set(${out} "" PARENT_SCOPE)
+  set(static ${ARGN})
+  list(REMOVE_ITEM static --load --import)
+  file(GLOB cards /dev/iluvatar[0-9]* /dev/nvidia[0-9]*)
+  if(cards OR static STREQUAL ARGN)
+    return()
+  endif()
+  execute_process(COMMAND "${checker}" verify ${static} RESULT_VARIABLE status OUTPUT_QUIET
+                  ERROR_QUIET)
+  if(status EQUAL 0)
+    set(${out} "\nIt failed only when it was loaded, and this host has no card. If a library \
+needs one to load, configure with -DIXBRIDGE_LOAD_CHECK=OFF, and run ixbridge-trial on the card."
+        PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_ixbridge_verify_built file record)
   _ixbridge_verify_arguments(search arguments)
   _ixbridge_has_padding(padded "${file}" "${readelf}" "${build_tree}")
@@ -64,8 +83,9 @@ function(_ixbridge_verify_built file record)
   endif()
   execute_process(COMMAND "${checker}" verify ${arguments} "${file}" RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
+    _ixbridge_cardless_advice(advice ${arguments} "${file}")
     file(RENAME "${file}" "${file}.rejected")
-    message(FATAL_ERROR "The file did not verify, and is kept as ${file}.rejected")
+    message(FATAL_ERROR "The file did not verify, and is kept as ${file}.rejected${advice}")
   endif()
   file(REMOVE "${file}.rejected")
   get_filename_component(name "${file}" NAME)

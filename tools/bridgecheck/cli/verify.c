@@ -24,7 +24,7 @@ static const struct option_spec verify_options[] = {
     {"junit", 0, NULL, "answer in JUnit XML"},
     {"load", 0, NULL, "also load it, in a child process; this runs its code"},
     {"import", 0, NULL, "also import it, in a child interpreter; this runs its code"},
-    {"timeout", 0, "SECONDS", "the child's time limit (default: 20, or 180 with torch)"},
+    {"timeout", 0, "SECONDS", "the child's time limit (default: 20; 180 for --import or torch)"},
     {0},
 };
 

@@ -13,7 +13,8 @@
 
 extern const char open_in_python[]; // the text of open_in_python.py
 
-// Importing torch from a cold disk takes most of a minute.
+// Importing torch from a cold disk takes most of a minute. A module can import it without linking
+// it, so every import gets that long.
 enum {
     PLAIN_SECONDS = 20,
     TORCH_SECONDS = 180
@@ -242,12 +243,13 @@ static const char *run_attempt(struct report *report, struct attempt *attempt, d
                                struct map *present) {
     struct arena *arena = attempt->closure->search.arena;
     strings_add(arena, &attempt->argv, NULL);
+    bool may_load_torch =
+        string_equal(attempt->option, "--import") || closure_needs_torch(attempt->closure);
     struct child_request request = {.argv = attempt->argv.items,
                                     .environment = attempt->environment,
-                                    .seconds = seconds > 0 ? seconds
-                                               : closure_needs_torch(attempt->closure)
-                                                   ? TORCH_SECONDS
-                                                   : PLAIN_SECONDS};
+                                    .seconds = seconds > 0      ? seconds
+                                               : may_load_torch ? TORCH_SECONDS
+                                                                : PLAIN_SECONDS};
     struct child_result result = child_run(arena, &request);
     struct reply reply = read_reply(arena, &result, present);
     const char *target = path_to_open(attempt->closure, attempt->closure->target);
