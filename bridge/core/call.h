@@ -174,7 +174,7 @@ struct causal_conv1d_args {
     struct view output, input; /* [N, C] */
     struct view weight;        /* [C, W], with W at least 2; the last tap is the token's own */
     struct view bias;          /* [C], optional */
-    struct view state;         /* [rows, C, W - 1], of the call's type: inputs, oldest first */
+    struct view state;         /* [rows, C, W - 1], fp32 or the call's type; oldest input first */
     struct sequences sequences;
 };
 
@@ -188,14 +188,14 @@ struct gated_delta_rule_args {
     struct view query, key;    /* [N, Hk, Dk]; value head h uses key head h / (Hv / Hk) */
     struct view g;             /* fp32 [N, Hv] */
     struct view beta;          /* [N, Hv] */
-    struct view state;         /* fp32 [rows, Hv, Dv, Dk] */
+    struct view state;         /* fp32 [rows, Hv, Dv, Dk]; see view_is_key_major() */
     struct sequences sequences;
     double scale;
     bool normalize; /* first divide each head of query and key by sqrt(sum of squares + eps) */
 };
 
 struct gated_rms_norm_args {
-    struct view output, input; /* [N, H]; may be the same tensor */
+    struct view output, input; /* [N, H]; may be the same tensor. The input may be fp32 instead */
     struct view gate;          /* [N, H] */
     struct view weight;        /* [H] */
     double eps;

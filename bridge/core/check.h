@@ -31,6 +31,7 @@ enum form {
     MAY_HAVE_NO_COLUMNS = 1 << 15,
     LONG_LIVED = 1 << 16,        /* a cache: a copy would not follow later writes */
     MAY_BE_TRANSPOSED = 1 << 17, /* see view_is_transposed(); only with RANK(4) */
+    MAY_BE_KEY_MAJOR = 1 << 18,  /* see view_is_key_major(); only with RANK(4) */
 };
 
 /* Exactly `rank` axes. */

@@ -103,9 +103,13 @@ static void take_extents(struct check *check, const char *name, const ixb_tensor
     }
 }
 
-static bool is_transposed(const ixb_tensor *tensor, unsigned form) {
-    return (form & MAY_BE_TRANSPOSED) && tensor->strides && tensor->shape[1] > 1 &&
-           tensor->shape[2] > 1 && tensor->strides[1] < tensor->strides[2];
+/* The axis that has changed places with the next one in memory, as the form allows; or 0. */
+static int swapped_axis(const ixb_tensor *tensor, unsigned form) {
+    int axis = form & MAY_BE_TRANSPOSED ? 1 : form & MAY_BE_KEY_MAJOR ? 2 : 0;
+    bool is_swapped = axis && tensor->strides && tensor->shape[axis] > 1 &&
+                      tensor->shape[axis + 1] > 1 &&
+                      tensor->strides[axis] < tensor->strides[axis + 1];
+    return is_swapped ? axis : 0;
 }
 
 /* What is written into a copy never reaches the caller's tensor. */
@@ -118,12 +122,13 @@ static const char *layout_advice(unsigned form) {
 /* The distance between rows, after checking that rows are dense and evenly spaced. */
 static int64_t row_stride(struct check *check, const char *name, const ixb_tensor *tensor, int lead,
                           int64_t row_size, unsigned form) {
-    bool transposed = is_transposed(tensor, form);
+    int swapped = swapped_axis(tensor, form);
     int64_t stride = row_size;
     int64_t expected = 1;
     bool spacing_is_free = lead < tensor->ndim;
     for (int place = tensor->ndim - 1; place >= 0; place--) {
-        int axis = transposed && (place == 1 || place == 2) ? 3 - place : place;
+        bool is_moved = swapped && (place == swapped || place == swapped + 1);
+        int axis = is_moved ? 2 * swapped + 1 - place : place;
         if (tensor->shape[axis] == 1)
             continue;
         int64_t given = tensor->strides[axis];
@@ -167,9 +172,10 @@ static void take_layout(struct check *check, struct view *view, const char *name
         return;
     if (tensor->strides)
         view->stride[0] = row_stride(check, name, tensor, lead, row_size, form);
-    if (is_transposed(tensor, form)) {
-        view->stride[1] = view->shape[3];
-        view->stride[2] = view->shape[1] * view->shape[3];
+    int swapped = swapped_axis(tensor, form);
+    if (swapped) {
+        view->stride[swapped] = view->stride[swapped + 1];
+        view->stride[swapped + 1] *= view->shape[swapped];
     }
 
     uint64_t room = UINTPTR_MAX - (uintptr_t)tensor->data;

@@ -65,15 +65,17 @@ ixb_status ixb_gated_rms_norm(const ixb_tensor *output, const ixb_tensor *input,
     struct check check;
     check_begin(&check, OP_gated_rms_norm, stream);
     struct gated_rms_norm_args *args = &check.call.gated_rms_norm;
-    check_take(&check, &args->input, "input", input, CALL_TYPE | ROWS);
-    check_take(&check, &args->output, "output", output, CALL_TYPE | ROWS | WRITTEN);
     check_take(&check, &args->gate, "gate", gate, CALL_TYPE | ROWS);
+    check_take(&check, &args->input, "input", input, CALL_TYPE | FP32 | ROWS);
+    check_take(&check, &args->output, "output", output, CALL_TYPE | ROWS | WRITTEN);
     check_take(&check, &args->weight, "weight", weight, CALL_TYPE | RANK(1));
     check_norm(&check, &args->input, &args->output, &args->weight, eps);
     check_like_input(&check, &args->gate, &args->input);
     args->eps = eps;
-    check.in_place[0] = &args->output;
-    check.in_place[1] = &args->input;
+    if (args->input.type == args->output.type) {
+        check.in_place[0] = &args->output;
+        check.in_place[1] = &args->input;
+    }
     return check_finish(&check, args->input.shape[0] > 0);
 }
 

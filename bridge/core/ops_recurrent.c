@@ -34,7 +34,7 @@ ixb_status ixb_causal_conv1d(const ixb_tensor *output, const ixb_tensor *input,
     check_take(&check, &args->weight, "weight", weight, CALL_TYPE | RANK(2));
     if (args->weight.shape[1] == 1)
         check_fail(&check, IXB_INVALID_ARGUMENT, "weight has 1 column, but needs at least 2");
-    check_take(&check, &args->state, "state", state, CALL_TYPE | RANK(3) | WRITTEN);
+    check_take(&check, &args->state, "state", state, CALL_TYPE | FP32 | RANK(3) | WRITTEN);
     check_take(&check, &args->bias, "bias", bias, CALL_TYPE | RANK(1) | OPTIONAL);
     int64_t tokens = args->input.shape[0];
     int64_t channels = args->input.shape[1];
@@ -66,7 +66,8 @@ static void check_delta_shapes(struct check *check, const struct gated_delta_rul
                    "value has %" PRId64 " heads, but needs a multiple of the %" PRId64 " of query",
                    value[1], query[1]);
     check_extent(check, &args->state, 1, value[1], "the heads of value");
-    check_extent(check, &args->state, 2, value[2], "the head size of value, as it is value-major");
+    check_extent(check, &args->state, 2, value[2],
+                 "the head size of value; transpose the last two axes of a key-major state");
     check_extent(check, &args->state, 3, query[2], "the head size of query");
 }
 
@@ -85,7 +86,7 @@ ixb_status ixb_gated_delta_rule(const ixb_tensor *output, const ixb_tensor *quer
     check_take(&check, &args->output, "output", output, CALL_TYPE | RANK(3) | WRITTEN);
     check_take(&check, &args->g, "g", g, FP32 | RANK(2));
     check_take(&check, &args->beta, "beta", beta, CALL_TYPE | RANK(2));
-    check_take(&check, &args->state, "state", state, FP32 | RANK(4) | WRITTEN);
+    check_take(&check, &args->state, "state", state, FP32 | RANK(4) | WRITTEN | MAY_BE_KEY_MAJOR);
     take_sequences(&check, &args->sequences, starts, slots, has_state, args->query.shape[0]);
     check_delta_shapes(&check, args);
     check_finite(&check, "scale", scale);

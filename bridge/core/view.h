@@ -18,7 +18,8 @@ enum {
 };
 
 /* Only stride[0] is free: it is at least the size of one row, and the other axes are dense.
- * (A KV cache alone may be transposed.) Data is aligned to its element size and no further. */
+ * (A KV cache may be transposed, and a recurrent state key-major.) Data is aligned to its element
+ * size and no further. */
 struct view {
     void *data; /* NULL for an optional tensor that was left out */
     enum element_type type;
@@ -54,6 +55,12 @@ static inline bool view_is_contiguous(const struct view *view) {
 /* Whether axes 1 and 2 of a KV cache have changed places in memory. Its blocks are still dense. */
 static inline bool view_is_transposed(const struct view *view) {
     return view->rank == 4 && view->stride[1] < view->stride[2];
+}
+
+/* Whether the last two axes of a recurrent state have changed places in memory, so that each head
+ * lies as [Dk, Dv]. Its heads are still dense. */
+static inline bool view_is_key_major(const struct view *view) {
+    return view->rank == 4 && view->stride[2] < view->stride[3];
 }
 
 static inline void *view_row(const struct view *view, int64_t row) {

@@ -7,7 +7,8 @@ namespace ixb {
 
 constexpr int CONV_TOKENS = 8; // summed at once, so that they share the loads of the weights
 
-template <class P> struct ConvCell {
+// `Kept` is the type of the state's elements: the pack's own, or float.
+template <class P, class Kept> struct ConvCell {
     using T = typename P::Element;
     using Values = Floats<P::WIDTH>;
 
@@ -20,7 +21,7 @@ template <class P> struct ConvCell {
     struct Lane {
         TokenRange tokens;
         int pack;
-        T *state;
+        Kept *state;
         bool has_state;
     };
 
@@ -42,14 +43,14 @@ template <class P> struct ConvCell {
     }
 
     // Tokens before the first come from the state.
-    DEVICE_INLINE P inputs_at(const Lane &lane, int token) const {
+    DEVICE_INLINE Values inputs_at(const Lane &lane, int token) const {
         if (token >= 0)
-            return fetch(input.row<P>(lane.tokens.first + token) + lane.pack);
-        P values = {};
+            return input.load<P>(lane.tokens.first + token, lane.pack);
+        Values values = {};
 #pragma unroll
         for (int i = 0; i < P::WIDTH; i++)
             if (lane.has_state)
-                values.set(i, lane.state[i * history + history + token]);
+                values.at[i] = widen(lane.state[i * history + history + token]);
         return values;
     }
 
@@ -65,10 +66,10 @@ template <class P> struct ConvCell {
             for (int t = 0; t < CONV_TOKENS; t++) {
                 if (t >= count)
                     continue;
-                const P values = inputs_at(lane, first + t + tap - history);
+                const Values values = inputs_at(lane, first + t + tap - history);
 #pragma unroll
                 for (int i = 0; i < P::WIDTH; i++)
-                    sums[t].at[i] += weights.at[i] * widen(values.get(i));
+                    sums[t].at[i] += weights.at[i] * values.at[i];
             }
         }
         const Values added = lane.state && bias.data ? bias.load<P>(0, lane.pack) : Values();
@@ -86,17 +87,17 @@ template <class P> struct ConvCell {
     // Oldest first, so each place is read before it is written.
     DEVICE_INLINE void keep_last_inputs(const Lane &lane) const {
         for (int place = 0; place < history; place++) {
-            const P values = inputs_at(lane, lane.tokens.count - history + place);
+            const Values values = inputs_at(lane, lane.tokens.count - history + place);
 #pragma unroll
             for (int i = 0; i < P::WIDTH; i++)
-                lane.state[i * history + place] = values.get(i);
+                narrow(lane.state[i * history + place], values.at[i]);
         }
     }
 
     DEVICE_INLINE void operator()(int64_t stretch, int pack) const {
         const int sequence = sequence_of((int)stretch), slot = state_rows.slot_of(sequence);
         const Lane lane = {batch.tokens_of(sequence), pack,
-                           slot < 0 ? nullptr : state.row<T>(slot) + pack * P::WIDTH * history,
+                           slot < 0 ? nullptr : state.row<Kept>(slot) + pack * P::WIDTH * history,
                            state_rows.has_state[sequence] != 0};
         const int64_t begin = (stretch - first_stretch(sequence)) * stretch_tokens;
         if (begin < 0 || begin >= lane.tokens.count)
@@ -119,18 +120,22 @@ int device_queue_causal_conv1d(const op_call *call) {
     const Batch batch = batch_of(args.sequences.starts, args.input);
     const int channels = (int)args.input.shape[1], history = (int)args.weight.shape[1] - 1;
     const int stretch_tokens = divide_up(history, CONV_TOKENS) * CONV_TOKENS;
-    return with_pack(call, whole_packs(call, channels, output, input, bias), [&](auto pack) {
+    const auto queue = [&](auto pack, auto kept) {
         using P = decltype(pack);
-        const ConvCell<P> cell = {output,
-                                  input,
-                                  rows_of(args.weight),
-                                  bias,
-                                  rows_of(args.state),
-                                  batch,
-                                  state_rows_of(args.sequences, args.state),
-                                  history,
-                                  stretch_tokens};
+        const ConvCell<P, decltype(kept)> cell = {output,
+                                                  input,
+                                                  rows_of(args.weight),
+                                                  bias,
+                                                  rows_of(args.state),
+                                                  batch,
+                                                  state_rows_of(args.sequences, args.state),
+                                                  history,
+                                                  stretch_tokens};
         return for_each_cell(call, batch.tokens / stretch_tokens + batch.sequences,
                              channels / P::WIDTH, cell);
+    };
+    return with_pack(call, whole_packs(call, channels, output, input, bias), [&](auto pack) {
+        return args.state.type == ELEMENT_F32 ? queue(pack, float())
+                                              : queue(pack, typename decltype(pack)::Element());
     });
 }

@@ -20,7 +20,7 @@ struct DeltaJob {
     int value_heads, heads_per_key, key_size, value_size;
     int row_lanes, head_blocks;
     float scale;
-    bool normalize;
+    bool normalize, is_key_major;
 };
 
 // Each thread's part of a query or a key, laid out so that neighbours read neighbouring packs.
@@ -66,7 +66,30 @@ template <class P> struct DeltaBlock {
         return part;
     }
 
+    // In a key-major state, the elements of a row lie value_size apart, and neighbouring rows lie
+    // side by side.
+    DEVICE_INLINE float *row_in(float *head_state) const {
+        return head_state + (first_row + own_row) * (job.is_key_major ? 1 : job.key_size);
+    }
+
+    DEVICE_INLINE Part load_state(const float *row, int size) const {
+        if (!job.is_key_major)
+            return load_part<StatePack>(row, size);
+        Part state;
+#pragma unroll
+        for (int i = 0; i < LANE_FLOATS; i++)
+            state.at[i] = element_of(i) < size ? row[element_of(i) * job.value_size] : 0.0f;
+        return state;
+    }
+
     DEVICE_INLINE void store_state(float *row, const Part &state) const {
+        if (job.is_key_major) {
+#pragma unroll
+            for (int i = 0; i < LANE_FLOATS; i++)
+                if (element_of(i) < job.key_size)
+                    row[element_of(i) * job.value_size] = state.at[i];
+            return;
+        }
 #pragma unroll
         for (int first = 0; first < LANE_FLOATS; first += StatePack::WIDTH)
             if (element_of(first) < job.key_size)
@@ -144,10 +167,9 @@ template <class P> struct DeltaBlock {
         const TokenRange tokens = job.batch.tokens_of(sequence);
         const int slot = job.state_rows.slot_of(sequence);
         const bool keeps_state = slot >= 0 && own_row < rows && tokens.count > 0;
-        const int64_t state_row = head * job.value_size + first_row + own_row;
-        float *row = keeps_state ? job.state.row<float>(slot) + state_row * job.key_size : nullptr;
-        Part state =
-            load_part<StatePack>(row, row && job.state_rows.has_state[sequence] ? job.key_size : 0);
+        const int64_t head_start = (int64_t)head * job.value_size * job.key_size;
+        float *row = keeps_state ? row_in(job.state.row<float>(slot) + head_start) : nullptr;
+        Part state = load_state(row, row && job.state_rows.has_state[sequence] ? job.key_size : 0);
         const int chunk_tokens = least(DELTA_THREADS / job.row_lanes, DELTA_CHUNK);
         for (int done = 0; done < tokens.count; done += chunk_tokens) {
             const TokenRange chunk = {tokens.first + done,
@@ -194,6 +216,7 @@ static DeltaJob delta_job(const gated_delta_rule_args &args) {
     job.head_blocks = divide_up(job.value_size, DELTA_THREADS / job.row_lanes);
     job.scale = (float)args.scale;
     job.normalize = args.normalize;
+    job.is_key_major = view_is_key_major(&args.state);
     return job;
 }
 

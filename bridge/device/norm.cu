@@ -16,9 +16,10 @@ struct NormJob {
     int row_threads; // a power of two up to TEAM, or the whole block
 };
 
-template <class P>
+// `Input` is the input's pack: P, or as many floats.
+template <class P, class Input>
 DEVICE_INLINE Floats<P::WIDTH> norm_read(const Norm &norm, int64_t row, int pack) {
-    auto values = norm.input.load<P>(row, pack);
+    auto values = norm.input.load<Input>(row, pack);
     if (norm.residual.data) {
         const auto residual = norm.residual.load<P>(row, pack);
 #pragma unroll
@@ -51,7 +52,8 @@ template <int N> DEVICE_INLINE float sum_of_squares(const Floats<N> &values) {
     return dot(values, values);
 }
 
-template <class P> __global__ void __launch_bounds__(NORM_MAX_THREADS) norm_kernel(NormJob job) {
+template <class P, class Input>
+__global__ void __launch_bounds__(NORM_MAX_THREADS) norm_kernel(NormJob job) {
     __shared__ float team_totals[NORM_MAX_THREADS / TEAM];
     const Norm &norm = job.norm;
     const int step = job.row_threads, first = (int)threadIdx.x % step;
@@ -65,11 +67,11 @@ template <class P> __global__ void __launch_bounds__(NORM_MAX_THREADS) norm_kern
 #pragma unroll
         for (int i = 0; i < NORM_KEPT_PACKS; i++) {
             if (first + i * step < packs)
-                kept[i] = norm_read<P>(norm, row, first + i * step);
+                kept[i] = norm_read<P, Input>(norm, row, first + i * step);
             squares += sum_of_squares(kept[i]);
         }
         for (int pack = first + NORM_KEPT_PACKS * step; pack < packs; pack += step)
-            squares += sum_of_squares(norm_read<P>(norm, row, pack));
+            squares += sum_of_squares(norm_read<P, Input>(norm, row, pack));
 
         squares = step <= TEAM ? team_sum(squares, step) : block_sum(squares, team_totals);
         const float scale = rsqrtf(squares / (float)norm.width + norm.eps);
@@ -78,7 +80,7 @@ template <class P> __global__ void __launch_bounds__(NORM_MAX_THREADS) norm_kern
             if (first + i * step < packs)
                 norm_write<P>(norm, row, first + i * step, kept[i], scale);
         for (int pack = first + NORM_KEPT_PACKS * step; pack < packs; pack += step)
-            norm_write<P>(norm, row, pack, norm_read<P>(norm, row, pack), scale);
+            norm_write<P>(norm, row, pack, norm_read<P, Input>(norm, row, pack), scale);
     }
 }
 
@@ -93,8 +95,9 @@ cudaError_t queue_norm(const op_call *call, const Norm &norm) {
             is_short ? NORM_SHORT_ROW_THREADS
                      : least(divide_up(wanted, WIDEST_WARP) * WIDEST_WARP, NORM_MAX_THREADS);
         const NormJob job = {norm, is_short ? power_of_two_from(wanted) : threads};
-        return launch(call, norm_kernel<P>, grid_axis(norm.rows, threads / job.row_threads),
-                      threads, job);
+        const auto kernel =
+            norm.input_is_fp32 ? norm_kernel<P, Pack<float, P::WIDTH>> : norm_kernel<P, P>;
+        return launch(call, kernel, grid_axis(norm.rows, threads / job.row_threads), threads, job);
     });
 }
 

@@ -14,6 +14,7 @@ struct Norm {
     Rows residual; // optional: the input is added to it, and that sum is normalised
     Rows gate;     // optional: its SiLU multiplies the result
     bool weight_plus_one;
+    bool input_is_fp32; // whatever the type of the other tensors
 };
 
 inline Norm norm_of(const view &output, const view &input, const view &weight, float eps) {
@@ -25,7 +26,8 @@ inline Norm norm_of(const view &output, const view &input, const view &weight, f
             eps,
             {},
             {},
-            false};
+            false,
+            input.type == ELEMENT_F32};
 }
 
 cudaError_t queue_norm(const op_call *call, const Norm &norm);

@@ -74,29 +74,37 @@ static void run_head(const void *context, int64_t item, float *spare) {
     struct sequence sequence = sequence_at(&args->sequences, item / args->value.shape[1]);
     if (!sequence_begin(&sequence, &args->output, index * rows, rows))
         return;
+    float *stored = view_element(&args->state, sequence.slot, index * rows * size);
+    /* A key-major head is turned once for the whole sequence, and turned back at its end. */
+    bool is_turned = view_is_key_major(&args->state);
     struct delta_head head = {
         .args = args,
         .index = index,
         .key_size = size,
         .value_size = rows,
-        .state = view_element(&args->state, sequence.slot, index * rows * size),
+        .state = is_turned ? spare + 2 * size + 3 * rows : stored,
         .key_query = spare,
         .recalled = spare + 2 * size,
         .value = spare + 2 * size + 2 * rows,
     };
     if (!sequence.has_state)
         memset(head.state, 0, (size_t)(rows * size) * sizeof *head.state);
+    else if (is_turned)
+        vector_maps->deinterleave(head.state, size, stored, rows, size);
     for (int64_t token = sequence.first; token < sequence.end; token++)
         take_token(&head, token);
+    if (is_turned)
+        vector_maps->interleave(stored, head.state, size, rows, size);
 }
 
 static struct parallel_work plan(const struct op_call *call) {
     const struct gated_delta_rule_args *args = &call->gated_delta_rule;
     int64_t sequences = args->sequences.slots.shape[0];
     int64_t tokens_each = (args->query.shape[0] + sequences - 1) / sequences;
-    return (struct parallel_work){run_head, args, sequences * args->value.shape[1],
-                                  tokens_each * args->state.stride[1],
-                                  2 * args->query.shape[2] + 3 * args->value.shape[2]};
+    int64_t turned_head = view_is_key_major(&args->state) ? args->state.stride[1] : 0;
+    return (struct parallel_work){
+        run_head, args, sequences * args->value.shape[1], tokens_each * args->state.stride[1],
+        2 * args->query.shape[2] + 3 * args->value.shape[2] + turned_head};
 }
 
 PARALLEL_KERNEL(host_gated_delta_rule, plan);

@@ -3,12 +3,12 @@
 
 static void norm_row(const void *context, int64_t row, float *spare) {
     const struct gated_rms_norm_args *args = context;
-    enum element_type type = args->input.type;
+    enum element_type type = args->output.type;
     int64_t width = args->input.shape[1];
     const float *weights = floats_read(args->weight.data, type, width, spare + width);
     struct view wide_weight = {(void *)weights, ELEMENT_F32, 1, true, {width}, {1}};
-    norm_store(spare, floats_read(view_row(&args->input, row), type, width, spare), &wide_weight,
-               args->eps, spare);
+    norm_store(spare, floats_read(view_row(&args->input, row), args->input.type, width, spare),
+               &wide_weight, args->eps, spare);
     vector_maps->silu_mul(
         spare, floats_read(view_row(&args->gate, row), type, width, spare + width), spare, width);
     floats_write(view_row(&args->output, row), type, spare, width);

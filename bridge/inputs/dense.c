@@ -58,11 +58,16 @@ static const struct edge norm_edges[] = {
     {0},
 };
 
-static void make_rms_norm(struct problem *problem) {
+static void add_norm_operands(struct problem *problem, enum element_type input_type) {
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
-    problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 1, rows);
+    operand_fill(problem_add(problem, "input", USE_READ, input_type, PLACE_ROWS, rows),
+                 &problem->random, -1, 1);
     add_norm_weight(problem);
+}
+
+static void make_rms_norm(struct problem *problem) {
+    add_norm_operands(problem, problem->type);
 }
 
 static ixb_status call_rms_norm(const struct problem *problem, const ixb_tensor *const *t,
@@ -109,8 +114,9 @@ const struct operator_trial trial_fused_add_rms_norm = {
     .edges = norm_edges,
 };
 
+// With the option, the input is fp32.
 static void make_gated_rms_norm(struct problem *problem) {
-    make_rms_norm(problem);
+    add_norm_operands(problem, problem->option ? ELEMENT_F32 : problem->type);
     problem_add_random(problem, "gate", USE_READ, PLACE_ROWS, 4,
                        AXES(problem->shape.tokens, problem->shape.hidden));
 }
@@ -136,6 +142,8 @@ static void size_gated_rms_norm(struct shape *shape) {
 static const struct edge gated_rms_norm_edges[] = {
     {.sizes = "tokens=3,hidden=8200"},
     {.sizes = "tokens=70,hidden=128"},
+    {.sizes = "tokens=9,hidden=128", .option = 1},
+    {.sizes = "tokens=2,hidden=8200", .option = 1},
     {0},
 };
 

@@ -23,6 +23,7 @@ enum form_trait {
     FORM_TRANSPOSED = 1 << 2,
     FORM_FP32 = 1 << 3,    // though the call has another type
     FORM_ON_HOST = 1 << 4, // though the call is on a card
+    FORM_KEY_MAJOR = 1 << 5,
 };
 
 // How one tensor lies in memory. Zeros mean contiguous and aligned.
@@ -60,6 +61,8 @@ static inline struct operand_form like_form(const struct op_call *call, const st
     }
     if (view_is_transposed(view))
         form.traits |= FORM_TRANSPOSED;
+    if (view_is_key_major(view))
+        form.traits |= FORM_KEY_MAJOR;
     if (view->type == ELEMENT_F32 && call->type != ELEMENT_F32)
         form.traits |= FORM_FP32;
     if (view->on_host && call->device.device_type != IXB_DEVICE_CPU)

@@ -5,6 +5,8 @@
 enum {
     RAGGED_SEQUENCES = 5,
     PADDING_SEQUENCE = 3,
+    // In an edge's option: the state is fp32 for the convolution, and key-major for the delta rule.
+    OTHER_STATE = 1 << 8,
 };
 
 static int64_t sequence_count(const struct problem *problem) {
@@ -15,8 +17,8 @@ static int64_t sequence_count(const struct problem *problem) {
 
 // The state, then starts, slots and has_state. One row of the state is nobody's, and slot 0 is
 // used.
-static void add_sequences(struct problem *problem, enum element_type type,
-                          const int64_t *state_shape) {
+static struct operand *add_sequences(struct problem *problem, enum element_type type,
+                                     const int64_t *state_shape) {
     int64_t count = state_shape[0] - 1;
     struct operand *state =
         problem_add(problem, "state", USE_UPDATE, type, PLACE_WEIGHTS, state_shape);
@@ -30,6 +32,7 @@ static void add_sequences(struct problem *problem, enum element_type type,
         operand_set(slots, i, (double)(is_padding ? -1 : count - 1 - i));
         operand_set(has_state, i, i % 3 != 2);
     }
+    return state;
 }
 
 // The check has the ragged sequences: two with a state, one without, an empty one and padding. As
@@ -40,15 +43,16 @@ static int64_t shrink_tokens(const struct sequences *sequences, const struct vie
     return RAGGED_SEQUENCES + like_count(rows->shape[0], 2 * LIKE_ROWS);
 }
 
-// The option is the number of taps.
+// The rest of the option is the number of taps.
 static void make_causal_conv1d(struct problem *problem) {
     int64_t channels = problem->shape.hidden;
-    int64_t taps = problem->option ? problem->option : 4;
+    int64_t taps = problem->option % OTHER_STATE ? problem->option % OTHER_STATE : 4;
     const int64_t *rows = AXES(problem->shape.tokens, channels);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
     problem_add_random(problem, "input", USE_READ, PLACE_ROWS, 2, rows);
     problem_add_random(problem, "weight", USE_READ, PLACE_WEIGHTS, 1, AXES(channels, taps));
-    add_sequences(problem, problem->type, AXES(sequence_count(problem) + 1, channels, taps - 1));
+    add_sequences(problem, problem->option & OTHER_STATE ? ELEMENT_F32 : problem->type,
+                  AXES(sequence_count(problem) + 1, channels, taps - 1));
     if (problem_takes_next(problem, problem->variation->other_options))
         problem_add_random(problem, "bias", USE_READ, PLACE_WEIGHTS, 1, AXES(channels));
 }
@@ -78,6 +82,8 @@ static void size_causal_conv1d(struct shape *shape) {
 static const struct edge causal_conv1d_edges[] = {
     {.sizes = "tokens=2,hidden=2048"},
     {.sizes = "tokens=40,hidden=72", .option = 2},
+    {.sizes = "tokens=3,hidden=136", .option = OTHER_STATE},
+    {.sizes = "tokens=41,hidden=136", .option = OTHER_STATE},
     {0},
 };
 
@@ -89,7 +95,7 @@ const struct operator_trial trial_causal_conv1d = {
     .use_delta_sizes = size_causal_conv1d,
 };
 
-// The state is not symmetric, so a key-major one shows even where it is square.
+// The state is not symmetric, so reading it in the wrong order shows even where it is square.
 static void make_gated_delta_rule(struct problem *problem) {
     const struct shape *shape = &problem->shape;
     int64_t value_size = shape->delta_value_size ? shape->delta_value_size : shape->head_size;
@@ -108,8 +114,14 @@ static void make_gated_delta_rule(struct problem *problem) {
                  &problem->random, -0.2, 0);
     operand_fill(problem_add(problem, "beta", USE_READ, problem->type, PLACE_ROWS, gates),
                  &problem->random, 0.1, 1);
-    add_sequences(problem, ELEMENT_F32,
-                  AXES(sequence_count(problem) + 1, shape->heads, value_size, shape->head_size));
+    struct operand *state = add_sequences(
+        problem, ELEMENT_F32,
+        AXES(sequence_count(problem) + 1, shape->heads, value_size, shape->head_size));
+    if (problem->like ? problem->like->forms[state - problem->operands].traits & FORM_KEY_MAJOR
+                      : problem->option & OTHER_STATE) {
+        state->strides[2] = 1;
+        state->strides[3] = value_size;
+    }
     problem->slack = 2;
 }
 
@@ -146,6 +158,9 @@ static const struct edge gated_delta_rule_edges[] = {
     // Several chunks.
     {.sizes = "tokens=150,heads=2,kv_heads=1,head_size=128"},
     {.sizes = "tokens=7,delta_heads=2,delta_key_heads=2,delta_key_size=32,delta_value_size=40"},
+    {.sizes = "tokens=3,heads=2,kv_heads=1,head_size=128", .option = OTHER_STATE},
+    {.sizes = "tokens=35,delta_heads=2,delta_key_heads=1,delta_key_size=32,delta_value_size=24",
+     .option = OTHER_STATE},
     {0},
 };
 

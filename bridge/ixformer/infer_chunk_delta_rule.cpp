@@ -14,6 +14,8 @@ static const char *chunk_delta_rule_limit(const op_call &call) {
         return "a type other than bf16";
     if (args.query.shape[2] != 128 || args.value.shape[2] != 128)
         return "a head size other than 128";
+    if (view_is_key_major(&args.state))
+        return "a key-major state";
     if (args.query.shape[0] <= args.sequences.slots.shape[0])
         return "a decode step, as it would wait for the stream";
     return declines_capture(call);

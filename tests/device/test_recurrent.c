@@ -59,6 +59,11 @@ static void check_conv(enum element_type type, enum spacing spacing) {
             conv_call(type, spacing, ragged_batch, channels_taps[at][0], channels_taps[at][1]);
         expect_same_as_host(&call);
     }
+    struct op_call call = conv_call(type, spacing, ragged_batch, 24, 4);
+    struct causal_conv1d_args *args = &call.causal_conv1d;
+    args->state = TENSOR(ELEMENT_F32, spacing, args->state.shape[0], 24, 3);
+    args->sequences = sequences_of(ragged_batch, &args->state);
+    expect_same_as_host(&call);
 }
 
 static void convolution_matches(void **state) {
@@ -101,6 +106,12 @@ static void check_delta(enum element_type type, enum spacing spacing) {
             delta_call(type, spacing, ragged_batch, heads[at], (at + spacing) % 2);
         expect_same_as_host(&call);
     }
+    struct op_call call =
+        delta_call(type, spacing, ragged_batch, (struct heads){1, 2, 24, 5}, true);
+    struct view *key_major = &call.gated_delta_rule.state;
+    key_major->stride[2] = 1;
+    key_major->stride[3] = key_major->shape[2];
+    expect_same_as_host(&call);
 }
 
 static void delta_rule_matches(void **state) {

@@ -142,6 +142,43 @@ static void the_check_launches_every_kernel_that_the_call_does(void **state) {
     emulation_settings.only_counts = false;
 }
 
+/* Checks the device's kernel as this call would, and returns the call that the check made. */
+static const struct op_call *checked_like(const struct op_kernel *kernel,
+                                          const struct op_call *call) {
+    const struct candidate candidate = device_candidate(ixb_operator_name(call->op), kernel);
+    struct likeness like = {0};
+    operator_trial(call->op)->shrink(call, &like);
+    assert_int_equal(check_run(&candidate, call, &like).kind, FOUND_RIGHT);
+    return &check_held_call;
+}
+
+static void the_check_has_a_delta_nets_states_in_the_callers_form(void **state) {
+    (void)state;
+    struct shape small = models[0];
+    small.tokens = 2;
+    small.delta_heads = small.delta_key_heads = 1;
+    small.hidden = small.delta_key_size = 16;
+    small.delta_value_size = 8;
+    const struct call_form form = {.device_type = IXB_DEVICE_CUDA, .type = ELEMENT_F16};
+    struct op_call call = model_call(OP_causal_conv1d, &small, form);
+    call.causal_conv1d.state.type = ELEMENT_F32;
+    assert_int_equal(checked_like(&device_causal_conv1d, &call)->causal_conv1d.state.type,
+                     ELEMENT_F32);
+
+    call = model_call(OP_gated_rms_norm, &small, form);
+    call.gated_rms_norm.input.type = ELEMENT_F32;
+    const struct op_call *made = checked_like(&device_gated_rms_norm, &call);
+    assert_true(made->type == ELEMENT_F16 && made->gated_rms_norm.input.type == ELEMENT_F32);
+
+    call = model_call(OP_gated_delta_rule, &small, form);
+    assert_false(
+        view_is_key_major(&checked_like(&device_gated_delta_rule, &call)->gated_delta_rule.state));
+    call.gated_delta_rule.state.stride[2] = 1;
+    call.gated_delta_rule.state.stride[3] = small.delta_value_size;
+    assert_true(
+        view_is_key_major(&checked_like(&device_gated_delta_rule, &call)->gated_delta_rule.state));
+}
+
 static ixb_status activate(enum element_type type, cudaStream_t stream) {
     static _Alignas(16) float input[32], output[16];
     struct op_call call = {
@@ -197,6 +234,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_capture_takes_only_a_call_that_has_run_before),
         cmocka_unit_test(a_kernel_on_another_stream_is_wrong),
+        cmocka_unit_test(the_check_has_a_delta_nets_states_in_the_callers_form),
         cmocka_unit_test(the_check_launches_every_kernel_that_the_call_does),
     };
     return argc > 1 ? cmocka_run_group_tests(on_corex_3, NULL, NULL)

@@ -61,6 +61,10 @@ def gated_rms_norm(dtype):
         wanted = {0: formulas.gated_rms_norm(x, *rest)}
         yield Case([noise(dtype, *shape), x, *rest], wanted, (0, 1, 2))
         yield Case([x, x, *rest], wanted, (0, 2), same={1: 0})
+        if dtype != torch.float32:  # Its values are beyond fp16, so it must not be rounded first.
+            wide = noise(torch.float32, *shape, scale=1 if eps > 0.1 else 1e6)
+            wanted = {0: formulas.gated_rms_norm(wide, *rest)}
+            yield Case([noise(dtype, *shape), wide, *rest], wanted, (0, 1, 2))
 
 
 def gemma_rms_norm(dtype):
@@ -195,8 +199,10 @@ def _state_and_sequences(dtype, batch, *shape):
 def causal_conv1d(dtype):
     for batch, (channels, taps) in zip(BATCHES, [(1, 2), (520, 4), (67, 4), (8, 3), (64, 5)]):
         x, weight = noise(dtype, sum(batch[0]), channels), noise(dtype, channels, taps)
-        sequences = _state_and_sequences(dtype, batch, channels, taps - 1)
-        for bias in (None, noise(dtype, channels)):
+        options = [(dtype, None), (dtype, noise(dtype, channels))]
+        options += [(torch.float32, noise(dtype, channels))] * (dtype != torch.float32)
+        for state_type, bias in options:
+            sequences = _state_and_sequences(state_type, batch, channels, taps - 1)
             wanted = formulas.causal_conv1d(x, weight, *sequences, bias)
             arguments = [torch.ones_like(x), x, weight, *sequences, bias]
             yield Case(arguments, dict(zip((0, 3), wanted)), (0, 1, 2, 3))
@@ -217,6 +223,8 @@ def gated_delta_rule(dtype):
             rest = [query, key, value, g, beta, *sequences, 0.6, normalize]
             wanted = dict(zip((0, 6), formulas.gated_delta_rule(*rest)))
             yield Case([torch.ones_like(value), *rest], wanted, tuple(range(7)), slack=2)
+        rest[5] = rest[5].transpose(2, 3).contiguous().transpose(2, 3)  # The state is key-major.
+        yield Case([torch.ones_like(value), *rest], wanted, tuple(range(7)), slack=2)
 
 
 def distinct_logits(dtype, tokens, experts):

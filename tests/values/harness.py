@@ -68,9 +68,10 @@ def _row_axes(op, case, index):
 
 def _place(tensor, row_axes, gap):
     """A copy inside a larger buffer. A gap spaces its rows apart, and starts them unaligned."""
-    if tensor.dim() == 4 and tensor.stride(1) < tensor.stride(2):
-        view, buffer = _place(tensor.transpose(1, 2), row_axes, gap)
-        return view.transpose(1, 2), buffer
+    for axis in (1, 2):  # A transposed KV cache, and a key-major state.
+        if tensor.dim() == 4 and tensor.stride(axis) < tensor.stride(axis + 1):
+            view, buffer = _place(tensor.transpose(axis, axis + 1), row_axes, gap)
+            return view.transpose(axis, axis + 1), buffer
     leading = tensor.shape[: tensor.dim() - row_axes]
     rows, width = math.prod(leading), math.prod(tensor.shape[len(leading) :])
     start, pitch = GUARD + gap, width + gap

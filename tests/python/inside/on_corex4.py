@@ -54,6 +54,7 @@ def test_the_delta_rule_takes_a_prefill_in_bf16_with_heads_of_128():
     op = "gated_delta_rule"
     assert vendor_serves(op, torch.bfloat16, query=sliced, state=sliced)
     assert not vendor_serves(op, torch.float16)
+    assert not vendor_serves(op, torch.bfloat16, state=lambda state: state.transpose(2, 3))
     assert not vendor_serves(op, torch.bfloat16, query=halved, key=halved, state=halved)
     check(op, torch.bfloat16, sample(op, torch.bfloat16, lead=(3,)))
     assert not ixbridge.last_candidate().startswith("ixformer/")

@@ -153,7 +153,7 @@ def test_odd_tensors_are_refused_by_name(op, name):
         ("causal_conv1d", "slots", torch.tensor([2, 2, 0])),
         ("causal_conv1d", "state", transposed(sample("causal_conv1d")["state"])),
         ("gated_delta_rule", "slots", torch.tensor([3, 1, 0])),
-        ("gated_delta_rule", "state", sample("gated_delta_rule")["state"].transpose(2, 3)),
+        ("gated_delta_rule", "state", transposed(sample("gated_delta_rule")["state"])),
         ("fused_experts", "topk_ids", torch.full((6, 2), -2)),
     ],
 )
@@ -213,3 +213,10 @@ def test_no_reference_is_kept(op):
     references = list(map(weakref.ref, tensors))
     del arguments, tensors
     assert [reference() for reference in references] == [None] * len(references)
+
+
+def test_an_fp32_input_cannot_share_memory_with_the_gated_norms_output():
+    wide = torch.ones(1, 8)
+    gate = torch.ones(1, 8).half()
+    with pytest.raises(ValueError, match="output overlaps input"):
+        ixbridge.gated_rms_norm(wide.view(torch.float16)[:, :8], wide, gate, gate[0])
