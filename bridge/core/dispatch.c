@@ -13,6 +13,7 @@
 #include <string.h>
 
 static _Thread_local const char *last_candidate;
+static _Thread_local bool proven_only;
 static atomic_bool fallback_was_logged[OPERATOR_COUNT];
 static _Atomic uint64_t calls_served[OPERATOR_COUNT * ROUTE_MAX_CANDIDATES]; /* by candidate */
 
@@ -34,7 +35,8 @@ struct search {
     size_t index;                              /* of the candidate in question */
     const char *why_not[ROUTE_MAX_CANDIDATES]; /* for each one before it */
     bool is_forced_out;                        /* that one is forced, and has failed its check */
-    bool takes_slow;                           /* no faster candidate was left */
+    bool is_unproven; /* ixb_proven_only has kept the call from the last one asked */
+    bool takes_slow;  /* no faster candidate was left */
 };
 
 /* Why the candidates so far, and the providers that configure turned down, did not serve. */
@@ -45,6 +47,8 @@ static struct reasons reasons_for(const struct search *search) {
         add_reason(&reasons, route->candidates[i]->name, search->why_not[i]);
     for (size_t i = 0; i < route->wrong_count; i++)
         add_reason(&reasons, route->wrong[i]->name, "the trial found it wrong");
+    if (search->is_unproven)
+        return reasons;
     if (route->chosen)
         add_reason(&reasons, "",
                    search->index || route->wrong_count
@@ -67,6 +71,21 @@ static bool is_strict(void) {
 static bool is_fallback(const struct search *search) {
     return !search->route->chosen &&
            (search->route->candidates[search->index]->provider_traits & PROVIDER_fallback);
+}
+
+void ixb_proven_only(bool on) {
+    proven_only = on;
+}
+
+/* NULL, or why ixb_proven_only keeps a call from the candidate. A vendor's function, which has a
+ * symbol, is what the caller would have run anyway. A composed operator's stages are each asked. */
+static const char *lacks_proof(const struct route *route, const struct candidate *candidate) {
+    if (!proven_only || route->chosen || candidate->role == ROLE_FORCED || candidate->symbol ||
+        (candidate->provider_traits & (PROVIDER_composed | PROVIDER_reference)))
+        return NULL;
+    if (candidate->provider_traits & PROVIDER_fallback)
+        return "it is only a fallback";
+    return route_has_proven(route, candidate) ? NULL : "no trial has passed it";
 }
 
 /* Whether a later candidate takes the call. One with any of the `unwanted` traits does not count.
@@ -109,6 +128,13 @@ static ixb_status find_server(struct search *search, const struct candidate **se
         *why_not = *why_not ? *why_not : gives_way(search);
         if (*why_not)
             continue;
+        /* That ends the search, since a later candidate may be slower than the caller's own. */
+        *why_not = lacks_proof(route, candidate);
+        search->is_unproven = *why_not != NULL;
+        if (search->is_unproven) {
+            search->index++;
+            break;
+        }
         ixb_status status = first_call_admit(route, candidate, search->call, why_not);
         if (status != IXB_OK || !*why_not) {
             *server = candidate;
@@ -122,7 +148,7 @@ static ixb_status find_server(struct search *search, const struct candidate **se
 /* A slow candidate serves after all if those that it gave way to have failed their checks. */
 static ixb_status find_any_server(struct search *search, const struct candidate **server) {
     ixb_status status = find_server(search, server);
-    for (size_t i = 0; !*server && i < search->index; i++)
+    for (size_t i = 0; !*server && !search->is_unproven && i < search->index; i++)
         if (search->why_not[i] == slow_reason) {
             search->index = i;
             search->takes_slow = true;

@@ -176,7 +176,8 @@ IXB_API IXB_MUST_USE ixb_status ixb_prefill_attention(
  * from zeros. One with no tokens leaves its row alone. */
 
 /* output [N, C] is SiLU of the depthwise convolution of input [N, C] with weight [C, W], plus bias
- * [C] or NULL. state [rows, C, W - 1] holds the last inputs, oldest first; W is at least 2. */
+ * [C] or NULL. state [rows, C, W - 1] holds the last inputs, oldest first, in the type of input or
+ * in fp32; W is at least 2. */
 IXB_API IXB_MUST_USE ixb_status ixb_causal_conv1d(const ixb_tensor *output, const ixb_tensor *input,
                                                   const ixb_tensor *weight, const ixb_tensor *state,
                                                   const ixb_tensor *starts, const ixb_tensor *slots,
@@ -185,15 +186,15 @@ IXB_API IXB_MUST_USE ixb_status ixb_causal_conv1d(const ixb_tensor *output, cons
 
 /* query and key [N, Hk, Dk], which `normalize` scales to length 1; output and value [N, Hv, Dv];
  * g fp32 [N, Hv], the logarithm of each token's decay; beta [N, Hv]; state fp32 [rows, Hv, Dv, Dk],
- * which is value-major. */
+ * which is contiguous within a row, or a transposed view of a key-major [rows, Hv, Dk, Dv]. */
 IXB_API IXB_MUST_USE ixb_status
 ixb_gated_delta_rule(const ixb_tensor *output, const ixb_tensor *query, const ixb_tensor *key,
                      const ixb_tensor *value, const ixb_tensor *g, const ixb_tensor *beta,
                      const ixb_tensor *state, const ixb_tensor *starts, const ixb_tensor *slots,
                      const ixb_tensor *has_state, double scale, bool normalize, ixb_stream stream);
 
-/* output = rms_norm(input, weight) * silu(gate), all [..., H] but weight [H]. output and input may
- * be the same tensor. */
+/* output = rms_norm(input, weight) * silu(gate), all [..., H] but weight [H]. input may be fp32
+ * beside 16-bit tensors. Otherwise output and input may be the same tensor. */
 IXB_API IXB_MUST_USE ixb_status ixb_gated_rms_norm(const ixb_tensor *output,
                                                    const ixb_tensor *input, const ixb_tensor *gate,
                                                    const ixb_tensor *weight, double eps,
@@ -271,6 +272,11 @@ IXB_API uint64_t ixb_calls_served(const char *op, const char *candidate);
  * NULL ends the choice. A choice for the KV cache's writer or for paged_attention moves both of
  * them, and prefill_attention, to that provider. */
 IXB_API IXB_MUST_USE ixb_status ixb_choose_provider(const char *op, const char *name);
+
+/* For a caller that has a working function of its own. While `on`, this thread's calls go only to
+ * the vendor's functions, to `host`, to device kernels that a trial found right, and to a provider
+ * that was chosen or forced. If none takes a call, it fails with IXB_UNSUPPORTED. */
+IXB_API void ixb_proven_only(bool on);
 
 #ifdef __cplusplus
 }
