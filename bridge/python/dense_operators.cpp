@@ -60,6 +60,17 @@ PyObject *rms_norm(const Arguments &arguments) {
     Py_RETURN_NONE;
 }
 
+static void require_none(const Argument &argument) {
+    if (!argument.is_none())
+        refuse(PyExc_ValueError, "%s is not supported, and must be None", argument.name);
+}
+
+PyObject *rms_norm_input_first(const Arguments &arguments) {
+    const auto [input, weight, output, fused_bias, eps] = arguments.first<5>();
+    require_none(fused_bias);
+    return rms_norm({{output, input, weight, eps}});
+}
+
 PyObject *fused_add_rms_norm(const Arguments &arguments) {
     const auto [input, residual, weight, eps] = arguments.first<4>();
     Operands operands;
@@ -132,6 +143,20 @@ PyObject *reshape_and_cache(const Arguments &arguments) {
     Py_RETURN_NONE;
 }
 
+// The bridge reads a tensor by its own strides, so a number that differs would be disobeyed.
+static void check_token_stride(const Argument &number, const Argument &heads) {
+    const int64_t given = number.integer();
+    if (heads.size(-3) > 1 && given != heads.tensor().stride(-3))
+        refuse(PyExc_ValueError, "%s is %" PRId64 ", but the tokens of %s lie %" PRId64 " apart",
+               number.name, given, heads.name, heads.tensor().stride(-3));
+}
+
+PyObject *reshape_and_cache_with_strides(const Arguments &arguments) {
+    check_token_stride(arguments.all[5], arguments.all[0]);
+    check_token_stride(arguments.all[6], arguments.all[1]);
+    return reshape_and_cache(arguments);
+}
+
 void check_repeated_size(const Argument &number, const Argument &tensor, int64_t axis) {
     if (number.integer() != tensor.size(axis))
         refuse(PyExc_ValueError, "%s is %" PRId64 ", but the shape of %s makes it %" PRId64,
@@ -161,6 +186,14 @@ bool has_count_for_mapping(const Arguments &arguments) {
 }
 
 PyObject *paged_attention_by_count(const Arguments &arguments) {
+    // Whether a graph is being captured is read from the stream, so that flag goes unused.
+    const Argument &softcap = arguments.all[14], &sqrt_alibi = arguments.all[16];
+    require_plain_attention(arguments.all[11], arguments.all[12], arguments.all[13]);
+    if (softcap.real() != 0)
+        refuse(PyExc_ValueError, "softcap is not supported, and must be 0");
+    if (sqrt_alibi.flag())
+        refuse(PyExc_ValueError, "use_sqrt_alibi is not supported, and must be False");
+    require_none(arguments.all[17]);
     Arguments usual = arguments;
     usual.all[4] = {"head_mapping", Py_None};
     usual.all[10] = arguments.all[4];

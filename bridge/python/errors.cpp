@@ -31,6 +31,8 @@ static PyObject *exception_type(ixb_status status) {
     case IXB_INVALID_ARGUMENT:
     case IXB_OUT_OF_RANGE:
         return PyExc_ValueError;
+    case IXB_UNSUPPORTED:
+        return PyExc_NotImplementedError;
     case IXB_OUT_OF_MEMORY:
         return out_of_memory_type();
     default:

@@ -79,6 +79,17 @@ PyObject *moe_expand_input(const Arguments &arguments) {
     return to_python(output);
 }
 
+PyObject *moe_expand_input_into(const Arguments &arguments) {
+    const auto [output, input, combine_idx, gather_index, dst_tokens, topk] = arguments.first<6>();
+    check_repeated_size(dst_tokens, output, 0);
+    Operands operands;
+    operands.run(ixb_moe_expand_input, operands.update(output), operands.read(input),
+                 gather_index.is_none() ? nullptr : operands.read_flat(at::kInt, gather_index),
+                 operands.read_flat(at::kInt, combine_idx), topk.integer_within(1, INT32_MAX));
+    note_sorting(combine_idx.tensor());
+    Py_RETURN_NONE;
+}
+
 PyObject *group_gemm(const Arguments &arguments) {
     const auto [inputs, weights, tokens_per_experts, output_n, dst_to_src] = arguments.first<5>();
     check_repeated_size(output_n, weights, -2);

@@ -10,7 +10,7 @@
 
 namespace ixb::python {
 
-constexpr size_t max_parameters = 13;
+constexpr size_t max_parameters = 18;
 constexpr size_t max_renamings = 3;
 
 // A call's arguments in the order of the signature, with the defaults filled in.

@@ -42,6 +42,11 @@ static PyObject *choose_provider(const Arguments &arguments) {
     Py_RETURN_NONE;
 }
 
+static PyObject *proven_only(const Arguments &arguments) {
+    ixb_proven_only(arguments.all[0].flag());
+    Py_RETURN_NONE;
+}
+
 static PyObject *version(const Arguments & /*arguments*/) {
     return to_python(ixb_version());
 }
@@ -54,9 +59,13 @@ static const Function functions[] = {
      "Given output, it writes there and returns that.",
      {},
      {silu_and_mul_into, "input, output"}},
-    {rms_norm, "rms_norm", "output, input, weight, eps=1e-06",
+    {rms_norm,
+     "rms_norm",
+     "output, input, weight, eps=1e-06",
      "Writes input / sqrt(mean(input ** 2) + eps) * weight to output.\n\n"
-     "output and input are [..., H], and may be the same tensor; weight is [H]."},
+     "output and input are [..., H], and may be the same tensor; weight is [H].",
+     {},
+     {rms_norm_input_first, "input, weight, output, fused_bias, eps"}},
     {fused_add_rms_norm,
      "fused_add_rms_norm",
      "input, residual, weight, eps=1e-06",
@@ -72,10 +81,15 @@ static const Function functions[] = {
      "Each is [..., heads * head_size] or [..., heads, head_size], with positions [...];\n"
      "key may be None. A row of cos_sin_cache [max_position, width] holds cosines, then\n"
      "sines. is_neox pairs element i with i + width / 2, and otherwise 2i with 2i + 1."},
-    {reshape_and_cache, "reshape_and_cache", "key, value, key_cache, value_cache, slot_mapping",
+    {reshape_and_cache,
+     "reshape_and_cache",
+     "key, value, key_cache, value_cache, slot_mapping",
      "Writes each token of key and value [..., kv_heads, D] to its slot of the caches.\n\n"
      "A negative slot is skipped. The caches are both [blocks, kv_heads, B, D], or\n"
-     "[blocks, kv_heads, D / x, B, x] and [blocks, kv_heads, D, B], x = 16 / element size."},
+     "[blocks, kv_heads, D / x, B, x] and [blocks, kv_heads, D, B], x = 16 / element size.",
+     {},
+     {reshape_and_cache_with_strides,
+      "key, value, key_cache, value_cache, slot_mapping, key_token_stride, value_token_stride"}},
     {paged_attention,
      "paged_attention",
      "output, query, key_cache, value_cache, head_mapping, scale, block_tables, context_lens, "
@@ -88,7 +102,8 @@ static const Function functions[] = {
      {},
      {paged_attention_by_count,
       "output, query, key_cache, value_cache, num_kv_heads, scale, block_tables, context_lens, "
-      "block_size, max_context_len, alibi_slopes=None",
+      "block_size, max_context_len, alibi_slopes=None, causal=True, window_left=-1, "
+      "window_right=-1, softcap=0.0, enable_cuda_graph=False, use_sqrt_alibi=False, sinks=None",
       has_count_for_mapping}},
     {topk_softmax,
      "topk_softmax",
@@ -112,7 +127,8 @@ static const Function functions[] = {
      "input, gather_index, combine_idx, topk",
      "Returns [N * topk, H], whose row d is row combine_idx[d] // topk of input [..., H].\n\n"
      "gather_index (or None) and combine_idx are src_dst and dst_src from moe_gen_idx.",
-     {{"src_dst", "gather_index"}, {"dst_src", "combine_idx"}}},
+     {{"src_dst", "gather_index"}, {"dst_src", "combine_idx"}},
+     {moe_expand_input_into, "output, input, combine_idx, gather_index, dst_tokens, topk"}},
     {group_gemm,
      "group_gemm",
      "inputs, weights, tokens_per_experts, output_n, dst_to_src=None",
@@ -154,15 +170,17 @@ static const Function functions[] = {
      "Returns SiLU of the depthwise convolution of input [N, C] with weight [C, W].\n\n"
      "starts [S + 1] holds each sequence's first token, and then N. slots [S] are their rows of\n"
      "state [rows, C, W - 1], which is updated; a negative one gives zeros. Where has_state [S]\n"
-     "is 0, the sequence starts from zeros."},
+     "is 0, the sequence starts from zeros. state has the type of input, or is float32."},
     {gated_delta_rule, "gated_delta_rule",
      "output, query, key, value, g, beta, state, starts, slots, has_state, scale, normalize=True",
      "Runs the gated delta rule over each sequence, and updates its row of state.\n\n"
      "query and key are [N, Hk, Dk]; output and value [N, Hv, Dv]; g, the logarithm of the\n"
-     "decay, and beta [N, Hv]; state float32 [rows, Hv, Dv, Dk], which is value-major.\n"
+     "decay, and beta [N, Hv]; state float32 [rows, Hv, Dv, Dk], which may be a transposed\n"
+     "view of a key-major [rows, Hv, Dk, Dv].\n"
      "starts, slots and has_state are as in causal_conv1d."},
     {gated_rms_norm, "gated_rms_norm", "output, input, gate, weight, eps=1e-06",
-     "Writes rms_norm(input, weight) * silu(gate) to output, which may be input."},
+     "Writes rms_norm(input, weight) * silu(gate) to output, which may be input.\n\n"
+     "input may be float32 beside 16-bit tensors."},
     {gemma_rms_norm, "gemma_rms_norm", "output, input, weight, eps=1e-06, residual=None",
      "Writes the RMS norm of input, times 1 + weight, to output, which may be input.\n\n"
      "Given residual, it adds input to that in place, and normalises the sum."},
@@ -179,6 +197,8 @@ static const Function functions[] = {
      "Sends every later call of op, in all threads, to one provider or candidate.\n\n"
      "A call that it does not take then fails instead of falling back. None ends the choice.\n"
      "The KV cache's writer and its readers go to one provider together."},
+    {proven_only, "proven_only", "on",
+     "Keeps this thread's calls from kernels that no trial has passed, as ixb_proven_only does."},
     {version, "version", "", "The version of libixbridge."},
 };
 

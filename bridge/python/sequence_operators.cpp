@@ -19,16 +19,22 @@ PyObject *prefill_attention(const Arguments &arguments) {
     Py_RETURN_NONE;
 }
 
-PyObject *flash_attn_prefill(const Arguments &arguments) {
-    const auto [query, key_cache, value_cache, output, block_tables, cu_seq_q, cu_seq_k,
-                max_query_len, max_seq_len, scale, is_causal, window_left, window_right] =
-        arguments.first<13>();
-    if (!is_causal.flag())
-        refuse(PyExc_ValueError, "is_causal is False, but only causal attention is supported");
+void require_plain_attention(const Argument &causal, const Argument &window_left,
+                             const Argument &window_right) {
+    if (!causal.flag())
+        refuse(PyExc_ValueError, "%s is False, but only causal attention is supported",
+               causal.name);
     for (const Argument &window : {window_left, window_right})
         if (window.integer() != -1)
             refuse(PyExc_ValueError, "%s must be -1, as sliding windows are not supported",
                    window.name);
+}
+
+PyObject *flash_attn_prefill(const Arguments &arguments) {
+    const auto [query, key_cache, value_cache, output, block_tables, cu_seq_q, cu_seq_k,
+                max_query_len, max_seq_len, scale, is_causal, window_left, window_right] =
+        arguments.first<13>();
+    require_plain_attention(is_causal, window_left, window_right);
     const at::Tensor &sums = cu_seq_k.tensor();
     if (!at::isIntegralType(sums.scalar_type(), /*includeBool=*/false))
         refuse(PyExc_TypeError, "cu_seq_k must hold integers");

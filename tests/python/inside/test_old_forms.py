@@ -8,6 +8,7 @@ import pytest
 import torch
 from python.inside.samples import sample
 from python.inside.test_operators import TOLERANCES, check, paged_attention
+from support.manual import blocks
 from values import formulas
 
 HALF = torch.float16
@@ -92,6 +93,56 @@ def test_topk_softmax_into_tensors(rest):
     assert_near(weights, expected_weights)
     assert ids.tolist() == expected_ids.tolist()
     assert not third.any()
+
+
+def test_rms_norm_with_its_input_first():
+    given = sample("rms_norm", HALF)
+    rows, weight, output = given["input"], given["weight"], torch.zeros_like(given["input"])
+    with pytest.raises(ValueError, match="fused_bias"):
+        ixbridge.rms_norm(rows, weight, output, weight, 0.25)
+    assert not output.any()
+    ixbridge.rms_norm(rows, weight, output, None, 0.25)
+    assert_near(output, formulas.rms_norm(rows, weight, 0.25))
+
+
+def test_the_cache_writer_with_its_strides():
+    given, wanted = sample("reshape_and_cache", HALF), sample("reshape_and_cache", HALF)
+    check("reshape_and_cache", HALF, wanted)
+    given["key"] = torch.stack([given["key"]] * 2, dim=1)[:, 0]
+    strides = given["key"].stride(0), given["value"].stride(0)
+    with pytest.raises(ValueError, match="key_token_stride is"):
+        ixbridge.reshape_and_cache(*given.values(), *reversed(strides))
+    ixbridge.reshape_and_cache(*given.values(), *strides)
+    assert all(torch.equal(given[name], wanted[name]) for name in ("key_cache", "value_cache"))
+
+
+@pytest.mark.parametrize("with_inverse", [False, True])
+def test_moe_expand_input_into_a_tensor(with_inverse):
+    rows, output = torch.randn(3, 8).half(), torch.empty(6, 8, dtype=HALF)
+    src_dst, dst_src, _ = formulas.moe_gen_idx(torch.tensor([2, 1, 0, 2, 1, 0]), 3)
+    ixbridge.moe_expand_input(output, rows, dst_src, src_dst if with_inverse else None, 6, 2)
+    assert torch.equal(output, formulas.moe_expand_input(rows, dst_src, 2))
+    with pytest.raises(ValueError, match="dst_tokens is 5"):
+        ixbridge.moe_expand_input(output, rows, dst_src, None, 5, 2)
+
+
+def test_attention_with_all_of_the_vendors_arguments():
+    given = sample("paged_attention", HALF)
+    (expected,) = paged_attention(type("Arguments", (), given))
+    given["head_mapping"] = given.pop("num_kv_heads")
+    ixbridge.paged_attention(*given.values(), True, -1, -1, 0.0, False, False, None)
+    assert_near(given["output"], expected)
+    unserved = {"causal": False, "window_left": 8, "window_right": 0, "softcap": 30.0}
+    for name, value in {**unserved, "use_sqrt_alibi": True, "sinks": torch.ones(4)}.items():
+        with pytest.raises(ValueError, match=name):
+            ixbridge.paged_attention(*given.values(), **{name: value})
+
+
+def test_the_lines_that_replace_a_jit_loader():
+    (lines,) = [block for block in blocks("docs/python.md", "python") if "cpp_extension" in block]
+    scope = {}
+    exec(lines, scope)
+    assert scope["load_bridge"]().silu_and_mul is ixbridge.silu_and_mul
 
 
 def test_a_call_that_fits_neither_form_is_shown_both():

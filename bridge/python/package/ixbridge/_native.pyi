@@ -6,7 +6,12 @@ from torch import Tensor
 def silu_and_mul(input: Tensor) -> Tensor: ...
 @overload
 def silu_and_mul(input: Tensor, output: Tensor) -> Tensor: ...
+@overload
 def rms_norm(output: Tensor, input: Tensor, weight: Tensor, eps: float = 1e-06) -> None: ...
+@overload
+def rms_norm(
+    input: Tensor, weight: Tensor, output: Tensor, fused_bias: None, eps: float
+) -> None: ...
 @overload
 def fused_add_rms_norm(
     input: Tensor, residual: Tensor, weight: Tensor, eps: float = 1e-06
@@ -29,8 +34,19 @@ def rotary_embedding(
     cos_sin_cache: Tensor,
     is_neox: bool = True,
 ) -> None: ...
+@overload
 def reshape_and_cache(
     key: Tensor, value: Tensor, key_cache: Tensor, value_cache: Tensor, slot_mapping: Tensor
+) -> None: ...
+@overload
+def reshape_and_cache(
+    key: Tensor,
+    value: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    slot_mapping: Tensor,
+    key_token_stride: int,
+    value_token_stride: int,
 ) -> None: ...
 @overload
 def paged_attention(
@@ -60,6 +76,13 @@ def paged_attention(
     block_size: int,
     max_context_len: int,
     alibi_slopes: Tensor | None = None,
+    causal: bool = True,
+    window_left: int = -1,
+    window_right: int = -1,
+    softcap: float = 0.0,
+    enable_cuda_graph: bool = False,
+    use_sqrt_alibi: bool = False,
+    sinks: None = None,
 ) -> Tensor: ...
 @overload
 def topk_softmax(
@@ -74,9 +97,19 @@ def topk_softmax(
     renormalize: bool = False,
 ) -> None: ...
 def moe_gen_idx(expert_id: Tensor, expert_num: int) -> list[Tensor]: ...
+@overload
 def moe_expand_input(
     input: Tensor, gather_index: Tensor | None, combine_idx: Tensor, topk: int
 ) -> Tensor: ...
+@overload
+def moe_expand_input(
+    output: Tensor,
+    input: Tensor,
+    combine_idx: Tensor,
+    gather_index: Tensor | None,
+    dst_tokens: int,
+    topk: int,
+) -> None: ...
 def group_gemm(
     inputs: Tensor,
     weights: Tensor,
@@ -163,4 +196,5 @@ def candidate_fact(op: str, candidate: str, key: str) -> str | None: ...
 def serving_candidate(op: str, on_cuda: bool, index: int) -> str | None: ...
 def last_candidate() -> str | None: ...
 def choose_provider(op: str, name: str | None) -> None: ...
+def proven_only(on: bool) -> None: ...
 def version() -> str: ...
