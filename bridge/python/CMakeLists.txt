@@ -2,7 +2,8 @@
 
 include(../torch/unit.cmake)
 
-set(package_files __init__.py _native.pyi _torch_ops.py _vllm_functions.py py.typed vllm.py)
+set(package_files __init__.py _native.pyi _torch_ops.py _vllm_call.py _vllm_functions.py py.typed
+                  vllm.py)
 set(plugin _ixbridge_plugin/__init__.py)
 # vLLM finds its plugins by their metadata, which pip writes and any other install would lack.
 set(plugin_metadata package/ixbridge_vllm-1.dist-info)

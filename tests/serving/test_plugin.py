@@ -18,7 +18,7 @@ original = ops.silu_and_mul
 for setting in (None, "0", "yes", "1", "1"):
     os.environ.update({"IXBRIDGE_VLLM": setting} if setting else {})
     vllm.plugins.load_general_plugins()
-    assert ("ixbridge" in sys.modules) == (setting == "1")
+    assert ("ixbridge" in sys.modules) == (setting not in (None, "0"))
     print(setting, "replaced:", ops.silu_and_mul is not original, "loaded:", is_loaded())
 assert sys.modules["ixbridge"].usage() == {} and not is_loaded()
 ops.silu_and_mul(torch.empty(1, 4).half(), torch.ones(1, 8).half())
@@ -58,16 +58,36 @@ def broken_site(site, tmp_path_factory):
 def test_only_the_variable_replaces_and_only_a_call_loads(site):
     lines = host.run(host.OLD_PYTHON, "-c", SERVER, env=environment(site)).stdout.splitlines()
     assert lines.pop(4).startswith("ixbridge: replaced in vLLM 0.6.3: silu_and_mul, ")
+    assert lines.pop(2).startswith("ixbridge: nothing was replaced: no operator is named 'yes'. ")
     assert lines == [
         "None replaced: False loaded: False",
         "0 replaced: False loaded: False",
-        "ixbridge: nothing was replaced: IXBRIDGE_VLLM is 'yes', and must be 1 or 0",
         "yes replaced: False loaded: False",
         "1 replaced: True loaded: False",
         "1 replaced: True loaded: False",
         "ixbridge: silu_and_mul is served by ixformer/ext_silu_and_mul",
         "vLLM ran: [] loaded: True",
     ]
+
+
+GEMMA = """
+import torch, vllm.plugins
+from vllm.model_executor.layers.layernorm import GemmaRMSNorm
+vllm.plugins.load_general_plugins()
+GemmaRMSNorm(64).half()(torch.ones(2, 64).half())
+print("vLLM ran:", vllm.calls)
+"""
+
+
+def test_a_trial_lets_a_kernel_take_a_working_functions_place(site, tmp_path):
+    profile = tmp_path / "profile.txt"
+    trial = bridges.built(standins.corex3()).folder / "bin/ixbridge-trial"
+    host.run(trial, "--op=gemma_rms_norm", "--type=fp16", "--no-timing", "--output", profile)
+    env = {**environment(site), "IXBRIDGE_VLLM": "1"}
+    before = host.run(host.OLD_PYTHON, "-c", GEMMA, env=env).stdout
+    assert before.endswith("vLLM ran: ['GemmaRMSNorm']\n")
+    after = host.run(host.OLD_PYTHON, "-c", GEMMA, env={**env, "IXBRIDGE_PROFILE": profile}).stdout
+    assert after.endswith("is served by device/gemma_rms_norm\nvLLM ran: []\n")
 
 
 def test_a_bridge_that_does_not_load_stops_the_first_call(broken_site):

@@ -1,7 +1,9 @@
 """ixbridge.vllm in one process, on the fixture. Each test has a fresh import of both."""
 
+import functools
 import importlib
 import inspect
+import re
 import sys
 from types import SimpleNamespace
 
@@ -9,35 +11,50 @@ import ixbridge
 import pytest
 import torch
 
-MOE = "vllm.model_executor.layers.fused_moe"
+LAYERS = "vllm.model_executor.layers"
+MOE = f"{LAYERS}.fused_moe"
 TOKENS, HEADS, KV_HEADS, SIZE, BLOCK, EXPERTS = 5, 4, 2, 64, 16, 8
 HIDDEN = HEADS * SIZE
+EVERY_OPERATOR = (
+    "silu_and_mul,rms_norm,fused_add_rms_norm,rotary_embedding,reshape_and_cache,paged_attention,"
+    "topk_softmax,gemma_rms_norm,fused_experts,linear"
+)
 
 
 @pytest.fixture
 def load(monkeypatch, capsys):
     def load(**settings):
-        for name in [name for name in sys.modules if "vllm" in name.split(".")[:2]]:
+        for name in [name for name in sys.modules if re.match(r"(ixbridge\._?)?vllm", name)]:
             del sys.modules[name]
+            vars(ixbridge).pop(name.removeprefix("ixbridge."), None)
         for name, value in settings.items():
             monkeypatch.setenv(f"VLLM_FIXTURE_{name.upper()}", value)
+        enable = importlib.import_module("ixbridge.vllm").enable
         return SimpleNamespace(
             root=importlib.import_module("vllm"),
             envs=importlib.import_module("vllm.envs"),
             ops=importlib.import_module("vllm._custom_ops"),
             norms=importlib.import_module("vllm.model_executor.layers.layernorm"),
             moe=importlib.import_module(MOE),
-            enable=importlib.import_module("ixbridge.vllm").enable,
+            linear=importlib.import_module(f"{LAYERS}.linear").UnquantizedLinearMethod,
+            logits=importlib.import_module(
+                f"{LAYERS}.vocab_parallel_embedding"
+            ).UnquantizedEmbeddingMethod,
+            switch_on=enable,
+            # By name, so that the device kernels serve though no trial has run.
+            enable=functools.partial(enable, EVERY_OPERATOR),
             log=lambda: capsys.readouterr().out.splitlines(),
         )
 
     torch.manual_seed(0)
     ixbridge.usage(reset=True)
-    return load
+    yield load
+    torch.nn.modules.module._global_forward_pre_hooks.clear()
 
 
 def functions(vllm):
     owners = vllm.ops, vllm.norms.GemmaRMSNorm, vllm.moe, sys.modules[f"{MOE}.fused_moe"]
+    owners += vllm.linear, vllm.logits
     return [dict(inspect.getmembers(owner, inspect.isfunction)) for owner in owners]
 
 
@@ -102,6 +119,9 @@ def decode_step(vllm, gemma, dtype):
 
     hidden, logits = random(TOKENS, HIDDEN, dtype=dtype), random(TOKENS, EXPERTS)
     results.append(vllm.moe.fused_moe(hidden, *expert_weights(dtype), logits, 2, True))
+    layer = SimpleNamespace(weight=random(1, 32, HIDDEN, dtype=dtype)[0])
+    results.append(vllm.linear().apply(layer, hidden, bias=weight[1, :32]))
+    results.append(vllm.logits().apply(layer, hidden[None]))
     return [*results, normed, gated, x, residual, qkv, *cache, hidden]
 
 
@@ -112,7 +132,7 @@ def test_the_bridge_gives_what_vllm_gave(load, build, dtype):
     gemma = vllm.norms.GemmaRMSNorm(HIDDEN, 0.01).to(dtype)  # made before the change
     gemma.weight.data.normal_()
     wanted = decode_step(vllm, gemma, dtype)
-    assert len(set(vllm.root.calls)) == 9 and not ixbridge.usage()
+    assert len(set(vllm.root.calls)) == 11 and not ixbridge.usage()
     vllm.root.calls.clear()
     assert vllm.enable()
     tolerance = max(1e-5, 4 * torch.finfo(dtype).eps)
@@ -121,7 +141,7 @@ def test_the_bridge_gives_what_vllm_gave(load, build, dtype):
     )
     assert vllm.root.calls == []
     counts = {op: sum(calls.values()) for op, calls in ixbridge.usage().items()}
-    assert counts["gemma_rms_norm"] == counts["rotary_embedding"] == 2
+    assert counts["gemma_rms_norm"] == counts["rotary_embedding"] == counts["linear"] == 2
     assert counts["fused_experts"] == counts["paged_attention"] == 1
 
 
@@ -137,8 +157,9 @@ def test_a_head_mapping_is_checked_and_an_inference_one_only_once(load, monkeypa
         usual, interleaved = torch.tensor([0, 0, 1, 1]).int(), torch.tensor([0, 1, 0, 1]).int()
         for _ in range(2):
             vllm.ops.paged_attention_v1(torch.empty_like(query), query, *cache, usual, *rest)
-            with pytest.raises(ValueError, match=r"head_mapping\[1\] is 1"):
-                vllm.ops.paged_attention_v1(query.clone(), query, *cache, interleaved, *rest)
+            vllm.ops.paged_attention_v1(query.clone(), query, *cache, interleaved, *rest)
+    assert vllm.root.calls == ["paged_attention_v1"] * 2
+    assert "head_mapping[1] is 1" in vllm.log()[-1]
     assert sum(mapping is usual for mapping in seen) == (1 if inference else 2)
 
 
@@ -147,7 +168,7 @@ def test_the_second_attention_works_where_the_vendor_left_it_out(load):
     wanted = attend(vllm, *batch)
     with pytest.raises(NotImplementedError):
         attend(vllm, *batch, second=True)
-    vllm.enable()
+    vllm.switch_on()
     torch.testing.assert_close(attend(vllm, *batch, second=True), wanted)
 
 
@@ -207,6 +228,10 @@ LEFT_TO_VLLM = {
     "GemmaRMSNorm.forward_native stays with vLLM for a residual that is broadcast": (
         lambda vllm: vllm.norms.GemmaRMSNorm(8)(torch.ones(2, 8), torch.ones(8))
     ),
+    "UnquantizedLinearMethod.apply stays with vLLM for a transposed weight, which the bridge would "
+    "copy at each call": lambda vllm: vllm.linear().apply(
+        SimpleNamespace(weight=torch.ones(8, 4).t()), torch.ones(2, 8)
+    ),
     "fused_add_rms_norm stays with vLLM for a residual_alpha other than 1": (
         lambda vllm: vllm.ops.fused_add_rms_norm(*torch.ones(2, 1, 8), torch.ones(8), 1e-6, 0.5)
     ),
@@ -231,7 +256,7 @@ def test_a_second_call_changes_and_logs_nothing(load):
     once, (line,) = functions(vllm), vllm.log()
     changed = {name for old, new in zip(before, once) for name in old if old[name] is not new[name]}
     assert changed == {name.split(".")[-1] for name in line.split("0.6.3: ")[1].split(", ")}
-    assert len(changed) == 10 and "gelu_and_mul" not in changed
+    assert len(changed) == 11 and "gelu_and_mul" not in changed
     assert vllm.enable()
     assert (functions(vllm), vllm.log()) == (once, [])
 
@@ -250,13 +275,122 @@ def test_each_provider_of_a_function_is_logged_once(load):
     assert ixbridge.usage() == {"silu_and_mul": {"host": 2, "aten": 1}}
 
 
-def test_a_failure_is_logged_and_raised_and_never_passed_to_vllm(load):
+def test_a_failure_is_logged_and_raised_and_never_passed_to_vllm(load, monkeypatch):
+    def fail(*_arguments):
+        raise RuntimeError("the output may be half written")
+
     vllm = load()
     vllm.enable()
-    with pytest.raises(ValueError, match="weight"):
-        vllm.ops.rms_norm(torch.empty(1, 8), torch.ones(1, 8), torch.ones(1), 1e-6)
-    assert vllm.log()[1].startswith("ixbridge: rms_norm failed: ValueError: ")
+    monkeypatch.setattr(ixbridge, "rms_norm", fail)
+    with pytest.raises(RuntimeError, match="half written"):
+        vllm.ops.rms_norm(torch.empty(1, 8), torch.ones(1, 8), torch.ones(8), 1e-6)
+    assert vllm.log()[1].startswith("ixbridge: rms_norm failed: RuntimeError: ")
     assert vllm.root.calls == []
+
+
+def test_rotary_positions_of_three_rows_stay_with_vllm(load):
+    vllm, table = load(), torch.rand(16, SIZE)
+    own = vllm.ops.rotary_embedding
+    vllm.enable()
+    for tokens in (4, 5):
+        positions, heads = torch.randint(16, (3, tokens)), random(2 * tokens, HIDDEN)
+        wanted = heads.clone()
+        own(positions, *wanted.chunk(2), SIZE, table, True)
+        vllm.ops.rotary_embedding(positions, *heads.chunk(2), SIZE, table, True)
+        assert torch.equal(heads, wanted)
+    (line,) = vllm.log()[1:]
+    assert line.startswith("ixbridge: rotary_embedding stays with vLLM for a call that the bridge")
+
+
+def test_a_refused_chunk_leaves_vllm_the_whole_input(load):
+    vllm, hidden = load(), random(TOKENS, HIDDEN)
+    ids = torch.tensor([[0], [1], [2], [3], [-2]]).int()  # which only the fixture takes
+    layer = *expert_weights(), torch.rand(TOKENS, 1), ids
+    wanted = vllm.moe.fused_experts(hidden, *layer)
+    vllm.enable()
+    vllm.envs.VLLM_FUSED_MOE_CHUNK_SIZE = 2
+    assert torch.equal(vllm.moe.fused_experts(hidden, *layer, inplace=True), wanted)
+
+
+def route(vllm):
+    outputs = torch.empty(TOKENS, 2), *torch.empty(2, TOKENS, 2, dtype=torch.int32)
+    vllm.ops.topk_softmax(*outputs, random(TOKENS, EXPERTS))
+
+
+def test_untried_kernels_displace_no_working_function(load):
+    """On either stand-in, only `device` reads this cache, and no vendor has Gemma's norm."""
+    vllm = load(build="corex")
+    gemma = vllm.norms.GemmaRMSNorm(HIDDEN).half()
+    assert vllm.switch_on()
+    for _ in range(2):
+        decode_step(vllm, gemma, torch.float16)
+    assert not any("device" in calls or "aten" in calls for calls in ixbridge.usage().values())
+    served = {op: set(calls) for op, calls in ixbridge.usage().items()}
+    assert served["linear"] == served["rms_norm"] == {"ixformer"}
+    assert vllm.root.calls.count("paged_attention_v1") == 2
+    assert vllm.root.calls.count("GemmaRMSNorm") == 4
+    (line,) = [line for line in vllm.log() if line.startswith("ixbridge: paged_attention_v1 stays")]
+    assert "device/paged_attention: no trial has passed it" in line
+    # The program's own calls are not held to that.
+    x = random(2, HIDDEN).half()
+    ixbridge.gemma_rms_norm(x, x, gemma.weight)
+    assert ixbridge.last_candidate() == "device/gemma_rms_norm"
+
+
+def test_what_vllm_lacks_is_served_without_a_trial(load):
+    vllm = load(build="corex", lacks="paged_attention_v1")
+    vllm.switch_on()
+    for _ in range(2):
+        attend(vllm, *attention_batch(torch.float16))
+    assert vllm.root.calls == ["paged_attention_v1"]
+    assert ixbridge.usage() == {"paged_attention": {"device": 2}}
+    assert "has no working paged_attention_v1 (AttributeError: " in vllm.log()[1]
+
+
+def test_the_variable_names_what_is_replaced(load, monkeypatch):
+    vllm = load()
+    monkeypatch.setenv("IXBRIDGE_VLLM", "gemma_rms_norm, linear")
+    assert vllm.switch_on()
+    decode_step(vllm, vllm.norms.GemmaRMSNorm(HIDDEN), torch.float32)
+    assert set(ixbridge.usage()) == {"gemma_rms_norm", "linear"}
+    assert ixbridge.usage()["gemma_rms_norm"] == {"device": 2}
+
+
+@pytest.mark.parametrize("setting", ["rms_norm,liner", "yes", ","])
+def test_an_unknown_name_replaces_nothing(load, monkeypatch, setting):
+    vllm = load()
+    monkeypatch.setenv("IXBRIDGE_VLLM", setting)
+    vllm.enable = vllm.switch_on
+    assert_refused(vllm, f"some of {EVERY_OPERATOR}")
+
+
+@pytest.mark.parametrize("noticed_by", ["enable", "forward", "call"])
+def test_an_overwritten_function_is_reported(load, noticed_by):
+    vllm = load()
+    vllm.enable()
+    vllm.linear.apply = mine = lambda self, layer, x, bias=None: x
+    look = {
+        "enable": vllm.enable,
+        "forward": lambda: torch.nn.Identity()(torch.ones(1)),
+        "call": lambda: vllm.ops.silu_and_mul(torch.empty(1, 2), torch.ones(1, 4)),
+    }[noticed_by]
+    look()
+    look()
+    (line,) = [line for line in vllm.log() if "overwritten" in line]
+    assert line.startswith(f"ixbridge: UnquantizedLinearMethod.apply was overwritten by {__file__}")
+    assert vllm.linear.apply is mine
+
+
+@pytest.mark.parametrize(("release", "known"), [("0.6.3", True), ("0.6.4", False)])
+def test_a_version_of_dev_is_read_from_the_metadata(load, monkeypatch, tmp_path, release, known):
+    (tmp_path / f"vllm-{release}.dist-info").mkdir()
+    (tmp_path / f"vllm-{release}.dist-info/METADATA").write_text(
+        f"Name: vllm\nVersion: {release}\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    vllm = load(version="dev")
+    assert vllm.enable() == known
+    assert ("vllm-iluvatar" in vllm.log()[0]) != known
 
 
 @pytest.mark.parametrize("version", ["0.6.3.post1", "0.6.3+corex.3.2.3"])
@@ -294,7 +428,7 @@ def test_without_triton_the_rest_is_replaced(load):
     assert vllm.enable()
     warning, replaced = vllm.log()
     assert warning == "ixbridge: fused_experts is not replaced: without Triton, vLLM has none"
-    assert replaced.endswith("topk_softmax, GemmaRMSNorm.forward_native")
+    assert "GemmaRMSNorm.forward_native, UnquantizedLinearMethod.apply" in replaced
 
 
 def test_a_missing_vllm_is_named(load, monkeypatch):

@@ -235,6 +235,14 @@ def gemma_forward_native(
     return output if total is None else (output, total)
 
 
+def linear_apply(self: Any, layer: Any, x: Tensor, bias: Tensor | None = None) -> Tensor:
+    weight = layer.weight
+    _need_one_type(x, weight, x if bias is None else bias)
+    if weight.stride(-1) != 1:
+        raise NotTaken("a transposed weight, which the bridge would copy at each call")
+    return ixbridge.linear(x, weight, bias)
+
+
 def fused_experts(
     hidden_states: Tensor,
     w1: Tensor,
@@ -257,12 +265,14 @@ def fused_experts(
     _need_one_type(hidden_states, w1, w2)
     # vLLM bounds the layer's temporary memory by this setting.
     chunk = importlib.import_module("vllm.envs").VLLM_FUSED_MOE_CHUNK_SIZE
-    if len(hidden_states) <= chunk and not inplace:
-        return ixbridge.fused_experts(hidden_states, w1, w2, topk_weights, topk_ids)
-    output = hidden_states if inplace else torch.empty_like(hidden_states)
-    for first in range(0, max(len(hidden_states), 1), chunk):  # an empty batch is a call too
-        rows = slice(first, first + chunk)
-        output[rows] = ixbridge.fused_experts(
-            hidden_states[rows], w1, w2, topk_weights[rows], topk_ids[rows]
-        )
-    return output
+    if len(hidden_states) <= chunk:
+        output = ixbridge.fused_experts(hidden_states, w1, w2, topk_weights, topk_ids)
+    else:
+        # Not in place: if the bridge refuses a later chunk, vLLM must find its input whole.
+        output = torch.empty_like(hidden_states)
+        for first in range(0, len(hidden_states), chunk):
+            rows = slice(first, first + chunk)
+            output[rows] = ixbridge.fused_experts(
+                hidden_states[rows], w1, w2, topk_weights[rows], topk_ids[rows]
+            )
+    return hidden_states.copy_(output) if inplace else output
