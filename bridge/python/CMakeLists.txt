@@ -25,8 +25,11 @@ list(JOIN exports "\n" exports)
 _ixbridge_write_file("${CMAKE_CURRENT_BINARY_DIR}/exports.txt" "PyInit__native\n${exports}\n")
 
 set(built "${PROJECT_BINARY_DIR}/python")
-add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>")
-target_link_libraries(ixbridge_python PRIVATE ixbridge BridgeTorch::python ${CMAKE_DL_LIBS})
+# The library keeps stream_capture hidden, so the module has a copy of its own.
+add_library(ixbridge_python MODULE "$<TARGET_OBJECTS:ixbridge_binding>" ../core/capture.c)
+set_target_properties(ixbridge_python PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(ixbridge_python PRIVATE ixbridge ixbridge_internal BridgeTorch::python
+                                              ${CMAKE_DL_LIBS})
 target_link_options(ixbridge_python PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(
   ixbridge_python
