@@ -135,7 +135,8 @@ int device_queue_causal_conv1d(const op_call *call) {
                              channels / P::WIDTH, cell);
     };
     return with_pack(call, whole_packs(call, channels, output, input, bias), [&](auto pack) {
-        return args.state.type == ELEMENT_F32 ? queue(pack, float())
-                                              : queue(pack, typename decltype(pack)::Element());
+        if (args.state.type == call->type)
+            return queue(pack, typename decltype(pack)::Element());
+        return queue(pack, float());
     });
 }

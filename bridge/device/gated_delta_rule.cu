@@ -69,7 +69,7 @@ template <class P> struct DeltaBlock {
     // In a key-major state, the elements of a row lie value_size apart, and neighbouring rows lie
     // side by side.
     DEVICE_INLINE float *row_in(float *head_state) const {
-        return head_state + (first_row + own_row) * (job.is_key_major ? 1 : job.key_size);
+        return head_state + (int64_t)(first_row + own_row) * (job.is_key_major ? 1 : job.key_size);
     }
 
     DEVICE_INLINE Part load_state(const float *row, int size) const {
