@@ -28,6 +28,8 @@ file(RELATIVE_PATH map_name "${link_folder}" "${export_map}")
 # DT_RPATH, since the vendor's libraries inherit that and have no path to torch of their own.
 target_link_options(ixbridge PRIVATE "SHELL:-Xlinker \"--version-script=${map_name}\""
                     LINKER:--no-undefined LINKER:--disable-new-dtags)
+# The first-call check calls the entry points, which must be this library's own.
+target_link_options(ixbridge PRIVATE LINKER:-Bsymbolic-functions)
 # OpenMP's threads outlive a call, so dlclose must not unmap the code that they idle in.
 target_link_options(ixbridge PRIVATE LINKER:-z,nodelete)
 set_target_properties(

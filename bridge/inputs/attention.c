@@ -358,6 +358,8 @@ static const struct edge prefill_attention_edges[] = {
     // Several tiles of queries, and of keys.
     {.sizes = "tokens=70,context=150,heads=4,kv_heads=1,head_size=256"},
     {.sizes = "tokens=5,context=2100,heads=2,kv_heads=1,head_size=64"},
+    // The matrix units have a kernel for each of three head sizes.
+    {.sizes = "tokens=20,context=100,heads=2,kv_heads=1,head_size=128"},
     {0},
 };
 

@@ -2,19 +2,24 @@
 #include "device/entries.h"
 #include "inputs/problem.h"
 
+enum {
+    LARGE_LOGITS = 1 // an option
+};
+
 // The winners' logits differ in every float type, since the order of ties is the provider's own.
 static void add_logits(struct problem *problem, const char *name) {
     const struct shape *shape = &problem->shape;
     struct operand *logits = problem_add(problem, name, USE_READ, problem->type, PLACE_ROWS,
                                          AXES(shape->tokens, shape->experts));
-    operand_fill(logits, &problem->random, -3, 0);
+    double base = problem->option == LARGE_LOGITS ? 96 : 0; // whose exp overflows fp32
+    operand_fill(logits, &problem->random, base - 3, base - (base > 0));
     int64_t sixteenths = shape->topk > 16 ? 1 : 8;
     for (int64_t token = 0; token < shape->tokens; token++) {
         struct arena arena = {0};
         const int64_t *winners = random_order(&arena, &problem->random, shape->experts);
         for (int64_t rank = 0; rank < shape->topk; rank++)
             operand_set(logits, token * shape->experts + winners[rank],
-                        (double)((rank + 1) * sixteenths) / 16);
+                        base + (double)((rank + 1) * sixteenths) / 16);
         arena_release(&arena);
     }
     problem->flag = problem_flag(problem);
@@ -105,8 +110,15 @@ static void shrink_topk_softmax(const struct op_call *call, struct likeness *lik
     like->flag = args->renormalize;
 }
 
+static bool enlarge_logits(struct likeness *like) {
+    like->option = LARGE_LOGITS;
+    like->shape.topk = like_least(like->shape.topk, 16);
+    return true;
+}
+
 static const struct edge topk_softmax_edges[] = {
     {.sizes = "tokens=33,experts=256,topk=8"},
+    {.sizes = "tokens=3", .is_large = true, .option = LARGE_LOGITS},
     {0},
 };
 
@@ -114,6 +126,7 @@ const struct operator_trial trial_topk_softmax = {
     .make = make_topk_softmax,
     .call = call_topk_softmax,
     .shrink = shrink_topk_softmax,
+    .second_input = enlarge_logits,
     .edges = topk_softmax_edges,
     .needs_experts = true,
 };
@@ -282,7 +295,9 @@ static void shrink_group_gemm(const struct op_call *call, struct likeness *like)
     shape->intermediate = like_width(width, 512);
     shape->hidden = like_width(depth, 512);
     shape->tokens = ROWS_AN_EXPERT * shape->experts;
-    while (!device_library_pays(DEVICE_PORTABLE, call->type, shape->tokens, shape->experts,
+    // A very narrow product would need more rows than a check has room for.
+    while (shape->tokens * (shape->intermediate + shape->hidden) < 16 * LIKE_ELEMENTS &&
+           !device_library_pays(DEVICE_PORTABLE, call->type, shape->tokens, shape->experts,
                                 shape->intermediate, shape->hidden))
         shape->tokens += shape->tokens / 4;
 }
