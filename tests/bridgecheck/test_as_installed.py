@@ -228,7 +228,8 @@ def test_an_old_library_of_a_conda_environment_is_to_be_updated(lab, newer_copy)
     lab.write("env/conda-meta/dep-runtime-1-0.json", json.dumps(record))
     run_path = "-Wl,-rpath,$ORIGIN/env/lib" + ":$ORIGIN/new" * newer_copy
     lab.build("user.so", TAKES, new, run_path)
-    (finding,) = lab.judge()["findings"]
+    (finding,) = lab.verify("user.so")["findings"]
+    assert lab.dlopen("user.so").returncode and finding["code"] == "missing-version"
     assert f"conda update -p {lab / 'env'} dep-runtime" in finding["hint"]
     shutil.copy(new, old)
     assert lab.judge()["ok"]
