@@ -15,7 +15,8 @@ target_include_directories(ixbridge
                            INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_include_directories(ixbridge PRIVATE ../tools)
 # The comparison must be able to see a NaN, whatever the user's flags.
-set_source_files_properties(inputs/compare.c inputs/operand.c PROPERTIES COMPILE_OPTIONS -fno-fast-math)
+set_source_files_properties(inputs/compare.c inputs/operand.c
+                            PROPERTIES COMPILE_OPTIONS -fno-fast-math)
 target_link_libraries(ixbridge PRIVATE ixbridge_internal Threads::Threads ${CMAKE_DL_LIBS})
 
 # The map is named from where the link runs, as CMake garbles a dollar sign in a link option.

@@ -203,10 +203,18 @@ static void check_for_capture(const struct search *served) {
     captured.stream = &capture_stand_in;
     if (!kernel->declines(&captured))
         return;
+    /* A check that cannot run, as on a full card, is tried again ever more rarely. */
+    static atomic_uint calls_since_failure[OPERATOR_COUNT];
+    atomic_uint *waited = &calls_since_failure[captured.op];
+    unsigned calls = *waited ? (*waited)++ : 0;
+    if (calls & (calls - 1))
+        return;
     struct search search = {.call = served->call, .asked = &captured, .route = served->route};
     const struct candidate *successor = NULL;
     struct error_text callers_error = error_save();
-    if (find_any_server(&search, &successor) != IXB_OK)
+    bool has_failed = find_any_server(&search, &successor) != IXB_OK;
+    *waited = has_failed ? calls + 1 : 0;
+    if (has_failed)
         error_restore(&callers_error); /* the capture will say so, if one comes */
 }
 

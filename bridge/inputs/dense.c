@@ -46,6 +46,21 @@ const struct operator_trial trial_silu_and_mul = {
     .edges = silu_and_mul_edges,
 };
 
+enum norm_option {
+    FP32_INPUT = 1,
+    LARGE_VALUES, // as real activations have: their squares overflow fp16
+};
+
+static double norm_input_limit(const struct problem *problem) {
+    return problem->option == LARGE_VALUES ? 1000 : 1;
+}
+
+static bool enlarge_norm_input(struct likeness *like) {
+    like->option = LARGE_VALUES;
+    like->shape.tokens = like_least(like->shape.tokens, 2);
+    return true;
+}
+
 // The usual eps is too small to show whether it was used.
 static void add_norm_weight(struct problem *problem) {
     problem_add_random(problem, "weight", USE_READ, PLACE_WEIGHTS, 2, AXES(problem->shape.hidden));
@@ -62,7 +77,7 @@ static void add_norm_operands(struct problem *problem, enum element_type input_t
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
     problem_add(problem, "output", USE_WRITE, problem->type, PLACE_ROWS, rows);
     operand_fill(problem_add(problem, "input", USE_READ, input_type, PLACE_ROWS, rows),
-                 &problem->random, -1, 1);
+                 &problem->random, -norm_input_limit(problem), norm_input_limit(problem));
     add_norm_weight(problem);
 }
 
@@ -86,12 +101,14 @@ const struct operator_trial trial_rms_norm = {
     .make = make_rms_norm,
     .call = call_rms_norm,
     .shrink = shrink_rms_norm,
+    .second_input = enlarge_norm_input,
+    .large_values = LARGE_VALUES,
     .edges = norm_edges,
 };
 
 static void make_fused_add_rms_norm(struct problem *problem) {
     const int64_t *rows = AXES(problem->shape.tokens, problem->shape.hidden);
-    problem_add_random(problem, "input", USE_UPDATE, PLACE_ROWS, 1, rows);
+    problem_add_random(problem, "input", USE_UPDATE, PLACE_ROWS, norm_input_limit(problem), rows);
     problem_add_random(problem, "residual", USE_UPDATE, PLACE_ROWS, 0.75, rows);
     add_norm_weight(problem);
 }
@@ -111,12 +128,13 @@ const struct operator_trial trial_fused_add_rms_norm = {
     .make = make_fused_add_rms_norm,
     .call = call_fused_add_rms_norm,
     .shrink = shrink_fused_add_rms_norm,
+    .second_input = enlarge_norm_input,
+    .large_values = LARGE_VALUES,
     .edges = norm_edges,
 };
 
-// With the option, the input is fp32.
 static void make_gated_rms_norm(struct problem *problem) {
-    add_norm_operands(problem, problem->option ? ELEMENT_F32 : problem->type);
+    add_norm_operands(problem, problem->option == FP32_INPUT ? ELEMENT_F32 : problem->type);
     problem_add_random(problem, "gate", USE_READ, PLACE_ROWS, 4,
                        AXES(problem->shape.tokens, problem->shape.hidden));
 }
@@ -142,8 +160,8 @@ static void size_gated_rms_norm(struct shape *shape) {
 static const struct edge gated_rms_norm_edges[] = {
     {.sizes = "tokens=3,hidden=8200"},
     {.sizes = "tokens=70,hidden=128"},
-    {.sizes = "tokens=9,hidden=128", .option = 1},
-    {.sizes = "tokens=2,hidden=8200", .option = 1},
+    {.sizes = "tokens=9,hidden=128", .option = FP32_INPUT},
+    {.sizes = "tokens=2,hidden=8200", .option = FP32_INPUT},
     {0},
 };
 
@@ -151,6 +169,8 @@ const struct operator_trial trial_gated_rms_norm = {
     .make = make_gated_rms_norm,
     .call = call_gated_rms_norm,
     .shrink = shrink_gated_rms_norm,
+    .second_input = enlarge_norm_input,
+    .large_values = LARGE_VALUES,
     .edges = gated_rms_norm_edges,
     .use_delta_sizes = size_gated_rms_norm,
 };
@@ -179,6 +199,8 @@ const struct operator_trial trial_gemma_rms_norm = {
     .make = make_gemma_rms_norm,
     .call = call_gemma_rms_norm,
     .shrink = shrink_gemma_rms_norm,
+    .second_input = enlarge_norm_input,
+    .large_values = LARGE_VALUES,
     .edges = norm_edges,
 };
 

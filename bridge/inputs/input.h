@@ -16,12 +16,12 @@ struct shape {
     int64_t delta_heads, delta_key_heads, delta_key_size, delta_value_size;
 };
 
-#define SHAPE_SIZES(X)                                                                             \
-    X(tokens)                                                                                      \
-    X(hidden)                                                                                      \
-    X(intermediate) X(heads) X(kv_heads) X(head_size) X(block_size) X(context) X(experts) X(topk)  \
-        X(longest_context) X(vocabulary) X(delta_heads) X(delta_key_heads) X(delta_key_size)       \
-            X(delta_value_size)
+// clang-format off
+#define SHAPE_SIZES(X) \
+    X(tokens) X(hidden) X(intermediate) X(heads) X(kv_heads) X(head_size) X(block_size) \
+    X(context) X(experts) X(topk) X(longest_context) X(vocabulary) \
+    X(delta_heads) X(delta_key_heads) X(delta_key_size) X(delta_value_size)
+// clang-format on
 
 // How one of a shape's inputs differs from the plain one, which is the first and is timed.
 struct variation {

@@ -13,7 +13,7 @@ static void add_logits(struct problem *problem, const char *name) {
                                          AXES(shape->tokens, shape->experts));
     double base = problem->option == LARGE_LOGITS ? 96 : 0; // whose exp overflows fp32
     operand_fill(logits, &problem->random, base - 3, base - (base > 0));
-    int64_t sixteenths = shape->topk > 16 ? 1 : 8;
+    int64_t sixteenths = shape->topk > 16 && base == 0 ? 1 : 8;
     for (int64_t token = 0; token < shape->tokens; token++) {
         struct arena arena = {0};
         const int64_t *winners = random_order(&arena, &problem->random, shape->experts);
@@ -112,13 +112,11 @@ static void shrink_topk_softmax(const struct op_call *call, struct likeness *lik
 
 static bool enlarge_logits(struct likeness *like) {
     like->option = LARGE_LOGITS;
-    like->shape.topk = like_least(like->shape.topk, 16);
     return true;
 }
 
 static const struct edge topk_softmax_edges[] = {
     {.sizes = "tokens=33,experts=256,topk=8"},
-    {.sizes = "tokens=3", .is_large = true, .option = LARGE_LOGITS},
     {0},
 };
 
@@ -127,6 +125,7 @@ const struct operator_trial trial_topk_softmax = {
     .call = call_topk_softmax,
     .shrink = shrink_topk_softmax,
     .second_input = enlarge_logits,
+    .large_values = LARGE_LOGITS,
     .edges = topk_softmax_edges,
     .needs_experts = true,
 };

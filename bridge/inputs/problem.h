@@ -64,6 +64,9 @@ struct operator_trial {
 
     // For the trial.
     const struct edge *edges;
+    // Optional. The option of one more input at each shape, as `second_input` gives it to the
+    // check.
+    int large_values;
     // Optional. The sizes that make a model's largest call out of this shape, or NULL.
     const char *(*largest)(struct arena *arena, const struct shape *shape);
     // Optional, for the parts of a gated delta net. Moves the shape's delta sizes to those that

@@ -61,6 +61,15 @@ static void read_one_kv_head(struct op_call *call) {
     call->prefill_attention.cache.kv_heads = 1;
 }
 
+/* What a sum of squares in fp16 comes to: it overflows, and the row is divided by infinity. */
+static void overflow_the_squares(struct op_call *call) {
+    const struct view *input = &call->rms_norm.input;
+    double sum = 0;
+    for (int64_t i = 0; i < input->shape[1]; i++)
+        sum += pow(element_value(input->data, input->type, i), 2);
+    call->rms_norm.eps = sum > 65504 ? 1e30 : call->rms_norm.eps;
+}
+
 enum {
     QWEN3_SHARE,
     MIXTRAL,
@@ -92,9 +101,16 @@ static void a_prefill_that_mixes_up_the_kv_heads_is_found(void **state) {
                      FOUND_WRONG);
 }
 
+static void a_norm_that_overflows_is_found(void **state) {
+    (void)state;
+    assert_int_equal(finding_for(OP_rms_norm, MIXTRAL, 1, 0, NULL), FOUND_RIGHT);
+    assert_int_equal(finding_for(OP_rms_norm, MIXTRAL, 1, 0, overflow_the_squares), FOUND_WRONG);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(attention_with_a_wrong_length_is_found),
+        cmocka_unit_test(a_norm_that_overflows_is_found),
         cmocka_unit_test(a_prefill_that_mixes_up_the_kv_heads_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

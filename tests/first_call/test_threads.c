@@ -42,7 +42,7 @@ static void each_check_runs_once_and_no_thread_gets_past_it(void **state) {
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     assert_int_equal(faults, 0);
-    assert_int_equal(right_norms, 1 + THREADS);
+    assert_int_equal(right_norms, 2 + THREADS); /* a norm has two inputs */
     assert_int_equal(wrong_products, 1);
 }
 

@@ -87,6 +87,10 @@ struct inputs inputs_to_check(struct arena *arena, const struct job *job, int ca
         size_t count = shape_is_chunk(shapes, shape) ? 1 : COUNT_OF(variations);
         for (size_t index = 0; index < count && shape_is_tried(job, case_index, shape); index++)
             LIST_PUSH(arena, &inputs, shape_input(arena, job, shape, index));
+        if (own->large_values && !shape_is_chunk(shapes, shape))
+            add_edge(
+                arena, &inputs, job, &shapes->items[shape], shape,
+                (struct edge){.sizes = "tokens=2", .is_large = true, .option = own->large_values});
         const char *sizes = own->largest ? own->largest(arena, &shapes->items[shape]) : NULL;
         if (sizes)
             add_edge(arena, &inputs, job, &shapes->items[shape], shape,
