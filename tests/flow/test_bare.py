@@ -137,5 +137,5 @@ def test_a_path_stays_text_in_the_report_and_the_library(tmp_path):
     assert "\x1b" not in build.output
     assert "built without ixformer and torch" in build.output
     generated = build.folder / "generated/core/candidates.c"
-    folders = [f"-I{host.SOURCE}/bridge", f"-I{host.SOURCE}/bridge/include"]
+    folders = [f"-I{host.SOURCE}/{name}" for name in ("bridge", "bridge/include", "tools")]
     host.run("cc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", *folders, generated)
