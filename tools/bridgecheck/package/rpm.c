@@ -4,6 +4,7 @@
 
 enum {
     RPM_LEAD_SIZE = 96,
+    RPM_LEAD_VERSION = 4,    // the offset of the format's, which is 3 or 4
     RPM_LEAD_SIGNATURE = 78, // the offset of the kind of signature
     RPM_INTRO_SIZE = 16,     // of a header
     RPM_ENTRY_SIZE = 16,
@@ -11,6 +12,7 @@ enum {
 };
 
 enum rpm_tag {
+    SIGNATURE_REGION = 62,
     SIGNATURE_SHA1 = 269,
     SIGNATURE_SHA256 = 273,
     SIGNATURE_MD5 = 1004,
@@ -54,6 +56,36 @@ static bool read_rpm_header(struct span whole, size_t start, struct rpm_header *
         if (rpm_entry_word(header, i, 1) > RPM_LAST_TYPE || rpm_entry_word(header, i, 2) > size ||
             rpm_entry_word(header, i, 3) > size - rpm_entry_word(header, i, 2))
             return false;
+    return true;
+}
+
+// Where the entry's value ends in the data; 0 if it is not aligned or does not fit.
+static size_t rpm_value_end(const struct rpm_header *header, size_t entry) {
+    static const size_t sizes[RPM_LAST_TYPE + 1] = {1, 1, 1, 2, 4, 8, 0, 1, 0, 0}; // 0 for strings
+    size_t size = sizes[rpm_entry_word(header, entry, 1)], at = rpm_entry_word(header, entry, 2);
+    size_t count = rpm_entry_word(header, entry, 3);
+    if (size)
+        return at % size || count > (header->data.size - at) / size ? 0 : at + count * size;
+    for (; count && at < header->data.size; count--)
+        at += strnlen((const char *)header->data.bytes + at, header->data.size - at) + 1;
+    return count || at > header->data.size ? 0 : at;
+}
+
+// No checksum covers the signature header, so its layout is checked: a region entry, which the data
+// repeats, and then values that follow one another.
+static bool is_sound_signature(const struct rpm_header *header) {
+    const unsigned char *region = header->whole.bytes + RPM_INTRO_SIZE;
+    if (!header->entries || rpm_word(region) != SIGNATURE_REGION ||
+        rpm_entry_word(header, 0, 3) != RPM_ENTRY_SIZE)
+        return false;
+    const unsigned char *trailer = header->data.bytes + rpm_entry_word(header, 0, 2);
+    if (memcmp(region, trailer, 8) != 0 || rpm_word(trailer + 12) != RPM_ENTRY_SIZE)
+        return false;
+    for (size_t i = 1, end = 0; i < header->entries; i++) {
+        if (rpm_entry_word(header, i, 2) < end || !rpm_entry_word(header, i, 3) ||
+            !(end = rpm_value_end(header, i)))
+            return false;
+    }
     return true;
 }
 
@@ -166,6 +198,7 @@ const char *rpm_read(struct unpacking *unpacking, struct span whole, struct inst
     struct rpm_header signature, header;
     if (!read_rpm_header(whole, RPM_LEAD_SIZE, &signature) ||
         memcmp(whole.bytes, "\xed\xab\xee\xdb", 4) != 0 ||
+        (whole.bytes[RPM_LEAD_VERSION] != 3 && whole.bytes[RPM_LEAD_VERSION] != 4) ||
         memcmp(whole.bytes + RPM_LEAD_SIGNATURE, "\0\5", 2) != 0 ||
         !read_rpm_header(whole, (RPM_LEAD_SIZE + signature.whole.size + 7) / 8 * 8, &header))
         return unpack_damage(arena, "its headers cannot be read");
@@ -173,6 +206,8 @@ const char *rpm_read(struct unpacking *unpacking, struct span whole, struct inst
     struct span payload = span_part(whole, start, whole.size - start);
     const char *flaw = unread_rpm_format(&header);
     unpacking->files = &package->files;
+    if (!flaw && !is_sound_signature(&signature))
+        flaw = unpack_damage(arena, "its header of checksums cannot be read");
     if (flaw || (flaw = check_rpm_digests(unpacking, &signature, &header, payload)) ||
         (flaw = unpack_span(unpacking, payload, unpacking->library->read_support_format_cpio)))
         return flaw;
