@@ -169,7 +169,20 @@ def test_the_second_attention_works_where_the_vendor_left_it_out(load):
     with pytest.raises(NotImplementedError):
         attend(vllm, *batch, second=True)
     vllm.switch_on()
+    # Nothing has shown yet that an untried kernel reads the bytes that vLLM writes.
+    with pytest.raises(NotImplementedError):
+        attend(vllm, *batch, second=True)
+    assert "name the operator in IXBRIDGE_VLLM" in vllm.log()[-1]
+    vllm.switch_on("paged_attention")
     torch.testing.assert_close(attend(vllm, *batch, second=True), wanted)
+
+
+@pytest.mark.parametrize("name", ["reshape_and_cache", "paged_attention"])
+def test_naming_one_half_of_the_cache_names_both(load, name):
+    vllm = load(build="corex")
+    vllm.switch_on(name)
+    decode_step(vllm, vllm.norms.GemmaRMSNorm(HIDDEN), torch.float32)
+    assert set(ixbridge.usage()) == {"reshape_and_cache", "paged_attention"}
 
 
 @pytest.mark.parametrize("inplace", [False, True])
@@ -338,13 +351,15 @@ def test_untried_kernels_displace_no_working_function(load):
 
 
 def test_what_vllm_lacks_is_served_without_a_trial(load):
-    vllm = load(build="corex", lacks="paged_attention_v1")
+    vllm = load(build="corex", lacks="reshape_and_cache")
     vllm.switch_on()
     for _ in range(2):
-        attend(vllm, *attention_batch(torch.float16))
-    assert vllm.root.calls == ["paged_attention_v1"]
-    assert ixbridge.usage() == {"paged_attention": {"device": 2}}
-    assert "has no working paged_attention_v1 (AttributeError: " in vllm.log()[1]
+        decode_step(vllm, vllm.norms.GemmaRMSNorm(HIDDEN).half(), torch.float16)
+    assert vllm.root.calls.count("reshape_and_cache") == 1
+    # The reader follows the writer, though vLLM has one.
+    assert "paged_attention_v1" not in vllm.root.calls
+    assert ixbridge.usage()["reshape_and_cache"] == {"device": 2}
+    assert "has no working reshape_and_cache (AttributeError: " in "".join(vllm.log())
 
 
 def test_the_variable_names_what_is_replaced(load, monkeypatch):

@@ -26,6 +26,13 @@ is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda:
 _REFUSALS = (NotTaken, TypeError, ValueError, NotImplementedError)
 # How a function fails that a build of vLLM has no kernel for.
 _ABSENCES = (NotImplementedError, AttributeError)
+# vLLM's writer and reader of the KV cache may share a byte layout that nobody has checked. So an
+# untried kernel of ours takes the place of both, or of neither.
+CACHE_OPERATORS = ("reshape_and_cache", "paged_attention")
+_HOW_TO_SERVE = (
+    "Run `ixbridge-trial --install`, or name the operator in IXBRIDGE_VLLM, to let a kernel of the "
+    "bridge's own serve"
+)
 _PLAIN_NUMBER = re.compile(r"\b\d+\b")
 
 
@@ -48,10 +55,13 @@ def _kind_of(arguments: tuple[Any, ...]) -> object:
 class Replaced:
     """One function of vLLM. `function` is what takes its place."""
 
+    _vllm_writes_the_cache = True
+
     def __init__(self, name: str, original: Function, ours: Function, tick: Function) -> None:
         self.name, self.original, self.ours = name, original, ours
         # While vLLM's own function is thought to work, no untried kernel of ours displaces it.
         self._is_guarded = True
+        self._uses_the_cache = name.startswith(CACHE_OPERATORS)
         # A refusal costs as much as a small kernel, so the bridge is asked once for each kind.
         self._kinds_left: set[object] = set()
         self._candidates: set[str | None] = {None}
@@ -72,7 +82,7 @@ class Replaced:
     def _call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         if self._kinds_left and _kind_of(arguments) in self._kinds_left:
             return self.original(*arguments, **keywords)
-        was_guarded = self._is_guarded
+        was_guarded = self._is_guarded and (self._vllm_writes_the_cache or not self._uses_the_cache)
         try:
             return self._on_the_bridge(was_guarded, arguments, keywords)
         except _REFUSALS as error:
@@ -109,15 +119,18 @@ class Replaced:
         try:
             result = self.original(*arguments, **keywords)
         except _ABSENCES as error:
+            if self.name == CACHE_OPERATORS[0]:
+                Replaced._vllm_writes_the_cache = False
+            elif self._uses_the_cache:
+                message = "%s stays with vLLM, which writes the cache and fails in this call. %s"
+                log_once(logging.ERROR, message, self.name, _HOW_TO_SERVE)
+                raise
             absence = f"{type(error).__name__}: {error}".rstrip(": ").splitlines()[0]
         else:
             if (kind := _kind_of(arguments)) is not None:
                 self._kinds_left.add(kind)
-            message = (
-                "%s stays with vLLM, whose own function works. Run `ixbridge-trial --install`, or "
-                "name the operator in IXBRIDGE_VLLM, to let a kernel of the bridge's own serve. %s"
-            )
-            log_once(logging.WARNING, message, self.name, reason)
+            message = "%s stays with vLLM, whose own function runs, unchecked. %s. %s"
+            log_once(logging.WARNING, message, self.name, _HOW_TO_SERVE, reason)
             return result
         message = "this vLLM has no working %s (%s), so the bridge serves it without a trial"
         log_once(logging.INFO, message, self.name, absence)

@@ -21,7 +21,7 @@ from typing import Any, Collection, Iterable
 import torch
 
 from . import _vllm_functions as ours
-from ._vllm_call import Function, Replaced, is_compiling, log_once
+from ._vllm_call import CACHE_OPERATORS, Function, Replaced, is_compiling, log_once
 
 __all__ = ["enable"]
 
@@ -201,6 +201,8 @@ def enable(operators: str | Iterable[str] | None = None) -> bool:
         problem = f"no operator is named {' or '.join(unknown)}" if unknown else "no name is given"
         log_once(logging.ERROR, message, problem, ",".join(known))
         return False
+    if named and set(named) & set(CACHE_OPERATORS):
+        named = list(dict.fromkeys([*named, *CACHE_OPERATORS]))
     with _lock:
         try:
             _replace(named or known)
