@@ -229,6 +229,10 @@ static ixb_status serve(const struct op_call *call) {
         return call_fail(call, IXB_UNSUPPORTED, "%s", search.route->fault);
     const struct candidate *candidate = NULL;
     ixb_status status = find_any_server(&search, &candidate);
+    /* A check has found no memory. Nothing is written, so such a caller can use its own function.
+     */
+    if (proven_only && status == IXB_OUT_OF_MEMORY)
+        status = IXB_UNSUPPORTED;
     if (!candidate)
         return call_fail(call, IXB_UNSUPPORTED,
                          "no provider takes this %s call on %s memory (%s). See "

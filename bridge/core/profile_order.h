@@ -10,6 +10,7 @@
 enum {
     PROFILE_MAX_SHAPES = 10,
     LARGEST_DECODE = 32, /* tokens */
+    LONG_CHUNK = 4096,
 };
 
 /* A route has an order for each, since the fastest kernel for a few tokens is rarely the fastest

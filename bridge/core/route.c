@@ -122,6 +122,14 @@ static void add_refusal(struct arena *arena, struct route *route, const struct c
     route->refused = refused;
 }
 
+/* Times at small shapes say nothing of a kernel that is slow for large calls. */
+static bool has_long_chunk(const struct profile_inputs *inputs) {
+    for (size_t i = 0; inputs && i < inputs->shape_count; i++)
+        if (inputs->shapes[i].tokens >= LONG_CHUNK)
+            return true;
+    return false;
+}
+
 /* Adds what the profile says of one candidate: the route's own, or one of a grouped operator. */
 static void add_entry(struct arena *arena, struct route *route, enum operator_id op,
                       enum size_class size_class, const struct candidate *subject,
@@ -139,7 +147,7 @@ static void add_entry(struct arena *arena, struct route *route, enum operator_id
         route->proven[route->proven_count++] = subject;
     }
     struct ranked_result ranked = profile_entry_ranked(entry, size_class);
-    route->timed |= !entry->is_classless && times_exist(ranked.times);
+    route->timed |= has_long_chunk(entry->result.inputs) && times_exist(ranked.times);
 }
 
 static void build_route(struct arena *arena, enum operator_id op, int case_index,

@@ -31,7 +31,7 @@ struct route {
     const struct profile_inputs *proven_on[ROUTE_MAX_CANDIDATES]; /* each one's, or NULL */
     struct refused_size *refused;
     const char *fault; /* why the profile cannot be used, so that this route is empty; or NULL */
-    bool timed;        /* a trial has timed this size class */
+    bool timed;        /* a trial has timed this size class, with a model's long chunk */
     bool profiled;     /* the profile set this order */
     bool blocked;      /* the forced provider is wrong, so it is empty */
     bool chosen;       /* by ixb_choose_provider */

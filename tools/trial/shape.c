@@ -51,7 +51,7 @@ void shapes_add_default_chunk(struct shapes *shapes) {
 
 // On a BI-V100, a bf16 product was reported 17 times slower with an odd number of rows.
 void shapes_add_model_chunks(struct shapes *shapes) {
-    add_chunk(shapes, 4096);
+    add_chunk(shapes, LONG_CHUNK);
     add_chunk(shapes, 1023);
 }
 
