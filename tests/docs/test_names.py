@@ -72,3 +72,16 @@ def test_links_and_paths_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     assert found("README.md", r"\(docs/([\w-]+\.md)") == {page.name for page in PAGES[1:]}
+
+
+def test_every_option_and_variable_is_in_the_manual():
+    """The cache variables of a build with tests, and those that the product's code reads."""
+    names = found(BUILD / "CMakeCache.txt", r"^((?:IXBRIDGE|BRIDGECHECK)_\w+):(?!INTERNAL)")
+    for suffix in ("c", "cpp", "py", "cmake"):
+        for folder in ("bridge", "cmake", "tools"):
+            for path in SOURCE.glob(f"{folder}/**/*.{suffix}"):
+                names |= found(path, r"""(?:getenv\("|environ\.get\("|ENV\{)(IXBRIDGE_\w+)""")
+    assert {"IXBRIDGE_ARCH", "IXBRIDGE_CHECK", "IXBRIDGE_VLLM"} <= names
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    listed = set(re.findall(r"(?:IXBRIDGE|BRIDGECHECK)_\w+", manual))
+    assert {name for name in names - listed if not name.startswith("IXBRIDGE_PROVIDER_")} == set()

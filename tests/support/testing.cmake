@@ -26,7 +26,7 @@ function(ixbridge_unit_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} PkgConfig::CMOCKA)
   ixbridge_sanitize(${name})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit)
+  set_tests_properties(${name} PROPERTIES LABELS "unit;quick")
 endfunction()
 
 # ixbridge_pytest(<name> [EARLY] <pytest argument>...): runs pytest in the current source folder.
