@@ -99,7 +99,7 @@ static bool has_successor(const struct search *search, unsigned unwanted) {
     return false;
 }
 
-static const char slow_reason[] = "it uses no matrix units, which a call this large needs";
+static const char slow_reason[] = "a later candidate is likely faster for a call this large";
 
 /* NULL, or why the candidate leaves a call that it takes to a later one. */
 static const char *gives_way(const struct search *search) {

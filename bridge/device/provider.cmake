@@ -38,7 +38,7 @@ endfunction()
 # an edit of one kernel does not probe the others again.
 function(_ixbridge_device_compiles out_error features)
   set(bridge "${PROJECT_SOURCE_DIR}/bridge")
-  _ixbridge_glob(headers "${bridge}" device/*.cuh device/*.h core/*.h include/*.h)
+  _ixbridge_glob(headers "${bridge}" device/*.cuh device/*/*.cuh device/*.h core/*.h include/*.h)
   list(TRANSFORM IXB_DEVICE_HEADERS PREPEND "${device_include_dir}/" OUTPUT_VARIABLE toolkits)
   _ixbridge_watch(${headers} ${toolkits} ${device_inputs})
   _ixbridge_stamp(shared ${headers} ${toolkits} ${device_inputs})

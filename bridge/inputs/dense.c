@@ -257,6 +257,8 @@ static const char *widest_product(struct arena *arena, const struct shape *shape
 
 static const struct edge linear_edges[] = {
     {.sizes = "tokens=5,hidden=8200,intermediate=24"},
+    // An odd number of rows, for the candidate that splits the last one off.
+    {.sizes = "tokens=11,hidden=72,intermediate=40"},
     // The width of a large vocabulary, at which cuBLAS gave NaN on a real card.
     {.sizes = "tokens=2,hidden=32,intermediate=248320", .is_large = true},
     {.sizes = "tokens=1,hidden=32,intermediate=196608", .is_large = true},
