@@ -29,6 +29,11 @@ def cached_pair(lab, tree="tree"):
         ("# then; ldconfig", False),
         ("echo please run ldconfig", False),
         ("/sbin/ldconfig -n /tmp", False),
+        ("/sbin/ldconfig -v -n /tmp", False),
+        ("/sbin/ldconfig -vN", False),
+        ("/sbin/ldconfig --version", False),
+        ('echo "now run: sudo -s && ldconfig"', False),
+        ('echo "one moment" && /sbin/ldconfig -v >/tmp/log', True),
     ],
 )
 def test_a_script_that_runs_ldconfig_also_makes_the_sonames_link(lab, machine, script, runs):
@@ -57,6 +62,8 @@ def test_a_glibc_that_runs_ldconfig_for_other_rpms(lab, machine, watched):
     ("kind", "fields", "stays"),
     [
         ("deb", "Conflicts: x,\n former\nReplaces: former\n", False),
+        ("deb", "Conflicts: former (<< 2)\nReplaces: former(<<2)\n", False),
+        ("deb", "Conflicts: former (<< 1)\nReplaces: former (<< 1)\nDepends: former\n", True),
         ("deb", "Replaces: former\n", True),
         ("rpm", "Obsoletes: former < 2", False),
         ("rpm", "", True),
@@ -81,9 +88,10 @@ def test_an_rpm_database_that_cannot_be_asked_is_said(lab, machine):
     system.verify(rpm).only("skipped/old-release", "warning")
 
 
-def test_a_stage_over_an_install_that_kept_no_record(lab, machine):
-    dep = lab.build("stage/opt/demo/lib/libdep.so", GIVES)
-    lab.build("stage/opt/demo/lib/libtop.so", TAKES, dep, BESIDE)
+@pytest.mark.parametrize("folder", [".", "private"])
+def test_a_stage_over_an_install_that_kept_no_record(lab, machine, folder):
+    dep = lab.build(f"stage/opt/demo/lib/{folder}/libdep.so", GIVES)
+    lab.build("stage/opt/demo/lib/libtop.so", TAKES, dep, f"{BESIDE}/{folder}")
     system = machine("system")
     system.install(lab / "stage")
     dep.unlink()
@@ -98,6 +106,30 @@ def test_a_build_tree_in_a_folder_of_the_system(lab, machine):
     assert system.verify(lab / "stage")["ok"]
     lab.write("system/opt/work/build/CMakeCache.txt", "")
     system.verify(lab / "stage").only("missing-library/build-tree")
+
+
+def test_a_build_tree_under_the_prefix(lab):
+    dep = lab.build("home/work/build/libdep.so", GIVES)
+    lab.build("stage/lib/libtop.so", TAKES, dep, f"-Wl,-rpath,{dep.parent}")
+    assert lab.verify("--prefix", "home", "stage")["ok"]
+    lab.write("home/work/build/CMakeCache.txt", "")
+    lab.verify("--prefix", "home", "stage").only("missing-library/build-tree")
+    assert lab.verify("--prefix", "home", "--on-target", "/", "stage")["ok"]
+
+
+@pytest.mark.parametrize("settings_of", ["the package", "the machine"])
+def test_a_build_tree_that_the_loaders_settings_name(lab, machine, settings_of):
+    dirty, clean = machine("dirty"), machine("clean")
+    lab.build("tree" + TOP, TAKES, lab.build("dirty/work/build/libdep.so", GIVES))
+    holder = "tree" if settings_of == "the package" else "dirty"
+    lab.write(f"{holder}/etc/ld.so.conf.d/p.conf", "/work/build\n")
+    deb = lab / pack(lab, "tree", "p.deb", ldconfig=True)
+    if holder == "dirty":
+        assert dirty.verify(deb)["ok"]  # it may be an SDK's folder
+        lab.write("dirty/work/build/CMakeCache.txt", "")
+    clean.install(deb)
+    assert not clean.loads(TOP) and dirty.verify(deb).subjects("missing-library") == ["libdep.so"]
+    assert dirty.verify("--on-target", "/work/build", deb)["ok"]
 
 
 def test_an_sdk_that_the_system_links_to_another_disk(lab, machine):
@@ -198,6 +230,20 @@ def test_a_manylinux_wheel_leans_only_on_what_its_tag_promises(lab):
         "tree/p/libx.so", source + "void f() { std::__throw_bad_array_new_length(); }", cxx=True
     )
     assert verify("manylinux_2_31").subjects("version-ceiling") == ["GLIBCXX_3.4.29"]
+
+
+@pytest.mark.skipif(ARCH != "x86_64", reason="libgcc's versions differ by machine")
+def test_a_manylinux_tag_also_bounds_libgcc(lab):
+    source = "float __extendhfsf2(void); float f(void) { return __extendhfsf2(); }"
+    if (
+        "__extendhfsf2@@"
+        not in run("sh", "-c", "nm -D $(gcc -print-file-name=libgcc_s.so.1)").stdout
+    ):
+        pytest.skip("this libgcc is older than that of gcc 12")
+    lab.build("tree/p/libx.so", source, "-lgcc_s")
+    old, new = (pack(lab, "tree", f"p-1-py3-none-manylinux_2_{n}_{ARCH}.whl") for n in (28, 35))
+    assert lab.verify(old).only("version-ceiling/manylinux")["subject"] == "GCC_12.0.0"
+    assert lab.verify(new)["ok"]
 
 
 def test_wheel_tags_are_taken_as_pip_takes_them(lab):

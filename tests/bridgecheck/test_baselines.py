@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bridgecheck.lab import BESIDE, TAKES
+from bridgecheck.extensions import PYTHON, module
+from bridgecheck.lab import BESIDE, GIVES, NOTHING, TAKES
 from bridgecheck.packing import pack
 from support import elf_writer
 
@@ -81,6 +82,17 @@ def test_a_finding_with_more_evidence_is_new(lab):
     assert "module-init/stable-abi" in answer.kinds("warning")
 
 
+def test_an_import_that_fails_for_another_reason_is_new(lab):
+    def failing(reason):
+        lab.write("pkg/__init__.py", f"raise ImportError({reason!r})")
+        return *PYTHON, "--import", "pkg"
+
+    module(lab, "ext", file="pkg/ext.so")
+    record(lab, *failing("no card at 0x7f10 in /tmp/job1"))
+    assert gate(lab, *failing("no card at 0x7e2a in /tmp/job2"))["ok"]
+    gate(lab, *failing("cannot import name 'ops'")).only("import-failed/error")
+
+
 def make_release(lab, version):
     """What released_reports/ was written of, as version 1.0, by `verify --json OPERAND`."""
     shutil.rmtree(lab / "tree", ignore_errors=True)
@@ -133,3 +145,20 @@ def test_diff_takes_a_baseline_and_ignore(lab):
         for change in report["removed"] + report["changed"]:
             change.pop("id", None)
     lab.verify("--baseline", "known.json", "new").only("usage/path")
+
+
+def test_a_harmless_change_in_the_baseline_is_new_once_it_breaks(lab):
+    lab.build("old/libd.so", GIVES)
+    lab.build("new/libpart.so", GIVES)
+    lab.build("user.so", TAKES, "-Lold", "-ld", f"{BESIDE}/new")
+    lab.build("new/libd.so", NOTHING, "-Lnew", "-lpart", BESIDE)
+    report = lab.ask("diff", "old", "new")
+    assert not lab.dlopen("user.so").returncode
+    lab.write("known.json", json.dumps(report))
+    assert lab.ask("diff", "--baseline", "known.json", "old", "new")["ok"]
+    lab.build("new/libd.so", NOTHING)
+    assert lab.dlopen("user.so").returncode
+    for _ in "as it is", "without ids, as 0.2.0 wrote it":
+        lab.write("known.json", json.dumps(report))
+        assert lab.ask("diff", "--breaking", "--baseline", "known.json", "old", "new")["breaking"]
+        report["moved"][0].pop("id", None)

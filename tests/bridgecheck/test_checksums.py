@@ -11,7 +11,7 @@ import zipfile
 import pytest
 from bridgecheck.packing import pack
 from support import elf_writer
-from support.host import run
+from support.host import OLD_PYTHON, run
 
 DAMAGES = int(os.environ.get("BRIDGECHECK_DAMAGES", "12"))
 
@@ -73,7 +73,8 @@ def rezip(path, changes):
         members = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in {**members, **changes}.items():
-            archive.writestr(name, content)
+            if content is not None:
+                archive.writestr(name, content)
 
 
 def test_a_member_that_was_changed_after_its_checksum_was_listed(lab, noise):
@@ -88,6 +89,32 @@ def test_a_member_that_was_changed_after_its_checksum_was_listed(lab, noise):
     for path, listing in (wheel, "RECORD"), (conda, "paths.json"), (deb, "md5sums"):
         message = lab.verify(path).only("usage/package")["message"]
         assert "table.bin" in message and listing in message
+
+
+def test_a_library_that_is_listed_and_is_not_there(lab, noise):
+    lost = elf_writer.write(lab / "tree/opt/p/plugin.so")
+    wheel, conda = (lab / pack(lab, "tree", n) for n in ("p-1-py3-none-any.whl", "p-1-0.conda"))
+    rezip(wheel, {"opt/p/plugin.so": None})
+    sums = run("md5sum", "opt/p/plugin.so", cwd=lab / "tree").stdout
+    lost.unlink()
+    deb = pack(lab, "tree", "p.deb", control={"md5sums": sums})
+    pack(lab, "tree", "q-1-0.conda")
+    rezip(conda, {"pkg-p-1-0.tar.zst": (lab / "conda-parts/pkg-q-1-0.tar.zst").read_bytes()})
+    for path, listing in (wheel, "RECORD"), (conda, "paths.json"), (deb, "md5sums"):
+        message = lab.verify(path).only("usage/package")["message"]
+        assert "plugin.so" in message and listing in message
+    lost.symlink_to("libx.so")  # conda lists a checksum for a link too
+    pack(lab, "tree", "q-1-0.conda")
+    rezip(conda, {"pkg-p-1-0.tar.zst": (lab / "conda-parts/pkg-q-1-0.tar.zst").read_bytes()})
+    assert lab.verify(conda)["ok"]
+
+
+def test_a_wheel_with_no_record_is_refused_as_by_pip(lab, noise):
+    wheel = lab / pack(lab, "tree", "p-1-py3-none-any.whl")
+    rezip(wheel, {"p-1.dist-info/RECORD": None})
+    words = ["-m", "pip", "install", "--no-index", "--target", "site", wheel]
+    assert "RECORD" in lab.run(*words, tool=OLD_PYTHON).stderr
+    assert "RECORD" in lab.verify(wheel).only("usage/package")["message"]
 
 
 def test_the_format_of_rpm_6_is_named(lab):

@@ -202,3 +202,20 @@ def test_an_instance_that_the_optimiser_drops_breaks_nothing_and_an_explicit_one
         assert len(answer["removed"]) > 10
         assert [each["demangled"] for each in answer["removed"] if each["breaking"]] == breaking
         assert answer["ok"] == (lab.dlopen("user.so").returncode == 0) == (not breaking)
+
+
+@pytest.mark.parametrize("scope", ["", "ix"])
+def test_the_tables_of_a_class_are_weak_and_still_needed(lab, scope):
+    def source(text):
+        text = "struct Op { Op() {} virtual int run() const; };" + text
+        return f"namespace {scope} {{ {text} }}" if scope else text
+
+    library = source("int Op::run() const { return 1; } Op *make() { return new Op; }")
+    lab.build("old/libop.so", library, "-O2", cxx=True)
+    script = lab.write("map", "{ local: _ZT*; };")
+    lab.build("new/libop.so", library, "-O2", f"-Wl,--version-script={script}", cxx=True)
+    user = source("struct Mine : Op {}; Op *mine() { return new Mine; }")
+    lab.build("user.so", user, "-Lold", "-lop", f"{BESIDE}/new", cxx=True)
+    lost = re.search(r"undefined symbol: (\w+)", lab.dlopen("user.so").stderr)[1]
+    answer = lab.ask("diff", "--breaking", "old", "new")
+    assert lost in [each["name"] for each in answer["removed"] if each["breaking"]]

@@ -17,7 +17,7 @@ struct known {
     LIST_OF(struct old_finding *);
     int gravity; // the worst, before any policy
     struct map users, symbols, evidence;
-    bool any_user, any_evidence; // 0.1.0 did not record them
+    bool any_user, any_evidence; // the release that wrote it did not record them
     bool is_older;               // it is of a report whose ids have an older form
 };
 
@@ -98,6 +98,7 @@ static void learn_finding(const struct old_report *report, struct baseline *base
     const struct json_value *evidence = json_member(item, "evidence");
     known->any_user |= !users;
     known->any_evidence |= !evidence && !json_member(item, "id");
+    known->any_evidence |= report->is_older && string_among(old->code, "load-failed import-failed");
     for (size_t i = 0; users && i < users->count; i++)
         if (users->items[i].string)
             add_user(report, known, users->items[i].string);

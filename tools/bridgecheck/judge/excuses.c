@@ -20,6 +20,9 @@ static const char *change_id(struct arena *arena, const char *list, const char *
         text_printf(&id, " %s@%s %llu", change->new.name,
                     change->new.version ? change->new.version : "",
                     (unsigned long long)change->new.size);
+    // A move, for one, breaks users once the old library no longer needs the new.
+    if (change->old.name && !change->breaks)
+        text_add(&id, " harmless");
     return identity_text(arena, text_string(&id));
 }
 
@@ -39,7 +42,10 @@ static struct export export_in_report(const struct json_value *object) {
 
 static const char *id_in_report(struct arena *arena, const char *list,
                                 const struct json_value *item) {
-    struct change change = {.cause = text_member(item, "cause")};
+    const struct json_value *breaking = json_member(item, "breaking");
+    struct change change = {.cause = text_member(item, "cause"),
+                            .breaks =
+                                string_equal(list, "added") || (breaking && breaking->number > 0)};
     change.old = export_in_report(change.cause ? json_member(item, "old") : item);
     change.new = export_in_report(json_member(item, "new"));
     if (text_member(item, "id") || !change.old.library || !change.old.name ||
@@ -64,6 +70,16 @@ static struct map known_changes(struct arena *arena, const struct baseline *base
     return ids;
 }
 
+static bool is_known_change(struct arena *arena, const struct map *known, const char *list,
+                            const char *folder, struct change change) {
+    for (int i = 0; i < 4; i++) {
+        change.breaks |= i >= 2; // a break that was accepted covers its harmless form
+        if (map_get(known, change_id(arena, list, i % 2 ? "?" : folder, &change)))
+            return true;
+    }
+    return false;
+}
+
 void excuses_apply(struct difference *difference, const struct report *report,
                    const struct release_tree *old, const struct release_tree *new) {
     struct arena *arena = report->arena;
@@ -84,8 +100,7 @@ void excuses_apply(struct difference *difference, const struct report *report,
                 policy_rule(&report->policy, change_lists[l],
                             change->cause ? change->cause : "symbol") == RULING_IGNORE;
             change->known =
-                known.count && (map_get(&known, change->id) ||
-                                map_get(&known, change_id(arena, change_lists[l], "?", change)));
+                known.count && is_known_change(arena, &known, change_lists[l], folder, *change);
             bool excused = change->ignored || change->known;
             difference->excused += excused;
             difference->unexcused += !excused;

@@ -9,6 +9,7 @@
 #include "resolve/extension.h"
 #include "resolve/python.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 extern const char open_in_python[]; // the text of open_in_python.py
@@ -219,6 +220,17 @@ static struct reply read_reply(struct arena *arena, const struct child_result *r
     return reply;
 }
 
+// What tells one error from another in a baseline. Paths and numbers differ from job to job.
+static struct strings lasting_words(struct arena *arena, const char *error) {
+    struct strings words = strings_words(arena, error, " \t"), kept = {0}, evidence = {0};
+    for (size_t i = 0; i < words.count; i++)
+        if (!strchr(words.items[i], '/') &&
+            fnmatch("?(*[!A-Za-z0-9_])[0-9]*", words.items[i], FNM_EXTMATCH) != 0)
+            strings_add(arena, &kept, words.items[i]);
+    strings_add(arena, &evidence, strings_join(arena, &kept, " "));
+    return evidence;
+}
+
 static struct finding describe_failure(struct arena *arena, const struct child_result *result,
                                        struct reply reply) {
     const char *during = reply.step ? arena_printf(arena, " in%s", reply.step) : "";
@@ -226,7 +238,8 @@ static struct finding describe_failure(struct arena *arena, const struct child_r
         return (struct finding){.cause = "error",
                                 .message = arena_printf(arena, "failed%s: %s", during, reply.error),
                                 .hint = "mend the other findings first; if there is none, the "
-                                        "fault is in code that runs as it loads"};
+                                        "fault is in code that runs as it loads",
+                                .evidence = lasting_words(arena, reply.error)};
     const char *last = last_words_of_crash(arena, &result->errors);
     bool hung = result->end == CHILD_TIMED_OUT, crashed = result->end == CHILD_SIGNALLED;
     return (struct finding){

@@ -24,10 +24,14 @@ static const char *promised_number(struct arena *arena, const struct loaded *fil
     // number.
     static const struct {
         int manylinux;
-        const char *glibcxx, *cxxabi;
-    } rows[] = {{5, "3.4.8", "1.3.1"},    {12, "3.4.13", "1.3.3"},  {17, "3.4.19", "1.3.7"},
-                {24, "3.4.22", "1.3.10"}, {28, "3.4.24", "1.3.11"}, {31, "3.4.28", "1.3.12"},
-                {34, "3.4.29", "1.3.13"}, {38, "3.4.30", "1.3.13"}, {41, "3.4.33", "1.3.15"}};
+        const char *glibcxx, *cxxabi, *gcc, *zlib;
+    } rows[] = {
+        {5, "3.4.8", "1.3.1", "4.2.0", NULL},         {12, "3.4.13", "1.3.3", "4.3.0", "1.2.2.4"},
+        {17, "3.4.19", "1.3.7", "4.8.0", "1.2.5.2"},  {24, "3.4.22", "1.3.10", "4.8.0", "1.2.5.2"},
+        {28, "3.4.24", "1.3.11", "7.0.0", "1.2.9"},   {31, "3.4.28", "1.3.12", "7.0.0", "1.2.9"},
+        {34, "3.4.29", "1.3.13", "11.0", "1.2.9"},    {38, "3.4.30", "1.3.13", "12.0.0", "1.2.12"},
+        {41, "3.4.33", "1.3.15", "14.0.0", "1.2.12"},
+    };
     int manylinux = file->member->manylinux;
     if (string_equal(family, "GLIBC")) // CentOS 7 for aarch64 has some symbols of 2.18
         return arena_printf(
@@ -37,6 +41,8 @@ static const char *promised_number(struct arena *arena, const struct loaded *fil
         if (manylinux <= rows[i].manylinux)
             return string_equal(family, "GLIBCXX")  ? rows[i].glibcxx
                    : string_equal(family, "CXXABI") ? rows[i].cxxabi
+                   : string_equal(family, "GCC")    ? rows[i].gcc
+                   : string_equal(family, "ZLIB")   ? rows[i].zlib
                                                     : NULL;
     return NULL;
 }

@@ -17,13 +17,15 @@ static const char *control_field(struct arena *arena, const char *control, const
     return string_trim(arena, arena_copy(arena, start, (size_t)(end - start)));
 }
 
-// The packages that a field names in every version.
+// The packages that a field names, in whichever version.
 static struct strings related_packages(struct arena *arena, const char *control, const char *name) {
-    struct strings entries = strings_words(arena, control_field(arena, control, name), ",");
+    struct strings entries = strings_words(arena, control_field(arena, control, name), ",|");
     struct strings names = {0};
-    for (size_t i = 0; i < entries.count; i++)
-        if (!strchr(entries.items[i], '('))
-            strings_add(arena, &names, string_trim(arena, entries.items[i]));
+    for (size_t i = 0; i < entries.count; i++) {
+        struct strings words = strings_words(arena, entries.items[i], " \t\n(:");
+        if (words.count)
+            strings_add(arena, &names, words.items[0]);
+    }
     return names;
 }
 
@@ -44,8 +46,13 @@ void deb_describe(struct arena *arena, struct installable *package) {
     package->architecture = control_field(arena, control, "Architecture");
     struct strings conflicts = related_packages(arena, control, "Conflicts");
     struct strings replaces = related_packages(arena, control, "Replaces");
+    // A package that is also depended on stays, in a version that does not conflict.
+    struct strings needed = related_packages(arena, control, "Depends");
+    struct strings needed_first = related_packages(arena, control, "Pre-Depends");
     for (size_t i = 0; i < conflicts.count; i++)
-        if (strings_contain(&replaces, conflicts.items[i]))
+        if (strings_contain(&replaces, conflicts.items[i]) &&
+            !strings_contain(&needed, conflicts.items[i]) &&
+            !strings_contain(&needed_first, conflicts.items[i]))
             strings_add(arena, &package->supersedes, conflicts.items[i]);
     package->runs_ldconfig =
         triggers_ldconfig(arena, package_text(arena, &package->control, "triggers")) ||

@@ -26,15 +26,36 @@ static bool is_call_of_ldconfig(struct arena *arena, const char *command) {
     while (at < words.count && (string_among(words.items[at], "if then else do exec env ! using") ||
                                 strchr(words.items[at], '=')))
         at++;
-    // These options make ldconfig leave the cache as it is.
-    return at < words.count && string_equal(path_name(words.items[at]), "ldconfig") &&
-           (at + 1 == words.count || !string_among(words.items[at + 1], "-n -N -p"));
+    if (at == words.count || !string_equal(path_name(words.items[at]), "ldconfig"))
+        return false;
+    // These options make ldconfig leave the system's cache as it is.
+    while (++at < words.count)
+        if (fnmatch("-@(*([vXi])[nNpVlC]*|-print-cache|-version|-help|-usage)", words.items[at],
+                    FNM_EXTMATCH) == 0)
+            return false;
+    return true;
+}
+
+// What a line prints in quotes is no command, though it may tell the user to run one.
+static const char *without_messages(struct arena *arena, const char *line) {
+    struct text code = {.arena = arena};
+    bool prints = false;
+    for (const char *at = line; *at && *at != '#'; at++) {
+        prints = string_starts(at, "echo ") || string_starts(at, "printf ") ||
+                 (prints && !strchr(";&|", *at));
+        const char *end = prints && strchr("\"'", *at) ? strchr(at + 1, *at) : NULL;
+        if (end)
+            at = end;
+        else
+            text_append(&code, at, 1);
+    }
+    return text_string(&code);
 }
 
 bool package_script_runs_ldconfig(struct arena *arena, const char *script) {
     struct strings lines = strings_words(arena, script, "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        const char *code = arena_copy(arena, lines.items[i], strcspn(lines.items[i], "#"));
+        const char *code = without_messages(arena, lines.items[i]);
         struct strings commands = strings_words(arena, code, ";&|(){}");
         for (size_t c = 0; c < commands.count; c++)
             if (is_call_of_ldconfig(arena, commands.items[c]))

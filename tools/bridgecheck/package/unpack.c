@@ -134,6 +134,7 @@ static const char *unpack_member(struct unpacking *unpacking, struct archive *ar
         } else {
             file.link = link;
         }
+        map_add(arena, &unpacking->links, file.name, link);
         LIST_PUSH(arena, unpacking->files, file);
         return NULL;
     }
@@ -232,6 +233,11 @@ const char *unpack_check_digest(const struct unpacking *unpacking, const char *n
     struct arena *arena = unpacking->arena;
     const char *plain = plain_name(arena, name);
     const struct content *content = plain ? map_get(&unpacking->by_name, plain) : NULL;
+    // Lists that were made by hand name other files too, such as DEBIAN/control.
+    if (plain && !content && !map_get(&unpacking->links, plain) &&
+        scan_name_is_library(path_name(plain)))
+        return unpack_damage(arena,
+                             arena_printf(arena, "it lacks %s, which its %s lists", plain, list));
     if (!content || !content->digest || strcasecmp(content->digest, digest) == 0)
         return NULL;
     return unpack_damage(

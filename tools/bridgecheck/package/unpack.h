@@ -38,6 +38,7 @@ struct unpacking {
         LIST_OF(struct stored);
     } stored;
     struct map by_name; // the contents, for hard links and for checksums
+    struct map links;   // from a symbolic link's name to its target
 };
 
 typedef int archive_format(struct archive *archive);
@@ -58,7 +59,8 @@ const char *unpack_stream(struct unpacking *unpacking, struct stream *stream,
                           archive_format *format);
 // The members have their bytes only after this.
 const char *unpack_finish(struct unpacking *unpacking);
-// Compares a member's digest with the one in `list`, a file of the package.
+// Compares a member's digest with the one in `list`, a file of the package. A library that is
+// listed must be there.
 const char *unpack_check_digest(const struct unpacking *unpacking, const char *name,
                                 const char *digest, const char *list);
 // The message for a damaged package.

@@ -66,5 +66,7 @@ const char *wheel_read(struct unpacking *unpacking, struct span whole,
     if (flaw || (flaw = unpack_finish(unpacking)))
         return flaw;
     package->manylinux = manylinux_of(arena, path_name(package->path));
-    return check_record(unpacking, package_text(arena, &package->files, "*.dist-info/RECORD"));
+    const char *record = package_text(arena, &package->files, "*.dist-info/RECORD");
+    return *record ? check_record(unpacking, record)
+                   : unpack_damage(arena, "it has no .dist-info/RECORD");
 }

@@ -22,17 +22,26 @@ static size_t deepest_holder(const struct strings *folders, const char *path) {
     return longest;
 }
 
-// Containers often build under /opt or /usr, so a build system's own files are looked for too.
-static bool is_in_system_folder(struct arena *arena, const char *path) {
+// Containers often build under /opt or /usr, and users under their prefix, so a build system's own
+// files are looked for. Only folders whose paths are longer than `floor` are searched.
+static bool has_build_files(struct arena *arena, const char *path, size_t floor) {
     static const char *const marks[] = {"CMakeCache.txt", "build.ninja", "config.status"};
-    if (fnmatch("/@(usr|lib*|opt|etc|bin|sbin|nix)/*", path, FNM_EXTMATCH) != 0 ||
-        fnmatch("/usr/?(local/)src/*", path, FNM_EXTMATCH) == 0)
-        return false;
-    while (strchr((path = path_folder(arena, path)) + 1, '/'))
+    while (strlen(path = path_folder(arena, path)) > floor && strchr(path + 1, '/'))
         for (size_t i = 0; i < COUNT_OF(marks); i++)
             if (access(path_join(arena, path, marks[i]), F_OK) == 0)
-                return false;
-    return true;
+                return true;
+    return false;
+}
+
+static bool is_in_system_folder(const char *path) {
+    return fnmatch("/@(usr|lib*|opt|etc|bin|sbin|nix)/*", path, FNM_EXTMATCH) == 0 &&
+           fnmatch("/usr/?(local/)src/*", path, FNM_EXTMATCH) != 0;
+}
+
+bool target_is_in_build_tree(const struct store *store, const char *path) {
+    return !(store->sysroot && path_within(path, store->sysroot)) &&
+           !deepest_holder(&store->target.declared, path) &&
+           has_build_files(store->arena, path, deepest_holder(&store->target.implied, path));
 }
 
 static bool is_on_target(const struct store *store, const char *path) {
@@ -43,7 +52,7 @@ static bool is_on_target(const struct store *store, const char *path) {
     size_t kept = declared > implied ? declared : implied;
     if (deepest_holder(&store->target.build_trees, path) > kept)
         return false;
-    return kept || is_in_system_folder(store->arena, path);
+    return (kept || is_in_system_folder(path)) && !target_is_in_build_tree(store, path);
 }
 
 bool target_lacks(const struct store *store, const char *path, bool named) {
@@ -60,8 +69,8 @@ bool target_keeps(const struct store *store, const char *real) {
 }
 
 const char *target_home_of(struct arena *arena, const char *path) {
-    const char *folder = path_folder(arena, path);
-    return string_among(path_name(folder), "bin sbin lib lib64 libexec")
-               ? path_folder(arena, folder)
-               : folder;
+    const char *folder = path_folder(arena, path), *above = path_folder(arena, folder);
+    if (string_among(path_name(folder), "bin sbin lib lib64 libexec"))
+        return above;
+    return string_among(path_name(above), "lib lib64 libexec") ? path_folder(arena, above) : folder;
 }

@@ -22,9 +22,20 @@ struct cached_folders {
     struct strings paths;
 };
 
-static void add_cached_folder(struct cached_folders *folders, const char *path) {
+// This machine's settings may name any folder but a build tree. An install's are like a run path.
+static bool is_left_behind(const struct store *store, const char *folder, bool named_by_install) {
+    if (!store->overlay.members.count ||
+        overlay_find(&store->overlay, store_confine(store, folder)))
+        return false;
+    const char *file = path_join(store->arena, folder, "any-file");
+    return named_by_install ? target_lacks(store, file, true)
+                            : target_is_in_build_tree(store, file);
+}
+
+static void add_cached_folder(struct cached_folders *folders, const char *path,
+                              bool named_by_install) {
     const char *real = *path == '/' ? store_real_path(folders->store, path) : NULL;
-    if (real)
+    if (real && !is_left_behind(folders->store, path, named_by_install))
         strings_add_once(folders->store->arena, &folders->paths, real);
 }
 
@@ -52,7 +63,8 @@ static void read_settings(struct cached_folders *folders, const char *file) {
     for (size_t i = 0; i < lines.count; i++) {
         struct strings words = strings_words(store->arena, lines.items[i], " \t");
         if (!words.count || !string_equal(words.items[0], "include"))
-            add_cached_folder(folders, store_rooted(store, lines.items[i]));
+            add_cached_folder(folders, store_rooted(store, lines.items[i]),
+                              store_member(store, file) != NULL);
         else
             for (size_t w = 1; w < words.count; w++)
                 include_settings(folders, file, words.items[w]);
@@ -68,7 +80,7 @@ static const struct strings *cached_folders_of(const struct search *search, bool
     *folders = (struct cached_folders){.store = search->store, .with_installed = with_installed};
     read_settings(folders, store_rooted(search->store, "/etc/ld.so.conf"));
     for (size_t i = 0; i < platform->default_folders.count; i++)
-        add_cached_folder(folders, platform->default_folders.items[i]);
+        add_cached_folder(folders, platform->default_folders.items[i], false);
     return *known = &folders->paths;
 }
 
