@@ -254,8 +254,17 @@ def test_the_probe_has_the_targets_own_settings(tmp_path, setting, pick):
     project.build()
 
 
-def test_a_later_setting_is_refused_only_if_it_changes_the_symbol(tmp_path):
-    project = string_project(tmp_path, "", "target_compile_definitions(ops PRIVATE ${LATER})")
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "target_compile_definitions(ops PRIVATE ${LATER})",
+        "add_definitions(-D${LATER})",
+        'string(APPEND CMAKE_CXX_FLAGS " -D${LATER}")',
+    ],
+    ids=["target", "directory", "variable"],
+)
+def test_a_later_setting_is_refused_only_if_it_changes_the_symbol(tmp_path, setting):
+    project = string_project(tmp_path, "", setting)
     assert project.answer("-DLATER=HARMLESS") == {"pick": "vendor.cpp"}
     done = project.configure(f"-DLATER={OLD_STRING}", check=False)
     assert done.returncode != 0
