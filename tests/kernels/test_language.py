@@ -136,7 +136,9 @@ def table_of_flags():
     """One use of each row of the driver's table."""
     values = {"std": "c++14", "optimize": "2", "x": "cu", "Werror": "all-warnings"}
     values.update(dict.fromkeys(["Xcompiler", "compiler-options"], HOST_FLAGS))
-    values.update(dict.fromkeys(["optf", "options-file", "pre-include"], "/dev/null"))
+    values.update(dict.fromkeys(["optf", "options-file", "pre-include", "include"], "/dev/null"))
+    values.update({"ccbin": "g++", "compiler-bindir": "/usr/bin", "fvisibility": "hidden"})
+    values.update({"ftz": "true", "fmad": "false", "default-stream": "per-thread"})
     rows = re.findall(r"\[-([\w-]+)(=?)([\w-]*)\]=", DRIVER.read_text())
     return [
         f"-{name}={value or values.get(name, 'X')}" if sign else f"-{name}"
@@ -161,7 +163,15 @@ def test_upstream_clang_takes_every_form_of_the_table(upstream, tmp_path):
         ("--compiler-options '-fPIC -DA=\"b c\"'", "-fPIC '-DA=b c'"),
         ("-gencode arch=compute_80,code=sm_80 -arch=native --cuda-gpu-arch=sm_70", ""),
         ("-arch ivcore20 --cuda-gpu-arch=ivcore20", "--cuda-gpu-arch=ivcore20"),
-        ("--use_fast_math", "-Xarch_device -cl-fast-relaxed-math"),
+        ("--offload-arch=ivcore10,ivcore11", "--cuda-gpu-arch=ivcore10 --cuda-gpu-arch=ivcore11"),
+        (
+            "--prec-div=true -ftz=false --use_fast_math",
+            "-Xarch_device -fcuda-approx-transcendentals",
+        ),
+        ("-ftz=true -ftz=false -fmad=false -fmad=true", ""),
+        ("--default-stream per-thread --default-stream legacy", ""),
+        ("-fvisibility=hidden", "-Xarch_host -fvisibility=hidden"),
+        ("-DPAIR=1,2 '-DF(a,b)=a' '-DP=p<a,b,c>'", "-DPAIR=1,2 '-DF(a,b)=a' '-DP=p<a,b,c>'"),
         ("-ftz=false --ftz true", "-fgpu-flush-denormals-to-zero"),
         ("--default-stream per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"),
         ("-Xptxas -v -Xcudafe --diag_suppress=1 --threads 4 -x cu", ""),
@@ -174,14 +184,85 @@ def test_upstream_clang_takes_every_form_of_the_table(upstream, tmp_path):
 def test_a_flag_gets_its_clang_form(tmp_path, given, passed):
     printer = projects.script(tmp_path / "print", 'printf "%s\\n" "$@"')
     start = [DRIVER, f"--corex-compiler={printer}", "--corex-language=ivcore", "-O2", "-std=c++14"]
-    words = host.run(*start, *shlex.split(given), "k.cu").stdout.splitlines()
-    assert words[words.index("-std=c++14") + 1 :] == [*shlex.split(passed), "k.cu"]
+    words = host.run(*start, "k.cu", *shlex.split(given)).stdout.splitlines()
+    assert words[words.index("-std=c++14") + 1 :] == ["k.cu", *shlex.split(passed)]
 
 
-@pytest.mark.parametrize(("given", "level"), [("-g", "3"), ("-Xcompiler=-O2", "3"), ("-G", "0")])
+@needs_nvcc
+def test_commas_mean_what_they_mean_to_nvcc(sdks, tmp_path):
+    flags = ["-DA=1,B", "-D", r"C=2\,3,D=4,E", '-DF="a, b",G', "-UE,G", f"-I/absent,{tmp_path}"]
+    flags.append(r'-Xcompiler=-DH=5\,6,"-DI=7,8"')
+    projects.write(tmp_path / "seen.h", "")
+    source = projects.write(tmp_path / "k.cu", "#include <seen.h>\nA B C D E F G H I\n")
+    ours = [DRIVER, f"--corex-compiler={sdks[3]}/bin/clang++", "--corex-language=cuda"]
+    for compiler in (["nvcc"], ours):
+        text = host.run(*compiler, *flags, "-E", source).stdout
+        assert text.splitlines()[-1] == '1 1 2,3 4 E "a, b" G 5,6 7,8'
+
+
+def test_a_comma_is_text_in_a_project_that_has_not_enabled_cuda(sdks, tmp_path):
+    body = f'include("{host.SOURCE}/cmake/BridgeDeviceSources.cmake")\nadd_library(k STATIC)\n'
+    body += "target_compile_definitions(k PRIVATE TYPES=int,long)\nbridge_device_sources(k a.cu)"
+    build = small(tmp_path, body, "C")
+    projects.write(build.source / "a.cu", "template <class, class> struct S {};\nS<TYPES> two;\n")
+    build.configure(f"-DCoreX_ROOT={sdks[4]}")
+    build.build()
+
+
+@pytest.mark.parametrize("flag", ["--use_fast_math", "-ffast-math", "-Ofast", "-Xcompiler=-Ofast"])
+def test_fast_math_leaves_device_code_its_nan_and_its_order_of_sums(tmp_path, flag):
+    code = """\
+        __attribute__((device)) bool is_nan(float x) { return __builtin_isnan(x); }
+        __attribute__((device)) float lost(float sum, float x) { return (sum + x) - sum - x; }
+    """
+    start = [DRIVER, f"--corex-compiler={host.need_program('clang++-16')}", "--corex-language=cuda"]
+    source = projects.write(tmp_path / "k.cu", code)
+    ptx = host.run(*start, flag, "-nocudainc", "-nocudalib", "-ptx", source, "-o", "-").stdout
+    assert re.findall(r"\t(setp\.nan|add|sub)\.", ptx) == ["setp.nan", "add", "sub", "sub"]
+
+
+def other_gcc(folder):
+    """A g++ that claims to keep its C++ library in the folder."""
+    answer = f'[ "$1" = -print-libgcc-file-name ] && exec echo "{folder}/libgcc.a"'
+    return projects.script(folder / "g++", f'{answer}\nexec g++ "$@"')
+
+
+def test_a_host_compiler_in_a_flag_gives_its_library(tmp_path):
+    printer = projects.script(tmp_path / "print", 'printf "%s\\n" "$@"')
+    start = [DRIVER, f"--corex-compiler={printer}", "-ccbin"]
+    assert f"--gcc-install-dir={tmp_path}\n" in host.run(*start, other_gcc(tmp_path)).stdout
+    assert "absent++" in host.run(*start, tmp_path / "absent++", check=False).stderr
+
+
+def test_make_compiles_again_for_another_host_compiler(sdks, tmp_path):
+    build = small(tmp_path, "add_library(k STATIC a.cu)")
+    for host_compiler in ("g++", other_gcc(tmp_path)):
+        settings = [TOOLCHAIN, f"-DCoreX_ROOT={sdks[4]}", "-GUnix Makefiles"]
+        settings.append(f"-DCMAKE_CUDA_HOST_COMPILER={host_compiler}")
+        host.run(host.CMAKE, *settings, "-B", build.folder, build.source)
+        assert "a.cu" in host.run(host.CMAKE, "--build", build.folder).stdout
+
+
+@pytest.mark.parametrize("way", ["environment", "variable", "name"])
+def test_a_named_compiler_outlasts_the_first_configure(sdks, tmp_path, way):
+    other = projects.script(tmp_path / "other++", f'exec "{sdks[4]}/bin/clang++" "$@"')
+    before = f'set(CMAKE_CUDA_COMPILER "{other}")' * (way == "variable")
+    build = small(tmp_path, "", before=before)
+    settings = [TOOLCHAIN, f"-DCoreX_ROOT={sdks[4]}"]
+    settings += ["-DCMAKE_CUDA_COMPILER=other++"] * (way == "name")
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    env["CUDACXX"] = other if way == "environment" else None
+    for done in (build.configure(*settings, env=env), build.configure()):
+        assert f"of CoreX 4.4.0: {other}" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "level"), [("-g", "3"), ("-Xcompiler=-O2", "3"), ("-G", "0"), ("-G -O2", "0")]
+)
 def test_device_code_is_optimised_unless_it_is_to_be_debugged(given, level):
     start = [DRIVER, f"--corex-compiler={host.need_program('clang++-16')}", "--corex-language=cuda"]
-    plan = host.run(*start, given, "-nocudainc", "-nocudalib", "-###", "-c", "/dev/null").stderr
+    start += given.split()
+    plan = host.run(*start, "-nocudainc", "-nocudalib", "-###", "-c", "/dev/null").stderr
     [device_pass] = [line for line in plan.splitlines() if "-fcuda-is-device" in line]
     assert re.findall(r'"-O(\d)"', device_pass) == [level]
 
