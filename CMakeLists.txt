@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16...4.0)
 project(
   ixbridge
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "A probed and verified bridge to Iluvatar's ixformer"
   LANGUAGES C)
 

@@ -93,6 +93,11 @@ function(_ixbridge_verify_check_call)
       message(FATAL_ERROR "bridge_verify: ${keyword} needs a value.")
     endif()
   endforeach()
+  if(DEFINED IXBRIDGE_LOAD_CHECK AND NOT IXBRIDGE_LOAD_CHECK
+     AND ("--load" IN_LIST arg_OPTIONS OR "--import" IN_LIST arg_OPTIONS))
+    message(FATAL_ERROR "bridge_verify: IXBRIDGE_LOAD_CHECK is off, but OPTIONS would load "
+                        "${target}. Use the keywords LOAD and IMPORT, which obey it.")
+  endif()
   if(DEFINED arg_COMPONENT AND NOT DEFINED arg_INSTALL_DESTINATION)
     message(FATAL_ERROR "bridge_verify: COMPONENT needs INSTALL_DESTINATION.")
   endif()

@@ -21,7 +21,7 @@
 %global debug_sources /usr/src/debug/%%{name}-%%{version}-%%{release}.%%{_arch}
 
 Name:           ixbridge
-Version:        0.2.0
+Version:        0.3.0
 Source0:        %{name}-%{version}.tar.gz
 
 # The release and the dependencies must be known before %%prep, so the tarball is asked for them.
@@ -229,6 +229,10 @@ sh build/packaging/run-example build/bin/moe_layer
 %endif
 
 %changelog
+* Thu Dec 31 2026 Ixbridge maintainers <maintainers@users.noreply.ixbridge.example> - 0.3.0-1
+- The trial's profile outlasts a removal
+- CHANGELOG.md in the source has the other changes and their upgrade steps
+
 * Fri Dec 25 2026 Ixbridge maintainers <maintainers@users.noreply.ixbridge.example> - 0.2.0-1
 - A vendor build has epoch 1, and its SDK and card in its release
 - The Python package depends on torch where a package owns it

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.host import CMAKE, run
-from support.projects import Project, library, said, write
+from support.projects import Project, library, said, script, write
 
 
 def plugin(folder, arguments="", more=""):
@@ -213,3 +213,14 @@ def test_without_the_load_check_nothing_runs_and_the_static_checks_stay(tmp_path
     # The option is no way out of a fault that shows without a load.
     project.configure("-DIXBRIDGE_LOAD_CHECK=ON")
     assert "IXBRIDGE_LOAD_CHECK" not in said(project.build(check=False))
+
+
+def test_a_checker_of_an_earlier_release_is_refused(tmp_path):
+    old = script(tmp_path / "bridgecheck", "echo bridgecheck 0.2.0")
+    done = plugin(tmp_path).configure(f"-DIXBRIDGE_BRIDGECHECK={old}", check=False)
+    assert "it is of release 0.2.0, and these modules need 0.3" in said(done)
+
+
+def test_an_option_cannot_load_where_the_load_check_is_off(tmp_path):
+    done = plugin(tmp_path, "OPTIONS --load").configure("-DIXBRIDGE_LOAD_CHECK=OFF", check=False)
+    assert "Use the keywords LOAD and IMPORT" in said(done)

@@ -60,12 +60,6 @@ def test_cache_variables_keep_their_defaults(old, new):
     assert before <= now
 
 
-def test_the_released_checker_still_serves_a_configure(old, tmp_path):
-    bridges.configure(tmp_path, *bridges.QUICK_BARE, f"-DIXBRIDGE_BRIDGECHECK={old.checker}")
-    bridges.build(tmp_path)
-    host.run(host.CMAKE, "--install", tmp_path, "--prefix", tmp_path / "prefix")
-
-
 @pytest.mark.parametrize(
     "command",
     [
