@@ -5,7 +5,8 @@ import re
 import pytest
 from support.host import BUILD, SOURCE, run
 
-PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+MANUAL = sorted(SOURCE.glob("docs/**/*.md"))
+PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *MANUAL]
 
 
 def found(path, pattern):
@@ -60,7 +61,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(SOURCE)))
 def test_links_and_paths_lead_somewhere(page):
     for target, anchor in found(page, r"\]\((?!http)([^)#]*)#?([^)]*)\)"):
         path = page.parent / target if target else page
@@ -70,8 +71,9 @@ def test_links_and_paths_lead_somewhere(page):
         assert (SOURCE / path).exists(), path
 
 
-def test_the_readme_leads_to_every_page():
-    assert found("README.md", r"\(docs/([\w-]+\.md)") == {page.name for page in PAGES[1:]}
+def test_the_index_leads_to_every_page():
+    linked = {SOURCE / "docs" / name for name in found("docs/README.md", r"\(([\w/-]+\.md)")}
+    assert linked == set(MANUAL) - {SOURCE / "docs/README.md"}
 
 
 def test_every_option_and_variable_is_in_the_manual():
@@ -82,6 +84,6 @@ def test_every_option_and_variable_is_in_the_manual():
             for path in SOURCE.glob(f"{folder}/**/*.{suffix}"):
                 names |= found(path, r"""(?:getenv\("|environ\.get\("|ENV\{)(IXBRIDGE_\w+)""")
     assert {"IXBRIDGE_ARCH", "IXBRIDGE_CHECK", "IXBRIDGE_VLLM"} <= names
-    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    manual = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
     listed = set(re.findall(r"(?:IXBRIDGE|BRIDGECHECK)_\w+", manual))
     assert {name for name in names - listed if not name.startswith("IXBRIDGE_PROVIDER_")} == set()

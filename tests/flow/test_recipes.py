@@ -1,4 +1,4 @@
-"""Follows the recipes of docs/architecture.md in a copy of the sources, one step at a time."""
+"""Follows the recipes of docs/dev/architecture.md in a copy of the sources, one step at a time."""
 
 import ctypes
 
@@ -60,7 +60,7 @@ TRIAL = """
     const struct operator_trial trial_times2 = {
         .make = make_times2, .call = call_times2, .edges = times2_edges};
 """
-[PROVIDER] = blocks("docs/architecture.md", "cmake")
+[PROVIDER] = blocks("docs/dev/architecture.md", "cmake")
 
 
 class Copy:
