@@ -79,6 +79,29 @@ function(_ixbridge_cuda_options out)
   set(${out} "$<$<COMPILE_LANGUAGE:CUDA>:${options}>" PARENT_SCOPE)
 endfunction()
 
+# _ixbridge_resolve_language(<out> <language> <text>): each test of the language becomes 1 or 0.
+function(_ixbridge_resolve_language out language text)
+  string(REGEX REPLACE "\\$<COMPILE_LANGUAGE:([A-Za-z_]+,)*${language}(,[A-Za-z_]+)*>" 1 text
+                       "${text}")
+  string(REGEX REPLACE "\\$<COMPILE_LANGUAGE:[A-Za-z_,]+>" 0 text "${text}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# _ixbridge_unconditional_flags(<out> <language> <flags>): the text of those that always reach a
+# source of the language. What another generator expression guards is known only after configure.
+function(_ixbridge_unconditional_flags out language flags)
+  _ixbridge_resolve_language(flags ${language} "${flags}")
+  while(flags MATCHES "\\$<([^<>]*)>")
+    set(innermost "${CMAKE_MATCH_0}")
+    set(value "")
+    if(CMAKE_MATCH_1 MATCHES "^(1|BUILD_INTERFACE):(.*)")
+      set(value "${CMAKE_MATCH_2}")
+    endif()
+    string(REPLACE "${innermost}" "${value}" flags "${flags}")
+  endwhile()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # _ixbridge_add_cuda_flags(<target> <flag>...)
 function(_ixbridge_add_cuda_flags target)
   _ixbridge_cuda_options(options ${ARGN})

@@ -260,8 +260,10 @@ def test_the_probe_has_the_targets_own_settings(tmp_path, setting, pick):
         "target_compile_definitions(ops PRIVATE ${LATER})",
         "add_definitions(-D${LATER})",
         'string(APPEND CMAKE_CXX_FLAGS " -D${LATER}")',
+        "set_property(SOURCE vendor.cpp PROPERTY COMPILE_DEFINITIONS ${LATER})",
+        "set_property(SOURCE vendor.cpp PROPERTY COMPILE_OPTIONS -D ${LATER})",
     ],
-    ids=["target", "directory", "variable"],
+    ids=["target", "directory", "variable", "file", "option of a file"],
 )
 def test_a_later_setting_is_refused_only_if_it_changes_the_symbol(tmp_path, setting):
     project = string_project(tmp_path, "", setting)

@@ -295,6 +295,22 @@ def test_the_order_of_architectures(sdks, tmp_path, arguments, env, wanted):
     assert found == [{f"ivcore{number}"} for number in wanted.split()]
 
 
+@pytest.mark.parametrize(("kind", "wanted"), [("Release", "11"), ("Debug", "11 20")])
+def test_an_architecture_behind_a_condition_displaces_no_other(sdks, tmp_path, kind, wanted):
+    body = """\
+        add_library(sometimes STATIC a.cu)
+        add_library(always STATIC b.cu)
+        set(flag "$<$<COMPILE_LANGUAGE:CUDA>:-arch=ivcore20>")
+        target_compile_options(sometimes PRIVATE "$<$<CONFIG:Debug>:${flag}>")
+        target_compile_options(always PRIVATE "${flag}")
+    """
+    build = small(tmp_path, body)
+    build.configure(TOOLCHAIN, f"-DCoreX_ROOT={sdks[4]}", f"-DCMAKE_BUILD_TYPE={kind}")
+    build.build()
+    assert architectures(build.folder / "libsometimes.a") == {f"ivcore{n}" for n in wanted.split()}
+    assert architectures(build.folder / "libalways.a") == {"ivcore20"}
+
+
 def test_an_architecture_may_be_named_late_and_is_never_guessed(tmp_path):
     sdk = toolkits.sdk(tmp_path / "sdk", 3)
     body = "add_library(k STATIC a.cu)\nset(CMAKE_CUDA_ARCHITECTURES ${LATE})"
@@ -347,6 +363,8 @@ def test_the_toolkit_has_the_sdks_libraries_and_names_the_others(sdks, tmp_path)
     [
         "set_property(TARGET parts PROPERTY CUDA_SEPARABLE_COMPILATION ON)",
         "target_compile_options(parts PRIVATE -rdc=true)",
+        "set_property(SOURCE parts.cu PROPERTY COMPILE_OPTIONS -rdc=true)",
+        'set(CMAKE_BUILD_TYPE Debug)\nset(CMAKE_CUDA_FLAGS_DEBUG "-rdc=true")',
     ],
 )
 @pytest.mark.parametrize("generation", [3, 4])

@@ -336,6 +336,36 @@ def test_select_compiles_a_device_source_or_passes_it_over(sdks, tmp_path):
     assert host.run(host.OLD_PYTHON, "-c", call).stdout == "1\n"
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'target_compile_definitions(ops PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${MACRO}>")',
+        'target_compile_options(ops PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-D${MACRO}>")',
+        'set(CMAKE_CUDA_FLAGS "-Xcompiler=-Wall,-D${MACRO}")',
+    ],
+    ids=["definition", "option", "variable"],
+)
+def test_select_refuses_a_macro_for_cuda_that_changes_the_symbol(sdks, tmp_path, setting):
+    code = "#include <string>\nint open(const std::string&) { return 1; }"
+    projects.library(tmp_path / "libv.so", code, language="c++")
+    body = f"""\
+        include(BridgeSelect)
+        add_library(ops SHARED)
+        target_link_options(ops PRIVATE LINKER:-z,defs)
+        {setting}
+        bridge_select(ops TABLE table.txt LIBRARIES "{tmp_path}/libv.so" HEADERS string)
+    """
+    project = projects.Project(tmp_path, body, "CXX")
+    projects.write(project.source / "table.txt", "a:\n  a.cu | int | open(const std::string&)\n")
+    call = '#include "ops_prototypes.h"\nint run() { return open(std::string()); }\n'
+    projects.write(project.source / "a.cu", call)
+    project.configure(*on(sdks[4]), "-DMACRO=HARMLESS")
+    project.build()
+    done = project.configure("-DMACRO=_GLIBCXX_USE_CXX11_ABI=0", check=False)
+    assert done.returncode != 0
+    assert "a.cu would no longer call _Z4open" in projects.said(done)
+
+
 def test_what_is_missing_is_named(sdks, tmp_path):
     project = manuals_project(tmp_path)
     without_compiler = toolkits.sdk(tmp_path / "sdk", 3)

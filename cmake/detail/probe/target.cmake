@@ -4,6 +4,28 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/commands.cmake")
 
+# Leaves out each value that names a target, which the try_compile() project does not have. A
+# generator expression may span several items of the list, and then goes as a whole.
+function(_ixbridge_without_target_expressions out values)
+  set(kept "")
+  set(whole "")
+  foreach(item IN LISTS values)
+    list(APPEND whole "${item}")
+    string(REGEX MATCHALL "\\$<" opened "${whole}")
+    string(REGEX MATCHALL ">" closed "${whole}")
+    list(LENGTH opened opened)
+    list(LENGTH closed closed)
+    if(closed GREATER_EQUAL opened)
+      if(NOT whole MATCHES "\\$<TARGET_")
+        list(APPEND kept "${whole}")
+      endif()
+      set(whole "")
+    endif()
+  endforeach()
+  list(APPEND kept ${whole})
+  set(${out} "${kept}" PARENT_SCOPE)
+endfunction()
+
 # _ixbridge_target_setting(<out> <target> <property>): its own values, then its libraries'.
 function(_ixbridge_target_setting out target name)
   get_property(values TARGET ${target} PROPERTY ${name})
@@ -18,8 +40,7 @@ function(_ixbridge_target_setting out target name)
     list(APPEND values ${passed_on})
   endforeach()
   string(REGEX REPLACE "\\$<BUILD_INTERFACE:([^$>]*)>" "\\1" values "${values}")
-  # Those name targets that the try_compile() project does not have.
-  list(FILTER values EXCLUDE REGEX "\\$<TARGET_")
+  _ixbridge_without_target_expressions(values "${values}")
   if(name STREQUAL "COMPILE_OPTIONS") # These change no symbol, and need a runtime at the link.
     string(REGEX REPLACE "(-fsanitize|-fprofile-|-ftest-coverage|--coverage)[^;> ]*" "" values
                          "${values}")
@@ -33,13 +54,46 @@ function(_ixbridge_target_setting out target name)
   set(${out} "${values}" PARENT_SCOPE)
 endfunction()
 
-# _ixbridge_probe_like_target(<out library> <out digest> <target>): an imported target that passes
-# on what the target has by now. It also sets the caller's language standards to the target's.
+# _ixbridge_source_setting(<out> <source> <property> <the target's values>): what that file gets.
+# Of the options that are its own or CUDA's, only the macros are taken: the rest may be nvcc's.
+function(_ixbridge_source_setting out source name values)
+  set(language CXX)
+  if(source MATCHES "\\.cu$")
+    set(language CUDA)
+  elseif(source MATCHES "\\.c$")
+    set(language C)
+  endif()
+  get_property(own SOURCE "${source}" PROPERTY ${name})
+  if(name STREQUAL "COMPILE_OPTIONS")
+    get_property(flags SOURCE "${source}" PROPERTY COMPILE_FLAGS)
+    string(APPEND flags " ${own}")
+    if(language STREQUAL "CUDA")
+      string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+      string(PREPEND flags "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}} ${values} ")
+      _ixbridge_resolve_language(values NONE "${values}")
+    endif()
+    _ixbridge_unconditional_flags(flags ${language} " ${flags}")
+    string(REGEX MATCHALL "[ ;:,=\"]-[DU][ ;]?[A-Za-z0-9_]+(=[A-Za-z0-9_:.]*)?" own "${flags}")
+    string(REGEX REPLACE "[ :,=\"]?(-[DU])[ ;]?([A-Za-z_])" "\\1\\2" own "${own}")
+  endif()
+  list(APPEND values ${own})
+  if(language STREQUAL "CUDA")
+    _ixbridge_resolve_language(values CUDA "${values}")
+  endif()
+  set(${out} "${values}" PARENT_SCOPE)
+endfunction()
+
+# _ixbridge_probe_like_target(<out library> <out digest> <target> [<source>]): an imported target
+# that passes on what the target, or that source of it, has by now. It also sets the caller's
+# language standards to the target's.
 function(_ixbridge_probe_like_target out out_digest target)
   _ixbridge_probe_new_target(copy)
   set(all "")
   foreach(name COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS INCLUDE_DIRECTORIES)
     _ixbridge_target_setting(values ${target} ${name})
+    if(ARGC GREATER 3)
+      _ixbridge_source_setting(values "${ARGV3}" ${name} "${values}")
+    endif()
     set_property(TARGET ${copy} PROPERTY INTERFACE_${name} "${values}")
     string(APPEND all "${values}\n")
   endforeach()
