@@ -35,9 +35,10 @@ function(_ixbridge_first_change out caller build paths expected)
   endforeach()
 endfunction()
 
-# Has a verified target linked again, unless it passed with the libraries that it would load now.
-# The record is a list of files, then their stamps. Ninja has made its plan by the time the guard
-# runs, so <out> is then a library that has changed.
+# A target is verified when it is linked. If a library that it loads has changed since, this touches
+# <trigger>, so that the target is linked and verified again. <record> lists those libraries, then
+# their stamps. Ninja plans its work before the guard runs and would miss the touch, so under Ninja
+# <out> names the changed library, which stops the build.
 function(_ixbridge_renew_verdict out caller build record trigger)
   set(${out} "" PARENT_SCOPE)
   if(caller STREQUAL "install") # The gate verifies again.

@@ -6,6 +6,7 @@
 
 // One unit, as in the library, since torch's headers are most of the cost.
 #include "aten/product_type.h"
+#include "core/capture.c"
 #include "torch/barrier.cpp"
 #include "torch/scratch.cpp"
 #include "torch/stream_cuda.cpp"

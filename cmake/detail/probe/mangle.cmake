@@ -92,7 +92,8 @@ endfunction()
 # Fails each symbol that has an error of its own, and returns the rest. One that shares its name
 # with an earlier one may only clash with that, so it is returned apart.
 function(_ixbridge_probe_blame out_unblamed out_clashing errors)
-  # What would break a list stands aside until a line is used.
+  # Brackets, semicolons and backslashes would break the list of lines. Control characters replace
+  # them here, and each line gets them back when it is used.
   string(ASCII 1 2 3 4 stand_ins)
   set(specials "[];\\")
   foreach(at 0 1 2 3)

@@ -12,7 +12,8 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-// Each rule's finding has no code if the object passes. Its message goes on from the object's name.
+// A rule returns a finding with no code if the object passes. Otherwise the finding's message is
+// the rest of a sentence, and the caller puts the object's name in front.
 typedef struct finding flag_rule(const struct closure *closure, const struct loaded *loaded);
 
 static bool is_dlopened(const struct closure *closure, const struct loaded *loaded) {

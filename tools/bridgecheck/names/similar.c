@@ -41,8 +41,8 @@ static size_t unlikeness(struct key wanted, struct key offered) {
     return UNLIKE;
 }
 
-// Two slips leave one third of a name whole, and one slip one half. A shorter or longer form that
-// counts as similar holds such a piece too.
+// Cuts a name in three: with at most two typos, one piece still matches exactly. A short name may
+// have one typo, so two pieces do. A shorter or longer name that counts as similar holds one too.
 static struct strings pieces_of(struct arena *arena, struct key name) {
     size_t count = name.length < 6 ? 2 : 3;
     struct strings pieces = {0};

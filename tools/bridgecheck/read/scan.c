@@ -13,8 +13,9 @@ bool scan_name_is_library(const char *name) {
     return string_ends(name, ".so") || strstr(name, ".so.");
 }
 
-// A glob starts anywhere in `below`, the part that nobody typed, or spells the path out from its
-// start. So the name of a folder above the tree excludes nothing.
+// `below` is the part of `path` under the folder that the user named. A glob must match inside that
+// part, or else spell out the path from its start. So `--exclude tests` does not exclude all of
+// /home/tests/stage.
 static bool exclude(struct scan *scan, const char *path, const char *below) {
     int flags = FNM_PATHNAME | FNM_LEADING_DIR;
     for (size_t i = 0; i < scan->exclusions.count; i++) {
