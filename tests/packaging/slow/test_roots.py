@@ -37,7 +37,8 @@ Version: 1
 Release: 1
 Summary: What dpkg has installed
 License: none
-Provides: /bin/sh /sbin/ldconfig /usr/bin/pkg-config /usr/bin/python3 rtld(GNU_HASH) {provides}
+Provides: /bin/sh /bin/bash /sbin/ldconfig /usr/bin/pkg-config /usr/bin/python3 rtld(GNU_HASH)
+Provides: {provides}
 %description
 %files
 """
