@@ -1,0 +1,3 @@
+if(IXBRIDGE_BRIDGE)
+  ixbridge_pytest(stored .)
+endif()
