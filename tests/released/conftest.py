@@ -41,7 +41,7 @@ def made(source, folder, standin):
 
 @pytest.fixture(scope="session")
 def old_source(tmp_path_factory):
-    return projects.released_source(tmp_path_factory.mktemp("source"))
+    return projects.released_source(tmp_path_factory.mktemp("source"), "0.2.0")
 
 
 @pytest.fixture(scope="session")

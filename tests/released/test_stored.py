@@ -18,7 +18,7 @@ print(ixbridge.last_candidate())
 def test_todays_checker_reads_the_released_manifests(old, new, standin):
     checks = [
         (old.library, old.prefix / MANIFEST),
-        (old.library, old.source / "bridge/ixbridge.map"),
+        (old.library, old.build / "generated/ixbridge.map"),
         (new.site / "ix_moe_bridge.so", old.prefix / "share/ixbridge/legacy-bridge.exports"),
     ]
     for file, manifest in checks:

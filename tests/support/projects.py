@@ -68,10 +68,11 @@ def copy_of_source(folder):
     return folder
 
 
-def released_source(folder):
-    """The tree of 0.1.0, from the git history."""
+def released_source(folder, version):
+    """The tree of a release, from the git history."""
+    commit = {"0.1.0": "2c9daf7", "0.2.0": "0557dd4"}[version]
     archive = folder / "source.tar"
-    run("git", "archive", "--prefix=source/", "-o", archive, "2c9daf7", cwd=SOURCE)
+    run("git", "archive", "--prefix=source/", "-o", archive, commit, cwd=SOURCE)
     run("tar", "-xf", archive, cwd=folder)
     return folder / "source"
 

@@ -55,7 +55,7 @@ def first_release(tmp_path_factory):
         standin = standins.corex3()
         with host.shared_folder(f"0.1.0-{kind}-{standin.prefix.name * vendor}") as folder:
             if not list(folder.glob(f"*.{kind}")):
-                source = projects.released_source(tmp_path_factory.mktemp("0.1.0"))
+                source = projects.released_source(tmp_path_factory.mktemp("0.1.0"), "0.1.0")
                 # Its kernels need a function that the stand-in's runtime lacks, and are left out.
                 options = ["--with", "corex", *standin.cmake_args] if vendor else []
                 # Its spec needs bash.
