@@ -135,15 +135,14 @@ static void read_profile_line(struct line_reader *reader) {
         profile->capability = next_word(reader);
     } else if (string_equal(kind, "order")) {
         read_order(reader);
-    } else if (string_equal(kind, "result")) {
-        read_verdict(reader);
     } else if (string_equal(kind, "retry")) {
         read_subject(reader, false)->result.needs_retry = true;
     } else if (string_equal(kind, "time")) {
         read_time(reader);
     } else if (string_equal(kind, "refuses")) {
         read_refusal(reader);
-    } else if (strstr(reader->rest, " wrong ")) { /* a result whose first word is damaged */
+    } else if (string_equal(kind, "result") || strstr(reader->rest, " wrong ")) {
+        /* A wrong verdict counts even if the line's first word is damaged. */
         read_verdict(reader);
     }
 }

@@ -56,10 +56,12 @@ static void remake_orders(struct arena *arena, struct profile *profile, const ch
         entries.count = 0;
         for (size_t i = 0; i < built.count; i++) {
             const struct built_candidate *each = &built.items[i];
-            if (string_equal(each->memory, "any") || string_starts(case_name, each->memory))
+            if (strcmp(each->memory, "any") == 0 || string_starts(case_name, each->memory))
                 LIST_PUSH(arena, &entries,
                           profile_entry_of(arena, profile, each->op, case_name, each->name));
         }
+        if (entries.count == 0)
+            continue;
         for (size_t i = 0; i < built.count; i++)
             if (starts_operator(&built, i))
                 remake_orders_of(arena, &profile->orders, record, built.items[i].op, &entries);
