@@ -59,7 +59,10 @@ def test_our_rpms(lab):
     root = lab / "root"
     run("rpm", "-i", "--root", root, "--nodeps", "--noscripts", *packages)
     installed = lab.verify("-L", root / "usr/lib", *binaries((root / "usr").rglob("*")))
-    assert installed["ok"] and verdicts(lab.verify(*packages)) == verdicts(installed)
+    ok, files, findings = verdicts(lab.verify(*packages))
+    [devel] = (package.name for package in packages if "-devel-" in package.name)
+    assert findings == [(devel, "skipped", "empty")]
+    assert ok and (ok, files, []) == verdicts(installed)
 
 
 def test_our_wheel(lab):
@@ -71,7 +74,9 @@ def test_our_wheel(lab):
     (wheel,) = (lab / "dist").glob("*.whl")
     run(NEW_PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", lab / "venv")
     python = lab / "venv/bin/python"
-    packed = lab.verify("--python", python, wheel)
+    # A real SDK lies in a folder of the system, and the stand-in does not.
+    assert not lab.verify("--python", python, wheel)["ok"]
+    packed = lab.verify("--python", python, "--on-target", standin.prefix, wheel)
     run(python, *pip[1:], "install", *offline, wheel)
     run(python, "-c", "import ixbridge", env=lab.env)
     installed = lab.verify("--python", python, *binaries((lab / "venv/lib").rglob("*")))

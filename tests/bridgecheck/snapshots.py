@@ -2,8 +2,8 @@
 
 import json
 
-# What only a running host can tell, and the note that says so.
-HOST_ONLY = {("load-failed", "noexec"), ("skipped", "snapshot")}
+# What only a running host can tell, and the note that says so. A snapshot holds no packages.
+HOST_ONLY = {("load-failed", "noexec"), ("skipped", "snapshot"), ("skipped", "package")}
 
 
 def as_on_host(answer, root):
