@@ -2,7 +2,9 @@
 
 #include "host/vector.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define F(name, use, ...)                                                                          \
     {                                                                                              \
@@ -186,4 +188,17 @@ ixb_status sample_call(const struct sample *sample) {
     default:
         return ixb_linear(t[0], t[1], t[2], t[3], NULL);
     }
+}
+
+ixb_status sample_call_logged(const struct sample *sample, char *logged, size_t size) {
+    FILE *capture = tmpfile();
+    int saved = dup(STDERR_FILENO);
+    dup2(fileno(capture), STDERR_FILENO);
+    ixb_status status = sample_call(sample);
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    rewind(capture);
+    logged[fread(logged, 1, size - 1, capture)] = '\0';
+    fclose(capture);
+    return status;
 }

@@ -44,4 +44,7 @@ ixb_tensor *sample_find(struct sample *sample, const char *name);
 
 ixb_status sample_call(const struct sample *sample);
 
+/* The same, with what the call wrote to standard error in `logged`. */
+ixb_status sample_call_logged(const struct sample *sample, char *logged, size_t size);
+
 #endif

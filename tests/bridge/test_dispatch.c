@@ -84,16 +84,7 @@ static ixb_status call(enum operator_id op, enum element_type type, int32_t devi
     for (int i = 0; i < sample.count; i++)
         sample.tensors[i].device.device_type = device_type;
 
-    FILE *capture = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    dup2(fileno(capture), STDERR_FILENO);
-    ixb_status status = sample_call(&sample);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    rewind(capture);
-    logged[fread(logged, 1, sizeof logged - 1, capture)] = '\0';
-    fclose(capture);
-    return status;
+    return sample_call_logged(&sample, logged, sizeof logged);
 }
 
 static void assert_served_by(ixb_status status, const char *candidate) {

@@ -33,16 +33,7 @@ static void plant_in(enum operator_id op, enum planted_fault kind) {
 }
 
 static ixb_status call_sample(void) {
-    FILE *capture = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    dup2(fileno(capture), STDERR_FILENO);
-    ixb_status status = sample_call(&sample);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    rewind(capture);
-    logged[fread(logged, 1, sizeof logged - 1, capture)] = '\0';
-    fclose(capture);
-    return status;
+    return sample_call_logged(&sample, logged, sizeof logged);
 }
 
 static ixb_status call(enum operator_id op, enum element_type type) {
