@@ -101,7 +101,8 @@ Recommends:     libarchive.so.13()(64bit)
 %description tools
 The bridgecheck program verifies the exports and imports of ELF files without
 running them, and explains each failure. It needs no CoreX, torch or Python.
-A macro gives other spec files the same check.
+A macro gives other spec files the same check. The package also holds the
+manual of ixbridge.
 
 %if %{with torch}
 %package -n python3-%{name}
@@ -193,7 +194,6 @@ sh build/packaging/run-example build/bin/moe_layer
 %posttrans -f build/packaging/scripts/rpm-verify
 
 %files
-%doc docs/operators.md
 %{_libdir}/libixbridge.so.0
 %{_libdir}/libixbridge.so.0.*
 %dir %{_datadir}/ixbridge
@@ -214,6 +214,7 @@ sh build/packaging/run-example build/bin/moe_layer
 %{_libdir}/pkgconfig/ixbridge.pc
 
 %files tools
+%doc %{_datadir}/doc/ixbridge/
 %{_bindir}/bridgecheck
 %{_bindir}/ixbridge-plan
 %{_mandir}/man1/ixbridge-plan.1*

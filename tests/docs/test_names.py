@@ -4,9 +4,10 @@ import re
 
 import pytest
 from support.host import BUILD, SOURCE, run
+from support.manual import broken_links, pages
 
 MANUAL = sorted(SOURCE.glob("docs/**/*.md"))
-PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *MANUAL]
+PAGES = pages(SOURCE)
 
 
 def found(path, pattern):
@@ -56,17 +57,9 @@ def test_the_manual_gives_the_manifest_s_tiers():
     assert found("docs/operators.md", r"^\| `(\w+)` \| v1 \|") == in_manifest
 
 
-def anchors(page):
-    titles = found(page, r"^#+ (.*)")
-    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(SOURCE)))
 def test_links_and_paths_lead_somewhere(page):
-    for target, anchor in found(page, r"\]\((?!http)([^)#]*)#?([^)]*)\)"):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
+    assert broken_links(page) == []
     for path in found(page, r"`((?:tests|tools|bridge|cmake|packaging|examples)/[\w./-]*)[` ]"):
         assert (SOURCE / path).exists(), path
 

@@ -16,7 +16,8 @@ def bare(tmp_path_factory):
     for name in ("bridge", "cmake", "examples", "packaging", "tools", "tests", "docs"):
         if (host.SOURCE / name).exists():
             shutil.copytree(host.SOURCE / name, source / name)
-    shutil.copy(host.SOURCE / "CMakeLists.txt", source)
+    for name in ("CMakeLists.txt", "README.md", "CHANGELOG.md"):
+        shutil.copy(host.SOURCE / name, source)
 
     tools, packages = source.parent / "bin", source.parent / "pkgconfig"
     for folder in (tools, packages):

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from support import bridges, host, packages, projects, roots
+from support import bridges, host, manual, packages, projects, roots
 
 BINARIES = {
     "runtime": {packages.LIBRARY, "ixbridge-trial", "trial-worker.so"},
@@ -118,6 +118,15 @@ def test_no_installed_file_is_outside_the_components(build, tmp_path):
     for role in BINARIES:
         build.install(tmp_path / "parts", "--component", role)
     assert packages.file_names(tmp_path / "all") == packages.file_names(tmp_path / "parts")
+
+
+def test_the_installed_manual_is_whole_and_its_links_work(build, tmp_path):
+    build.install(tmp_path)
+    manual.assert_installed_whole(tmp_path)
+
+
+def test_the_packaged_manual_is_whole_and_its_links_work(built, tmp_path):
+    manual.assert_installed_whole(built["tools"].unpack(tmp_path) / "usr")
 
 
 def test_dependencies(built):

@@ -63,7 +63,7 @@ def copy_of_source(folder):
     """All that a build without the tests reads."""
     for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
         shutil.copytree(SOURCE / name, folder / name)
-    for name in ("CMakeLists.txt", "pyproject.toml"):
+    for name in ("CMakeLists.txt", "pyproject.toml", "README.md", "CHANGELOG.md"):
         shutil.copy(SOURCE / name, folder)
     return folder
 
