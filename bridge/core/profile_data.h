@@ -1,4 +1,4 @@
-/* A trial's profile as typed records; docs/trial.md gives its format. The bridge, the trial and
+/* A trial's profile as typed records; docs/dev/trial.md gives its format. The bridge, the trial and
  * configure all work on these records, and only profile_parse.c knows the lines. */
 #ifndef IXB_PROFILE_DATA_H
 #define IXB_PROFILE_DATA_H

@@ -2,8 +2,8 @@
 """Times each operator beside the fastest form that PyTorch has of it, on the same card and stream,
 and beside the card's measured copy and GEMM rates.
 
-The shapes are one card's share of Qwen3.6-35B-A3B. Exits 1 if a target is missed; docs/device.md
-lists them. Needs torch 2.3 or newer, and nothing else.
+The shapes are one card's share of Qwen3.6-35B-A3B. Exits 1 if a target is missed;
+docs/dev/benchmarks.md lists them. Needs torch 2.3 or newer, and nothing else.
 """
 
 import argparse

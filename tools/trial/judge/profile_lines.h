@@ -1,4 +1,4 @@
-// A trial as the text of a profile. docs/trial.md gives the format.
+// A trial as the text of a profile. docs/dev/trial.md gives the format.
 #ifndef TRIAL_JUDGE_PROFILE_LINES_H
 #define TRIAL_JUDGE_PROFILE_LINES_H
 
