@@ -1,9 +1,8 @@
 """Builds of the bridge that have the device provider and no torch, which makes them quick."""
 
 import re
-import shutil
 
-from support import bridges, emulation, host, sdk_files
+from support import bridges, emulation, host, projects, sdk_files
 
 NO_TORCH = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("BridgeTorch", "Ixformer")]
 WHOLE_LOADS = ["-mllvm", "-disable-vector-combine"]
@@ -24,9 +23,7 @@ def arguments(root, arch="ivcore11"):
 
 def source_with_only(folder, op):
     """A copy of the project whose table lists one device kernel, so that little is compiled."""
-    for name in ("bridge", "cmake", "docs", "examples", "packaging", "tools"):
-        shutil.copytree(host.SOURCE / name, folder / name)
-    shutil.copy(host.SOURCE / "CMakeLists.txt", folder)
+    projects.copy_of_source(folder)
     table = folder / "bridge/candidates.txt"
     table.write_text(re.sub(rf"  device/(?!{op}\.cu).*\n", "", table.read_text()))
     return folder
