@@ -49,12 +49,13 @@ static bool open_pipes(struct pollfd *readers, int *writers) {
 }
 
 static _Noreturn void become_child(const struct child_request *request, const int *writers) {
-    setpgid(0, 0);
+    if (!request->build_tool)
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(writers[PIPE_OUTPUT], STDOUT_FILENO);
-    dup2(writers[PIPE_ERRORS], STDERR_FILENO);
+    dup2(writers[request->build_tool ? PIPE_OUTPUT : PIPE_ERRORS], STDERR_FILENO);
     dup2(writers[PIPE_REPLY], CHILD_REPLY_FD);
     for (size_t i = 0; i < request->environment.count; i++) {
         const char *change = request->environment.items[i];
@@ -68,12 +69,13 @@ static _Noreturn void become_child(const struct child_request *request, const in
         fflush(NULL);
         _exit(status);
     }
-    execvp(request->argv[0], (char *const *)request->argv);
+    if (!request->folder || chdir(request->folder) == 0)
+        execvp(request->argv[0], (char *const *)request->argv);
     int error = errno;
     _exit(write(writers[PIPE_START], &error, sizeof error) < 0 ? 126 : 127);
 }
 
-static void read_stream(struct pollfd *reader, struct text *stream) {
+static void read_stream(struct pollfd *reader, struct text *stream, bool whole) {
     char chunk[65536];
     ssize_t got = read(reader->fd, chunk, sizeof chunk);
     if (got == 0 || (got < 0 && errno != EINTR)) {
@@ -82,19 +84,20 @@ static void read_stream(struct pollfd *reader, struct text *stream) {
     }
     if (got <= 0)
         return;
-    if (stream->length > (size_t)2 * STREAM_KEPT) {
+    if (!whole && stream->length > (size_t)2 * STREAM_KEPT) {
         memmove(stream->bytes, stream->bytes + stream->length - STREAM_KEPT, STREAM_KEPT);
         text_truncate(stream, STREAM_KEPT);
     }
     text_append(stream, chunk, (size_t)got);
 }
 
-static bool read_streams(struct pollfd *readers, struct text *const *streams, int wait_ms) {
+static bool read_streams(struct pollfd *readers, struct text *const *streams, bool whole,
+                         int wait_ms) {
     if (poll(readers, PIPE_COUNT, wait_ms) <= 0)
         return false;
     for (int i = 0; i < PIPE_COUNT; i++)
         if (readers[i].revents)
-            read_stream(&readers[i], streams[i]);
+            read_stream(&readers[i], streams[i], whole);
     return true;
 }
 
@@ -104,17 +107,18 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-static void supervise(pid_t child, struct pollfd *readers, struct child_result *result) {
+static void supervise(pid_t child, struct pollfd *readers, bool whole,
+                      struct child_result *result) {
     struct text start = {.arena = result->reply.arena};
     struct text *const streams[] = {&result->output, &result->errors, &result->reply, &start};
     double deadline = seconds_now() + result->seconds;
     bool ended = false;
     while (!(ended = has_ended(child)) && seconds_now() < deadline)
-        read_streams(readers, streams, readers[PIPE_REPLY].fd < 0 ? 1 : EXIT_POLL_MS);
+        read_streams(readers, streams, whole, readers[PIPE_REPLY].fd < 0 ? 1 : EXIT_POLL_MS);
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
     // A descendant that left the group may write for ever.
-    for (int round = 0; round < 32 && read_streams(readers, streams, 0);)
+    for (int round = 0; round < 32 && read_streams(readers, streams, whole, 0);)
         round++;
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
@@ -142,7 +146,7 @@ struct child_result child_run(struct arena *arena, const struct child_request *r
         if (writers[i] >= 0)
             close(writers[i]);
     if (child > 0)
-        supervise(child, readers, &result);
+        supervise(child, readers, request->whole, &result);
     for (int i = 0; i < PIPE_COUNT; i++)
         if (readers[i].fd >= 0)
             close(readers[i].fd);

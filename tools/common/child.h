@@ -17,7 +17,12 @@ struct child_request {
     void *argument;
     // Changes to the environment: "NAME=value" sets, a bare "NAME" removes.
     struct strings environment;
+    const char *folder; // its working directory; NULL for ours
     double seconds;
+    bool whole; // all that it prints is kept
+    // For compilers. It stays in our process group, so that Ctrl-C reaches what it starts, and its
+    // errors go to `output`, in their order.
+    bool build_tool;
 };
 
 enum child_end {

@@ -1,7 +1,6 @@
 #include "common/map.h"
 
-#include <stdint.h>
-#include <string.h>
+#include "common/text.h"
 
 struct map_slot {
     const char *key;
@@ -11,9 +10,7 @@ struct map_slot {
 
 // FNV-1a, folded so that the high bits reach the index.
 static uint64_t key_hash(const char *key) {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *key; key++)
-        hash = (hash ^ (unsigned char)*key) * 0x100000001b3;
+    uint64_t hash = string_hash(key);
     return hash ^ (hash >> 32);
 }
 

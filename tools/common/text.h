@@ -5,6 +5,7 @@
 #include "common/arena.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 // Starts as {.arena = ...}. Its bytes belong to the arena.
@@ -54,6 +55,14 @@ char *string_upper(struct arena *arena, const char *string);
 char *string_lower(struct arena *arena, const char *string);
 const char *string_replace(struct arena *arena, const char *string, const char *old,
                            const char *replacement);
+// FNV-1a. SARIF fingerprints are made with it, so it must not change.
+static inline uint64_t string_hash(const char *string) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (; *string; string++)
+        hash = (hash ^ (unsigned char)*string) * 0x100000001b3;
+    return hash;
+}
+
 // "s" unless the count is 1.
 const char *string_plural(size_t count);
 

@@ -1,4 +1,5 @@
 // ixbridge-plan: what configure and bridge_select() run. facts.h describes its input.
+#include "common/file.h"
 #include "common/path.h"
 #include "plan/profile_file.h"
 #include "plan/record.h"
@@ -142,7 +143,7 @@ static const char *run_step(struct arena *arena, const char *step, const char *f
     else if (!error)
         error = add_plan(&files, result, step, &facts);
     for (size_t i = 0; !error && i < files.count; i++)
-        error = write_file(files.items[i].path, files.items[i].content);
+        error = file_write(files.items[i].path, files.items[i].content);
     return error;
 }
 

@@ -144,9 +144,7 @@ static void write_sarif_location(struct json *json, const char *uri) {
 
 // GitHub tells alerts apart by primaryLocationLineHash alone. This one is the id's FNV-1a hash.
 static void write_sarif_fingerprints(struct json *json, struct arena *arena, const char *id) {
-    unsigned long long hash = 0xcbf29ce484222325;
-    for (const unsigned char *at = (const unsigned char *)id; *at; at++)
-        hash = (hash ^ *at) * 0x100000001b3;
+    unsigned long long hash = string_hash(id);
     json_begin_object(json, "partialFingerprints");
     json_string(json, "primaryLocationLineHash", arena_printf(arena, "%016llx:1", hash));
     json_string(json, "bridgecheck/v2", id);

@@ -1,18 +1,10 @@
 #include "plan/write/write.h"
 
-static void write_cmake_string(struct text *out, const char *value) {
-    text_add(out, "\"");
-    for (; value && *value; value++) {
-        if (strchr("\\\"$", *value))
-            text_add(out, "\\");
-        text_append(out, value, 1);
-    }
-    text_add(out, "\"");
-}
+#include "common/cmake_code.h"
 
 void write_cmake_variable(struct text *out, const char *name, const char *value) {
     text_printf(out, "set(IXB_%s ", name);
-    write_cmake_string(out, value);
+    cmake_code_quote(out, value);
     text_add(out, ")\n");
 }
 

@@ -34,10 +34,8 @@ void write_prototypes(struct text *out, const struct outcome *outcome,
 void write_report(struct text *out, const struct outcome *outcome);
 void write_summary(struct text *out, const struct outcome *outcome);
 
-// file.c
+// plain.c
 // Control characters become spaces, but for those in `kept`.
 const char *without_controls(struct arena *arena, const char *text, const char *kept);
-// Replaces the file in one step, and only if its text differs. Returns an error, or NULL.
-const char *write_file(const char *path, const struct text *content);
 
 #endif
