@@ -8,7 +8,7 @@
 #ifndef IXB_DEVICE_ATTENTION_CUH
 #define IXB_DEVICE_ATTENTION_CUH
 
-#include "device/cache.cuh"
+#include "device/attention_operands.cuh"
 #include "device/collective.cuh"
 #include "device/softmax.cuh"
 
@@ -26,14 +26,9 @@ enum {
     PART_EXTRAS
 };
 
-struct AttentionJob {
-    Rows output, query, block_tables;
-    const int *context_lens;
-    const float *slopes; // optional
-    Cache cache;
-    float scale;
+struct AttentionJob : AttentionOperands {
     int64_t sequences;
-    int heads, heads_per_kv, groups_per_kv, groups, max_context_len;
+    int heads, groups_per_kv, groups;
     int parts;
     float *part_results; // [sequences, heads, parts, head size + PART_EXTRAS], if parts > 1
 

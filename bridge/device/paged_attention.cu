@@ -29,19 +29,11 @@ template <class T> struct MergeCell {
 static AttentionJob attention_job(const op_call *call) {
     const paged_attention_args &args = call->paged_attention;
     AttentionJob job = {};
-    job.output = rows_of(args.output);
-    job.query = rows_of(args.query);
-    job.block_tables = rows_of(args.block_tables);
-    job.context_lens = (const int *)args.context_lens.data;
-    job.slopes = (const float *)args.alibi_slopes.data;
-    job.cache = cache_of(call, args.cache);
-    job.scale = (float)args.scale;
+    fill_operands(job, call, args);
     job.sequences = args.query.shape[0];
     job.heads = (int)args.query.shape[1];
-    job.heads_per_kv = job.heads / (int)args.cache.kv_heads;
     job.groups_per_kv = divide_up(job.heads_per_kv, BLOCK_HEADS);
     job.groups = job.groups_per_kv * (int)args.cache.kv_heads;
-    job.max_context_len = (int)args.max_context_len;
     job.parts = 1;
     return job;
 }

@@ -9,7 +9,7 @@
 #ifndef IXB_DEVICE_PREFILL_CUH
 #define IXB_DEVICE_PREFILL_CUH
 
-#include "device/cache.cuh"
+#include "device/attention_operands.cuh"
 #include "device/sequences.cuh"
 #include "device/softmax.cuh"
 
@@ -17,14 +17,9 @@ namespace ixb {
 
 constexpr int PREFILL_THREADS = 256;
 
-struct PrefillJob {
-    Rows output, query, block_tables;
-    const int *context_lens;
-    const float *slopes; // optional
+struct PrefillJob : AttentionOperands {
+    int kv_heads;
     Batch batch;
-    Cache cache;
-    float scale;
-    int kv_heads, heads_per_kv, max_context_len;
 };
 
 struct QueryTile {
@@ -105,17 +100,9 @@ __global__ void __launch_bounds__(PREFILL_THREADS) prefill_attention_kernel(Pref
 inline PrefillJob prefill_job(const op_call *call) {
     const prefill_attention_args &args = call->prefill_attention;
     PrefillJob job = {};
-    job.output = rows_of(args.output);
-    job.query = rows_of(args.query);
-    job.block_tables = rows_of(args.block_tables);
-    job.context_lens = (const int *)args.context_lens.data;
-    job.slopes = (const float *)args.alibi_slopes.data;
-    job.batch = batch_of(args.starts, args.query);
-    job.cache = cache_of(call, args.cache);
-    job.scale = (float)args.scale;
+    fill_operands(job, call, args);
     job.kv_heads = (int)args.cache.kv_heads;
-    job.heads_per_kv = (int)args.query.shape[1] / job.kv_heads;
-    job.max_context_len = (int)args.max_context_len;
+    job.batch = batch_of(args.starts, args.query);
     return job;
 }
 
