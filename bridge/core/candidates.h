@@ -8,7 +8,7 @@
 enum candidate_role {
     ROLE_SERVES,
     ROLE_FORCED,    /* serves, and goes first even where the default order would not put it so */
-    ROLE_HELD_BACK, /* unproven, or paired with such: serves only if chosen or proven by a trial */
+    ROLE_HELD_BACK, /* unproven, or grouped with such: serves only if chosen or proven by a trial */
 };
 
 enum {

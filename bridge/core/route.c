@@ -150,23 +150,27 @@ static void add_entry(struct arena *arena, struct route *route, enum operator_id
     route->timed |= has_long_chunk(entry->result.inputs) && times_exist(ranked.times);
 }
 
-static void build_route(struct arena *arena, enum operator_id op, int case_index,
-                        enum size_class size_class, const struct profile *profile) {
-    struct route *route = &routes[case_index][op][size_class];
+/* Builds the operator's route for each size class of one case. */
+static void build_case_routes(struct arena *arena, enum operator_id op, int case_index,
+                              const struct profile *profile) {
+    struct route *by_size = routes[case_index][op];
     const char *name = case_name(case_index);
     for (const struct candidate *each = candidates; each < candidates + candidate_count; each++) {
         if (!operators_are_grouped(each->op, op))
             continue;
         struct profile_entry entry =
             profile_entry_of(arena, profile, ixb_operator_name(each->op), name, each->name);
-        add_entry(arena, route, op, size_class, each, &entry);
+        for (enum size_class size_class = 0; size_class < SIZE_CLASS_COUNT; size_class++)
+            add_entry(arena, &by_size[size_class], op, size_class, each, &entry);
     }
-    const struct profile_order *order =
-        profile_order_of(profile, ixb_operator_name(op), name, size_class);
-    if (order)
-        append_profiled(route, op, &order->candidates, case_device(case_index));
-    else
-        append_default(route, op, case_device(case_index));
+    for (enum size_class size_class = 0; size_class < SIZE_CLASS_COUNT; size_class++) {
+        const struct profile_order *order =
+            profile_order_of(profile, ixb_operator_name(op), name, size_class);
+        if (order)
+            append_profiled(&by_size[size_class], op, &order->candidates, case_device(case_index));
+        else
+            append_default(&by_size[size_class], op, case_device(case_index));
+    }
 }
 
 struct route_job {
@@ -179,14 +183,14 @@ struct route_job {
 static void fill_routes(void *context) {
     const struct route_job *job = context;
     for (int index = 0; index < CASE_COUNT; index++)
-        for (enum operator_id op = 0; op < OPERATOR_COUNT; op++)
-            for (enum size_class each = 0; each < SIZE_CLASS_COUNT; each++) {
-                if (case_device(index) != job->device_type || !case_applies(op, index))
-                    continue;
+        for (enum operator_id op = 0; op < OPERATOR_COUNT; op++) {
+            if (case_device(index) != job->device_type || !case_applies(op, index))
+                continue;
+            for (enum size_class each = 0; each < SIZE_CLASS_COUNT; each++)
                 routes[index][op][each] = (struct route){.fault = job->fault};
-                if (!job->fault)
-                    build_route(job->arena, op, index, each, job->profile);
-            }
+            if (!job->fault)
+                build_case_routes(job->arena, op, index, job->profile);
+        }
 }
 
 static void build_routes(int32_t device_type, struct arena *arena) {
