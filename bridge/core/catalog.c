@@ -105,15 +105,17 @@ const char *ixb_serving_candidate(const char *op, int32_t device_type, size_t in
 
 const char *ixb_case_candidate(const char *op, const char *name, size_t index) {
     enum operator_id id = find_operator(op);
-    for (int each = 0; name && id != OPERATOR_COUNT && each < CASE_COUNT; each++) {
-        if (!string_starts(name, case_name(each)))
-            continue;
-        const char *rest = name + strlen(case_name(each));
-        if (!*rest || string_equal(rest, " decode"))
-            return name_in_route(id, each, SIZE_DECODE, index);
-        if (string_equal(rest, " prefill"))
-            return name_in_route(id, each, SIZE_PREFILL, index);
-    }
+    if (id == OPERATOR_COUNT || !name)
+        return NULL;
+    /* The name is a case, such as "cuda/fp16/std", and may go on with a space and a size class. */
+    size_t length = strcspn(name, " ");
+    char first_word[32];
+    snprintf(first_word, sizeof first_word, "%.*s", (int)length, name);
+    int case_index = case_named(first_word);
+    const char *class_name = name[length] ? name + length + 1 : size_class_name(SIZE_DECODE);
+    for (enum size_class each = 0; case_index < CASE_COUNT && each < SIZE_CLASS_COUNT; each++)
+        if (string_equal(class_name, size_class_name(each)))
+            return name_in_route(id, case_index, each, index);
     return NULL;
 }
 

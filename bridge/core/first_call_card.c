@@ -25,14 +25,28 @@ static bool is_on_card(const struct check_memory *memory) {
     return memory->real->device.device_type != IXB_DEVICE_CPU;
 }
 
-static const char *message_of(int error) {
-    if (error)
-        cuda_take_last_error(&cuda);
-    return error ? cuda.GetErrorString(error) : NULL;
+/* Returns NULL, or what is missing. A search that fails is repeated, since the program may load a
+ * runtime later. Checks never overlap, so this needs no lock. */
+static const char *find_runtime(void) {
+    static bool is_found;
+    const char *missing = is_found ? NULL : cuda_functions_find(&cuda, RTLD_DEFAULT);
+    is_found = !missing;
+    return missing;
+}
+
+static const char *fault_of(struct check_memory *memory, int error) {
+    if (!error)
+        return NULL;
+    cuda_take_last_error(&cuda);
+    memory->is_exhausted = error == CUDA_NO_MEMORY;
+    return cuda.GetErrorString(error);
 }
 
 /* The caller's work is waited for since it may share a vendor's workspace with the check. */
 static const char *enter_card(struct check_memory *memory) {
+    const char *missing = find_runtime();
+    if (missing)
+        return missing;
     int device = memory->real->device.device_id;
     if (device < 0 || device >= MOST_CARDS)
         return "the tensors' device_id is not from 0 to 63";
@@ -48,7 +62,7 @@ static const char *enter_card(struct check_memory *memory) {
         error = cuda_create_stream(&cuda, &stream, &is_non_blocking);
     if (!error)
         memory->stream = check_streams[device] = stream;
-    return message_of(error);
+    return fault_of(memory, error);
 }
 
 /* On a card, the live memory is followed by the rest of the delay's, and then by the loaded copy.
@@ -58,20 +72,21 @@ static size_t delay_bytes(const struct check_memory *memory) {
 }
 
 const char *check_memory_open(struct check_memory *memory, size_t bytes) {
-    const char *missing = cuda_functions_find(&cuda, RTLD_DEFAULT);
-    const char *problem = !is_on_card(memory) ? NULL : missing ? missing : enter_card(memory);
+    const char *fault = is_on_card(memory) ? enter_card(memory) : NULL;
+    if (fault)
+        return fault;
     memory->bytes = bytes;
-    if (!problem)
-        memory->live =
-            scratch_acquire(memory->real, is_on_card(memory) ? delay_bytes(memory) + bytes : bytes);
-    return problem || memory->live ? problem : "out of memory for its input";
+    memory->live =
+        scratch_acquire(memory->real, is_on_card(memory) ? delay_bytes(memory) + bytes : bytes);
+    memory->is_exhausted = !memory->live;
+    return memory->live ? NULL : "out of memory for its input";
 }
 
 const char *check_memory_load(struct check_memory *memory, char *place, const char *bytes,
                               size_t size) {
     if (is_on_card(memory))
-        return message_of(cuda.MemcpyAsync(place + delay_bytes(memory), bytes, size, COPY_TO_CARD,
-                                           memory->stream));
+        return fault_of(memory, cuda.MemcpyAsync(place + delay_bytes(memory), bytes, size,
+                                                 COPY_TO_CARD, memory->stream));
     memcpy(place, bytes, size);
     return NULL;
 }
@@ -92,23 +107,24 @@ const char *check_memory_deliver(struct check_memory *memory) {
     double fill = seconds_now() - start;
     for (int i = 1; !error && i <= MOST_DELAY_FILLS && i * fill < STREAM_DELAY_SECONDS; i++)
         error = cuda.MemsetAsync(memory->live, 0, delay_bytes(memory), memory->stream);
-    return message_of(error ? error
-                            : cuda.MemcpyAsync(memory->live, memory->live + delay_bytes(memory),
-                                               memory->bytes, COPY_ON_CARD, memory->stream));
+    return fault_of(memory, error
+                                ? error
+                                : cuda.MemcpyAsync(memory->live, memory->live + delay_bytes(memory),
+                                                   memory->bytes, COPY_ON_CARD, memory->stream));
 }
 
 const char *check_memory_drain(struct check_memory *memory) {
-    return is_on_card(memory) ? message_of(cuda.StreamSynchronize(memory->stream)) : NULL;
+    return is_on_card(memory) ? fault_of(memory, cuda.StreamSynchronize(memory->stream)) : NULL;
 }
 
 const char *check_memory_fetch(struct check_memory *memory, char *bytes, const char *place,
                                size_t size) {
     int error = cuda.MemcpyAsync(bytes, place, size, COPY_FROM_CARD, memory->stream);
-    return message_of(error ? error : cuda.StreamSynchronize(memory->stream));
+    return fault_of(memory, error ? error : cuda.StreamSynchronize(memory->stream));
 }
 
 void check_memory_close(struct check_memory *memory, bool has_failed) {
-    if (has_failed && memory->live && cuda.DeviceSynchronize) {
+    if (has_failed && memory->live && find_runtime() == NULL) {
         cuda.DeviceSynchronize();
         cuda_take_last_error(&cuda);
     }

@@ -13,6 +13,7 @@ struct check_memory {
     char *live; /* NULL if there was no room */
     int previous_device;
     bool is_entered;
+    bool is_exhausted; /* what went wrong was a lack of memory */
 };
 
 /* Waits for the real call's stream, makes its card current, and takes `bytes` of live memory. */

@@ -39,16 +39,18 @@ ixb_status check_reference(const struct op_call *call) {
 /* Returns false, so that a step can end with it. */
 static bool conclude(struct run *run, enum finding_kind kind, const char *detail) {
     run->finding.kind = kind;
-    run->finding.status = strstr(detail, "out of memory") ? IXB_OUT_OF_MEMORY : IXB_UNSUPPORTED;
     snprintf(run->finding.detail, sizeof run->finding.detail, "%s", detail);
     return false;
 }
 
-static bool conclude_from_status(struct run *run, ixb_status status) {
-    conclude(run, FOUND_NOTHING, ixb_last_error());
-    if (status == IXB_OUT_OF_MEMORY)
-        run->finding.status = status;
-    return false;
+/* Ends a check that cannot run. The real call then fails as out of memory, or as unsupported. */
+static bool give_up(struct run *run, ixb_status cause, const char *detail) {
+    run->finding.status = cause == IXB_OUT_OF_MEMORY ? cause : IXB_UNSUPPORTED;
+    return conclude(run, FOUND_NOTHING, detail);
+}
+
+static bool give_up_on_memory(struct run *run, const char *fault) {
+    return give_up(run, run->memory.is_exhausted ? IXB_OUT_OF_MEMORY : IXB_UNSUPPORTED, fault);
 }
 
 /* The operator's call on each operand's `live` or `wanted` buffer, once its arguments have passed
@@ -71,7 +73,7 @@ static bool make_call(struct run *run, bool is_reference, struct op_call *call) 
     const struct operator_trial *own = operator_trial(problem->op);
     ixb_status status = own->call(problem, arguments, &check_held_call);
     if (status != IXB_OK)
-        return conclude_from_status(run, status);
+        return give_up(run, status, ixb_last_error());
     *call = check_held_call;
     call->stream = is_reference ? NULL : run->memory.stream;
     call->is_reference = is_reference;
@@ -90,7 +92,7 @@ static bool compute_reference(struct run *run) {
     if (!make_call(run, true, &call))
         return false;
     ixb_status status = check_reference(&call);
-    return status == IXB_OK || conclude_from_status(run, status);
+    return status == IXB_OK || give_up(run, status, ixb_last_error());
 }
 
 static size_t aligned_size(const struct operand *operand) {
@@ -118,7 +120,7 @@ static bool load_operands(struct run *run) {
         fault = check_memory_load(&run->memory, place, each->before, each->bytes);
         place += aligned_size(each);
     }
-    return !fault || conclude(run, FOUND_NOTHING, fault);
+    return !fault || give_up_on_memory(run, fault);
 }
 
 static const char *read_back(void *context, const struct operand *operand, const char **fault) {
@@ -141,15 +143,15 @@ static bool run_candidate(struct run *run) {
     }
     const char *fault = check_memory_deliver(&run->memory);
     if (fault)
-        return conclude(run, FOUND_NOTHING, fault);
+        return give_up_on_memory(run, fault);
     ixb_status status = kernel->run(&call, run->candidate->reading);
     fault = check_memory_drain(&run->memory);
     const char *message = status == IXB_OK ? fault : ixb_last_error();
     if (!message)
         return true;
-    if (status == IXB_OUT_OF_MEMORY || message_blames_card(message))
-        return status == IXB_OK ? conclude(run, FOUND_NOTHING, message)
-                                : conclude_from_status(run, status);
+    ixb_status card_fault = status == IXB_OUT_OF_MEMORY ? status : card_fault_status(message);
+    if (card_fault != IXB_OK)
+        return give_up(run, card_fault, message);
     if (!fault && problem_is_untouched(&run->problem, read_back, run))
         return conclude(run, FOUND_REFUSED, message);
     return conclude(run, FOUND_WRONG, arena_printf(&run->problem.arena, "error: %s", message));
@@ -177,7 +179,7 @@ struct finding check_run(const struct candidate *candidate, const struct op_call
     struct run run = {.candidate = candidate, .like = like, .memory.real = real};
     struct error_text callers_error = error_save();
     if (!run_unless_exhausted(run_steps, &run))
-        conclude(&run, FOUND_NOTHING, "out of memory on the host");
+        give_up(&run, IXB_OUT_OF_MEMORY, "out of memory on the host");
     check_memory_close(&run.memory, run.finding.kind > FOUND_DECLINED);
     arena_release(&run.problem.arena);
     error_restore(&callers_error);

@@ -137,11 +137,13 @@ bool problem_is_untouched(struct problem *problem, operand_reader *read, void *c
     return true;
 }
 
-bool message_blames_card(const char *message) {
-    static const char *const signs[] = {"out of memory", "ALLOC_FAILED", "busy or unavailable",
+ixb_status card_fault_status(const char *message) {
+    if (strstr(message, "out of memory"))
+        return IXB_OUT_OF_MEMORY;
+    static const char *const signs[] = {"ALLOC_FAILED", "busy or unavailable",
                                         "no CUDA-capable device"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (strstr(message, signs[i]))
-            return true;
-    return false;
+            return IXB_UNSUPPORTED;
+    return IXB_OK;
 }

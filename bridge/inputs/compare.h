@@ -23,8 +23,8 @@ const char *problem_compare(struct problem *problem, operand_reader *read, void 
 // Whether a call that failed has left every byte as it was, and so has only refused the input.
 bool problem_is_untouched(struct problem *problem, operand_reader *read, void *context);
 
-// Whether a failure's message says that the card is full, busy or absent, which is not the
-// candidate's fault.
-bool message_blames_card(const char *message);
+// A vendor's function reports a full, busy or absent card only in the text of its exception. That
+// is not the candidate's fault. Returns the status for such a message, and IXB_OK for any other.
+ixb_status card_fault_status(const char *message);
 
 #endif

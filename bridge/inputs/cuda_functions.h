@@ -12,6 +12,10 @@ enum {
     COPY_ON_CARD = 3,
 };
 
+enum {
+    CUDA_NO_MEMORY = 2 // cudaErrorMemoryAllocation
+};
+
 // Work on a stream is held up for this long, so that the host can launch a call's kernels
 // meanwhile.
 #define STREAM_DELAY_SECONDS 0.001

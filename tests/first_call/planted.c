@@ -15,6 +15,10 @@ static ixb_status run_vendor(const struct op_call *call, int reading) {
         return call_fail(call, IXB_PROVIDER_FAILED, "no such size");
     if (fault == PLANTED_NO_MEMORY)
         return call_fail(call, IXB_OUT_OF_MEMORY, "no room");
+    if (fault == PLANTED_FULL_CARD)
+        return call_fail(call, IXB_PROVIDER_FAILED, "CUDA error: out of memory");
+    if (fault == PLANTED_BUSY_CARD)
+        return call_fail(call, IXB_PROVIDER_FAILED, "CUDA error: devices are busy or unavailable");
     struct op_call on_host = *call;
     on_host.is_reference = true;
     ixb_status status = check_reference(&on_host);

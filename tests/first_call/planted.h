@@ -13,6 +13,8 @@ enum planted_fault {
     PLANTED_OVERRUN,
     PLANTED_REFUSAL,
     PLANTED_NO_MEMORY,
+    PLANTED_FULL_CARD, /* this and the next are told only in words, as a vendor's exception does */
+    PLANTED_BUSY_CARD,
 };
 
 /* NULL, or what decides on each call of a vendor candidate. */

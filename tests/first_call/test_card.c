@@ -200,6 +200,16 @@ static ixb_status activate_in_graph(enum element_type type) {
     return status;
 }
 
+/* This runs first, while the provider's allocator has no memory to reuse. */
+static void a_full_card_fails_the_call_as_out_of_memory(void **state) {
+    (void)state;
+    const size_t memory = emulation_settings.memory;
+    emulation_settings.memory = 0;
+    assert_int_equal(activate(ELEMENT_F16, NULL), IXB_OUT_OF_MEMORY);
+    assert_contains(ixb_last_error(), "the check cannot run");
+    emulation_settings.memory = memory;
+}
+
 static void a_capture_takes_only_a_call_that_has_run_before(void **state) {
     (void)state;
     assert_int_equal(activate_in_graph(ELEMENT_F16), IXB_UNSUPPORTED);
@@ -232,6 +242,7 @@ int main(int argc, char **argv) {
              argc > 1 ? argv[1] : "4.4.0");
     const struct CMUnitTest on_corex_3[] = {cmocka_unit_test(corex_3_refuses_every_capture)};
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_full_card_fails_the_call_as_out_of_memory),
         cmocka_unit_test(a_capture_takes_only_a_call_that_has_run_before),
         cmocka_unit_test(a_kernel_on_another_stream_is_wrong),
         cmocka_unit_test(the_check_has_a_delta_nets_states_in_the_callers_form),

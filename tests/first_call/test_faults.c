@@ -146,8 +146,29 @@ static void a_check_that_cannot_run_fails_the_call_and_is_tried_again(void **sta
     assert_int_equal(call(OP_fused_add_rms_norm, ELEMENT_F16), IXB_OUT_OF_MEMORY);
     assert_contains(ixb_last_error(), "the check cannot run");
     assert_false(vendor_got_the_callers);
+    plant_in(OP_fused_add_rms_norm, PLANTED_FULL_CARD);
+    assert_int_equal(call(OP_fused_add_rms_norm, ELEMENT_F16), IXB_OUT_OF_MEMORY);
+    plant_in(OP_fused_add_rms_norm, PLANTED_BUSY_CARD);
+    assert_int_equal(call(OP_fused_add_rms_norm, ELEMENT_F16), IXB_UNSUPPORTED);
+    assert_contains(ixb_last_error(), "the check cannot run");
     plant = NULL;
     assert_served_by(call(OP_fused_add_rms_norm, ELEMENT_F16), "vendor");
+}
+
+static void a_case_is_named_with_at_most_one_size_class(void **state) {
+    (void)state;
+    const char *const names[] = {"cpu/fp32/hnd", "cpu/fp32/hnd decode", "cpu/fp32/hnd prefill"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_non_null(ixb_case_candidate("paged_attention", names[i], 0));
+    const char *const slips[] = {NULL,
+                                 "",
+                                 " decode",
+                                 "cpu/fp32/hn",
+                                 "cpu/fp32/hnd ",
+                                 "cpu/fp32/hnd decode prefill",
+                                 "cpu/fp32/hnd/and/more/than/any/case/has decode"};
+    for (size_t i = 0; i < sizeof slips / sizeof *slips; i++)
+        assert_null(ixb_case_candidate("paged_attention", slips[i], 0));
 }
 
 static enum planted_fault run_a_helper(const struct op_call *call) {
@@ -203,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_forced_or_chosen_one_fails_the_call_and_says_why),
         cmocka_unit_test(a_refusal_holds_only_for_calls_like_it),
         cmocka_unit_test(a_check_that_cannot_run_fails_the_call_and_is_tried_again),
+        cmocka_unit_test(a_case_is_named_with_at_most_one_size_class),
         cmocka_unit_test(a_candidate_may_fork_during_its_check),
         cmocka_unit_test(the_caches_writer_and_readers_leave_together),
         cmocka_unit_test(a_choice_moves_the_caches_writer_and_readers_together),

@@ -130,7 +130,7 @@ static struct outcome judge_status(struct bench *bench, ixb_status status, const
         return (struct outcome){"declined",
                                 arena_copy(&bench->problem.arena, reason, strcspn(reason, ";)"))};
     }
-    if (status == IXB_OUT_OF_MEMORY || message_blames_card(message))
+    if (status == IXB_OUT_OF_MEMORY || card_fault_status(message) != IXB_OK)
         return not_run(bench, "the card or host could not serve", message);
     if (status == IXB_PROVIDER_FAILED && !card_fault &&
         problem_is_untouched(&bench->problem, read_back, bench))
