@@ -1,6 +1,11 @@
 #include "common/wide_text.h"
 
-#include <iconv.h>
+// These are the C library's functions. The first <iconv.h> on the path may be GNU libiconv's, as in
+// a conda environment, and that header renames them to functions of a library that is not linked.
+typedef void *iconv_t;
+iconv_t iconv_open(const char *to, const char *from);
+size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left);
+int iconv_close(iconv_t converter);
 
 static const char *marked_encoding(const char *bytes, size_t size) {
     if (size >= 4 &&
