@@ -5,7 +5,10 @@ import pytest
 import torch
 
 OP, BLOCK_SIZE, FUSED = "prefill_attention", 16, "aten::scaled_dot_product_attention"
-HAS_FUSED = hasattr(torch, "_scaled_dot_product_flash_attention_for_cpu")
+# The CPU's fused kernel came with torch 2.1. It took a mask, which a sequence with a past needs,
+# only when it got this name.
+HAS_FUSED = torch.__version__ >= (2, 1)
+TAKES_MASK = hasattr(torch, "_scaled_dot_product_flash_attention_for_cpu")
 
 
 def prefill(provider, dtype, tokens, context, slopes):
@@ -36,7 +39,8 @@ def test_fused_attention_serves_what_it_takes(dtype, tokens, context, slopes, ca
     with torch.autograd.profiler.profile() as profile:
         got = prefill("aten", dtype, tokens, context, slopes)
     names = [event.name for event in profile.function_events]
-    assert names.count(FUSED) == (calls if HAS_FUSED else 0)
+    has_kernel = TAKES_MASK if context > tokens else HAS_FUSED
+    assert names.count(FUSED) == (calls if has_kernel else 0)
     assert ("aten::bmm" in names) == (FUSED not in names)
     tolerance = 2 * torch.finfo(dtype).eps + 1e-5
     wanted = prefill("host", dtype, tokens, context, slopes)

@@ -8,9 +8,9 @@ from python.inside.test_operators import check
 
 LISTED = " ".join(ixbridge.candidates("silu_and_mul", "cpu"))
 GENERATION = 3 if "ixformer/ext_" in LISTED else 4 if "ixformer/infer_" in LISTED else None
+pytestmark = pytest.mark.skipif(GENERATION is None, reason="this build has no ixformer")
 
 
-@pytest.mark.skipif(GENERATION is None, reason="this build has no ixformer")
 @pytest.mark.parametrize("op", ["reshape_and_cache", "paged_attention"])
 @pytest.mark.parametrize(
     ("head", "block", "generations"),
