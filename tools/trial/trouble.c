@@ -1,7 +1,7 @@
 #include "trouble.h"
 
-#include "common/json.h"
 #include "common/terminal.h"
+#include "schema.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,7 @@ void trouble_owes_json(bool owed) {
 }
 
 static void print_trouble_json(const char *message) {
-    struct json json = {.out = stdout};
-    json_begin_object(&json, NULL);
-    json_integer(&json, "schema", 1);
+    struct json json = schema_begin_document();
     json_bool(&json, "ok", false);
     json_string(&json, "error", message);
     json_end_object(&json);

@@ -36,9 +36,7 @@ static bool carries_release(struct key name, bool outermost) {
 const char *inline_namespace_erase(struct arena *arena, const char *text) {
     struct text erased = {.arena = arena};
     for (const char *at = text; *at;) {
-        struct key word = {at, 0};
-        while (token_character(at[word.length]))
-            word.length++;
+        struct key word = {at, token_word_length(at)};
         bool outermost = at == text || at[-1] != ':';
         size_t step = word.length ? word.length : 1;
         if (!string_starts(at + word.length, "::") || !carries_release(word, outermost))

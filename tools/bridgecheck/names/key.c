@@ -62,9 +62,7 @@ struct key key_of_symbol(const char *name) {
 struct key key_of_signature(const struct signature *signature) {
     struct key key = whole_key("");
     for (const char *at = signature->name; *at && !strchr("<({", *at) && !token_is_operator(at);) {
-        size_t length = 0;
-        while (token_character(at[length]))
-            length++;
+        size_t length = token_word_length(at);
         if (length)
             key = (struct key){at, length};
         at += length ? length : 1;

@@ -22,7 +22,7 @@ int token_nesting(const char *token) {
     return strchr("(<[{", token[0]) ? 1 : strchr(")>]}", token[0]) ? -1 : 0;
 }
 
-static size_t word_length(const char *at) {
+size_t token_word_length(const char *at) {
     size_t length = 0;
     while (token_character(at[length]))
         length++;
@@ -64,7 +64,7 @@ static size_t token_length(const char *at) {
         return 3;
     if (string_starts(at, "::") || string_starts(at, "&&"))
         return 2;
-    return token_character(*at) || *at == '~' ? 1 + word_length(at + 1) : 1;
+    return token_character(*at) || *at == '~' ? 1 + token_word_length(at + 1) : 1;
 }
 
 // Template arguments can hold expressions, such as (N)<(16), whose signs are no brackets.
@@ -83,8 +83,8 @@ static bool is_comparison(const struct strings *tokens, const struct strings *op
 struct strings tokens_split(struct arena *arena, const char *declaration) {
     struct strings tokens = {0}, open = {0};
     for (const char *at = skip_blanks(declaration); *at; at = skip_blanks(at)) {
-        if (string_starts(at, "[abi:") && at[5 + word_length(at + 5)] == ']') {
-            at += 6 + word_length(at + 5);
+        if (string_starts(at, "[abi:") && at[5 + token_word_length(at + 5)] == ']') {
+            at += 6 + token_word_length(at + 5);
             continue;
         }
         size_t length = token_length(at);

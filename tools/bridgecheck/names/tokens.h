@@ -11,6 +11,8 @@ bool token_is_word(const char *token);
 bool token_is_operator(const char *token);
 // Whether a byte can be part of an identifier.
 bool token_character(char c);
+// How many such bytes start at `at`.
+size_t token_word_length(const char *at);
 // 1 for an opening bracket, -1 for a closing one, else 0.
 int token_nesting(const char *token);
 

@@ -1,4 +1,5 @@
 #include "listing/listing.h"
+#include "schema.h"
 #include "show/show.h"
 
 #include <stdlib.h>
@@ -71,9 +72,7 @@ static void json_function(struct json *json, struct arena *arena, const struct f
 }
 
 static void json_listings(struct arena *arena, const struct listings *listings) {
-    struct json json = {.out = stdout};
-    json_begin_object(&json, NULL);
-    json_integer(&json, "schema", 1);
+    struct json json = schema_begin_document();
     json_begin_object(&json, "listings");
     for (size_t i = 0; i < listings->count; i++) {
         const struct listing *listing = &listings->items[i];

@@ -1,4 +1,5 @@
 // The output of `ixbridge-trial clocks`.
+#include "schema.h"
 #include "show/show.h"
 
 #include <math.h>
@@ -66,9 +67,7 @@ static void json_clock(struct json *json, const struct clock_facts *facts) {
 
 void show_clocks_json(const struct trial *trial) {
     const struct clocks *clocks = &trial->clocks;
-    struct json json = {.out = stdout};
-    json_begin_object(&json, NULL);
-    json_integer(&json, "schema", 1);
+    struct json json = schema_begin_document();
     json_string(&json, "host_clock", clocks->for_host);
     json_string(&json, "card_clock", clocks->card ? clocks->for_card : NULL);
     json_begin_object(&json, "clocks");

@@ -1,6 +1,7 @@
 // The output of `ixbridge-trial --json`.
 #include "inputs/compare.h"
 #include "judge/order.h"
+#include "schema.h"
 #include "show/show.h"
 
 void json_spread(struct json *json, const struct spread *spread) {
@@ -131,9 +132,7 @@ static void json_setting(struct json *json, const struct trial *trial) {
 }
 
 void show_json(const struct trial *trial, const char *saved, bool ok, const char *error) {
-    struct json json = {.out = stdout};
-    json_begin_object(&json, NULL);
-    json_integer(&json, "schema", 1);
+    struct json json = schema_begin_document();
     json_bool(&json, "ok", ok);
     json_string(&json, "error", error);
     json_integer(&json, "wrong", (long long)count_serving(trial, VERDICT_WRONG));
