@@ -28,16 +28,24 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
-foreach(_ixbridge_part checker toolchain probe/closure probe/commands probe/definitions probe/forms
-        probe/headers probe/libraries probe/link probe/mangle probe/run probe/stages probe/symbols
-        probe/sysroot)
-  include("${CMAKE_CURRENT_LIST_DIR}/detail/${_ixbridge_part}.cmake")
-endforeach()
+include("${CMAKE_CURRENT_LIST_DIR}/detail/probe/libraries.cmake")
 
 # The keywords that take a list, SYMBOL aside.
 function(_ixbridge_probe_keywords out)
   set(${out} HEADERS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS LIBRARIES
              RUNTIME_DIRECTORIES ALLOW_UNDEFINED PROVIDED PARENT_SCOPE)
+endfunction()
+
+# _ixbridge_probe_includes(<out> <header>...)
+function(_ixbridge_probe_includes out)
+  set(code "")
+  foreach(header IN LISTS ARGN)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${header}")
+      set(header "${CMAKE_CURRENT_SOURCE_DIR}/${header}")
+    endif()
+    string(APPEND code "#include <${header}>\n")
+  endforeach()
+  set(${out} "${code}" PARENT_SCOPE)
 endfunction()
 
 function(check_bridge_symbols)
@@ -48,59 +56,35 @@ function(check_bridge_symbols)
   endif()
   _ixbridge_probe_check_call("${arg_LANGUAGE}" "${arg_LIBRARIES}" "${arg_SYMBOL}"
                              "${arg_UNPARSED_ARGUMENTS}")
-
-  # A type may hold brackets or semicolons, so it is taken from ARGV<n> and never from a list.
-  set(keywords QUIET LANGUAGE PRELUDE SYSROOT SYMBOL ${lists})
-  set(indices "")
-  foreach(at RANGE 0 ${ARGC} 1)
-    if(at LESS ARGC AND ARGV${at} STREQUAL "SYMBOL")
-      math(EXPR variable "${at} + 1")
-      math(EXPR name "${at} + 2")
-      math(EXPR type "${at} + 3")
-      math(EXPR next "${at} + 4")
-      if(next GREATER ARGC OR ARGV${type} IN_LIST keywords
-         OR (next LESS ARGC AND NOT ARGV${next} IN_LIST keywords))
-        message(FATAL_ERROR "check_bridge_symbols: SYMBOL ${ARGV${variable}} needs three "
-                            "arguments: a variable, a name, and a type in quotes.")
-      endif()
-      list(APPEND indices ${variable})
-      _ixbridge_probe_add(${variable} ${arg_LANGUAGE} "${ARGV${name}}" "${ARGV${type}}")
-    endif()
-  endforeach()
-
-  _ixbridge_probe_anchor(include_folders "^[^/$]" ${arg_INCLUDE_DIRECTORIES})
-  _ixbridge_probe_sysroot(_ixbridge_probe_root "${arg_SYSROOT}" "${ARGV}")
-  _ixbridge_probe_place(libraries runtime_folders "${_ixbridge_probe_root}" "${arg_LIBRARIES}"
+  _ixbridge_probe_sysroot(root "${arg_SYSROOT}" "${ARGV}")
+  _ixbridge_probe_place(libraries runtime_folders "${root}" "${arg_LIBRARIES}"
                         "${arg_RUNTIME_DIRECTORIES}")
-  _ixbridge_probe_requirements(settings "${arg_COMPILE_DEFINITIONS}" "${arg_COMPILE_OPTIONS}"
-                               "${include_folders}" "${arg_LINK_OPTIONS}")
+  _ixbridge_probe_name_libraries(named absent ${libraries})
   _ixbridge_probe_includes(includes ${arg_HEADERS})
-  _ixbridge_probe_all(${arg_LANGUAGE} "${includes}#line 1 \"prelude\"\n${arg_PRELUDE}\n" ${settings}
-                      "${libraries}" "${runtime_folders}" "${arg_ALLOW_UNDEFINED}"
-                      "${arg_PROVIDED}" "${indices}")
+  _ixbridge_sysroot(target_root)
+  _ixbridge_checker(checker)
 
-  # A symbol's index is where its variable stands among the arguments.
-  foreach(index IN LISTS indices)
-    _ixbridge_probe_get(${index} NAME FORM STAGE SYMBOL LIBRARY CAUSE REASON)
-    set(holds TRUE)
-    set(outcome "found")
-    if(NOT STAGE STREQUAL "loads")
-      set(holds FALSE)
-      set(outcome "no: ${REASON}")
-      set(LIBRARY "")
-    endif()
-    set(IN_HEADERS TRUE)
-    if(FORM STREQUAL "own")
-      set(IN_HEADERS FALSE)
-    endif()
-    if(NOT arg_QUIET AND NOT CMAKE_REQUIRED_QUIET)
-      message(STATUS "Looking for ${NAME} (${ARGV${index}}) - ${outcome}")
-    endif()
-    set(${ARGV${index}} ${holds} PARENT_SCOPE)
-    foreach(field SYMBOL LIBRARY IN_HEADERS CAUSE REASON)
-      set(${ARGV${index}}_${field} "${${field}}" PARENT_SCOPE)
-    endforeach()
-  endforeach()
+  _ixbridge_begin_call(${ARGC} ${arg_LANGUAGE})
+  _ixbridge_request(keywords "QUIET;LANGUAGE;PRELUDE;SYSROOT;SYMBOL;${lists}")
+  _ixbridge_request(language ${arg_LANGUAGE})
+  _ixbridge_request(preamble "${includes}#line 1 \"prelude\"\n${arg_PRELUDE}\n")
+  _ixbridge_request(libraries "${libraries}")
+  _ixbridge_request(named "${named}")
+  _ixbridge_request(absent-library "${absent}")
+  _ixbridge_request(runtime-folders "${runtime_folders}")
+  _ixbridge_request(allow-undefined "${arg_ALLOW_UNDEFINED}")
+  _ixbridge_request(provided "${arg_PROVIDED}")
+  _ixbridge_request(root "${root}")
+  _ixbridge_request(target-root "${target_root}")
+  _ixbridge_request(nm "${CMAKE_NM}")
+  _ixbridge_request(programs "${CMAKE_${arg_LANGUAGE}_COMPILER};${CMAKE_LINKER};${checker}")
+  if(absent STREQUAL "")
+    _ixbridge_probe_anchor(include_folders "^[^/$]" ${arg_INCLUDE_DIRECTORIES})
+    _ixbridge_probe_requirements(settings "${arg_COMPILE_DEFINITIONS}" "${arg_COMPILE_OPTIONS}"
+                                 "${include_folders}" "${arg_LINK_OPTIONS}")
+    _ixbridge_probe_commands(${arg_LANGUAGE} SHARED ${settings} ${libraries})
+  endif()
+  _ixbridge_ask(check_bridge_symbols symbols)
 endfunction()
 
 function(_ixbridge_probe_check_call language libraries symbols unknown)

@@ -4,7 +4,7 @@ endif()
 
 # The checker again, under the sanitizers: its library, and the whole program.
 set(objects "")
-foreach(layer common read names resolve judge package snapshot render doctor cli)
+foreach(layer common read names resolve judge package snapshot render doctor probe cli)
   set(original bridgecheck_${layer})
   if(layer STREQUAL "common")
     set(original ixbridge_common)
@@ -28,7 +28,7 @@ target_link_libraries(bridgecheck_asan PRIVATE checker_asan)
 add_dependencies(bridgecheck_asan bridgecheck)
 ixbridge_sanitize(bridgecheck_asan)
 
-foreach(module child json manifest sieve signature textfile)
+foreach(module child json link_files manifest memory probe_forms probe_logs request sieve signature textfile)
   ixbridge_unit_test(test_checker_${module} SOURCES unit/test_${module}.c LIBRARIES checker_asan)
 endforeach()
 

@@ -52,14 +52,22 @@ def test_files_that_were_cut_short_are_made_again(tmp_path, share):
         assert [path.read_bytes() for path in outputs] == whole
 
 
-def test_a_write_that_finds_no_room_is_an_error_and_leaves_no_answer(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "device", "cause"),
+    [
+        # CMake's writes to /dev/null are lost, as they are on a full disk.
+        ("request.txt.new", "/dev/null", "Is its disk full?"),
+        ("symbols/references.s.new", "/dev/full", "No space left on device"),
+        ("request.cmake.new", "/dev/full", "No space left on device"),
+    ],
+)
+def test_a_write_that_finds_no_room_is_an_error_and_leaves_no_answer(tmp_path, file, device, cause):
     project = make_project(tmp_path)
-    folder = project.folder / "CMakeFiles/ixbridge/symbols"
-    folder.mkdir(parents=True)
-    # Writes to /dev/null are lost, as they are on a full disk.
-    (folder / "references.s.new").symlink_to("/dev/null")
+    folder = project.folder / "CMakeFiles/ixbridge"
+    (folder / "symbols").mkdir(parents=True)
+    (folder / file).symlink_to(device)
     done = project.configure(check=False)
-    assert done.returncode != 0 and "Is its disk full?" in said(done)
+    assert done.returncode != 0 and cause in said(done)
     assert verdicts(project) == RIGHT
 
 
@@ -93,11 +101,12 @@ def test_a_no_from_a_killed_or_starved_compiler_is_not_kept(tmp_path, step, faul
     assert verdicts(project) == RIGHT
 
 
-def test_a_no_from_a_killed_checker_is_not_kept(tmp_path):
+def test_a_killed_checker_stops_configure_and_leaves_no_answer(tmp_path):
     trouble = write(tmp_path / "trouble", "")
-    code = f'[ "$1" = probe ] && [ -e {trouble} ] && kill -KILL $$\nexec {BRIDGECHECK} "$@"\n'
+    code = f'[ "$2" = symbols ] && [ -e {trouble} ] && kill -KILL $$\nexec {BRIDGECHECK} "$@"\n'
     project = make_project(tmp_path, checker=script(tmp_path / "checker", code))
-    assert verdicts(project)["real"] == "FALSE"
+    done = project.configure(check=False)
+    assert done.returncode != 0 and "checker failed" in said(done)
     trouble.unlink()
     assert verdicts(project) == RIGHT
 

@@ -25,7 +25,7 @@ endif()
 
 # Each folder is one translation unit, which compiles several times faster than its files would.
 set(objects "")
-foreach(layer read names resolve judge package snapshot render doctor cli)
+foreach(layer read names resolve judge package snapshot render doctor probe cli)
   _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c CONFIGURE_DEPENDS)
   add_library(bridgecheck_${layer} OBJECT ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)
@@ -45,6 +45,8 @@ _bridgecheck_embed(bridgecheck_judge open_in_python
                    "${CMAKE_CURRENT_SOURCE_DIR}/judge/open_in_python.py")
 _bridgecheck_embed(bridgecheck_package supported_tags
                    "${CMAKE_CURRENT_SOURCE_DIR}/package/supported_tags.py")
+_bridgecheck_embed(bridgecheck_probe member_forms
+                   "${CMAKE_CURRENT_SOURCE_DIR}/probe/member_forms.h")
 include(doctor/embed.cmake)
 _ixbridge_doctor_embed(embedded)
 target_sources(bridgecheck_doctor PRIVATE "${embedded}")

@@ -43,6 +43,11 @@ void strings_add(struct arena *arena, struct strings *list, const char *string) 
     LIST_PUSH(arena, list, string);
 }
 
+void strings_add_all(struct arena *arena, struct strings *list, const struct strings *more) {
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(arena, list, more->items[i]);
+}
+
 bool strings_contain(const struct strings *list, const char *string) {
     for (size_t i = 0; i < list->count; i++)
         if (string_equal(list->items[i], string))

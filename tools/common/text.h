@@ -26,7 +26,11 @@ struct strings {
     LIST_OF(const char *);
 };
 
+// A view of an array, which must not be added to.
+#define STRINGS_OF(array) ((struct strings){.items = (array), .count = COUNT_OF(array)})
+
 void strings_add(struct arena *arena, struct strings *list, const char *string);
+void strings_add_all(struct arena *arena, struct strings *list, const struct strings *more);
 bool strings_contain(const struct strings *list, const char *string);
 // Adds the string unless the list holds it.
 void strings_add_once(struct arena *arena, struct strings *list, const char *string);

@@ -1,9 +1,10 @@
 # The commands that would compile and link a shared library or a program in the calling directory.
 #
 # Only CMake's generators know what a target's usage requirements come to. So one try_compile()
-# prints the two commands without running them, and the probes run them as often as they need.
+# prints the two commands without running them, and the checker runs them as often as they need.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/ask.cmake")
 
 # Sets <out> to an item that try_compile() takes. It knows neither aliases nor our own targets.
 function(_ixbridge_probe_link_item out item)
@@ -66,35 +67,16 @@ function(_ixbridge_probe_requirements out COMPILE_DEFINITIONS COMPILE_OPTIONS IN
   set(${out} ${target} PARENT_SCOPE)
 endfunction()
 
-function(_ixbridge_source_extension out language)
-  string(REPLACE "CXX" "CPP" extension ${language})
-  string(TOLOWER ${extension} extension)
-  set(${out} ${extension} PARENT_SCOPE)
-endfunction()
-
-function(_ixbridge_probe_words out log kind)
-  string(REPLACE "@${kind}=%s@end" "" log "${log}")
-  string(REPLACE ";" "\\;" log "${log}")
-  string(REPLACE "@end@${kind}=" ";" log "${log}")
-  string(REPLACE "@end" "\n" log "${log}")
-  set(${out} "" PARENT_SCOPE)
-  if(log MATCHES "@${kind}=([^\n]*)\n")
-    set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# _ixbridge_probe_commands(<compile> <link> <problem> C|CXX SHARED|EXE <link item>...)
-#
-# The compile command lacks its input and output. The link command has @objects for its inputs.
-function(_ixbridge_probe_commands out_compile out_link out_problem language kind)
+# _ixbridge_probe_commands(C|CXX SHARED|EXE <link item>...): adds the printed commands to the request.
+function(_ixbridge_probe_commands language kind)
   set(items "")
   foreach(item IN LISTS ARGN)
     _ixbridge_probe_link_item(item "${item}")
     list(APPEND items "${item}")
   endforeach()
   set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/commands")
-  _ixbridge_source_extension(extension ${language})
-  set(source "${folder}/empty.${extension}")
+  string(TOLOWER "empty.${language}" source)
+  set(source "${folder}/${source}")
   file(WRITE "${source}" "")
 
   if(CMAKE_BUILD_TYPE)
@@ -110,23 +92,6 @@ function(_ixbridge_probe_commands out_compile out_link out_problem language kind
               CMAKE_FLAGS "-DCMAKE_PROJECT_INCLUDE=${detail}/probe/print_commands.cmake"
               OUTPUT_VARIABLE log)
   unset(_IXBRIDGE_PRINTED CACHE)
-
-  _ixbridge_probe_words(compile "${log}" compile)
-  _ixbridge_probe_words(link "${log}" link)
-  set(problem "")
-  if(compile STREQUAL "" OR link STREQUAL "")
-    string(REGEX MATCH "[^\n]*(No rule to make|error:)[^\n]*" problem "${log}")
-    set(problem "CMake has no link command for these libraries: ${problem}")
-  endif()
-  if(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
-    # Otherwise gcc lists headers by their resolved paths, and a repointed link goes unseen.
-    string(APPEND compile ";-fno-canonical-system-headers")
-  endif()
-  if(kind STREQUAL "SHARED")
-    string(REGEX REPLACE ";-(no-)?pie;" ";" link "${link}")
-    string(REPLACE ";@objects" ";-shared;@objects" link "${link}")
-  endif()
-  set(${out_compile} "${compile}" PARENT_SCOPE)
-  set(${out_link} "${link}" PARENT_SCOPE)
-  set(${out_problem} "${problem}" PARENT_SCOPE)
+  _ixbridge_request(printed "${log}")
+  _ixbridge_request(compiler-id "${CMAKE_${language}_COMPILER_ID}")
 endfunction()

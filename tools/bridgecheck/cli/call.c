@@ -18,6 +18,10 @@ void call_add_value(struct call *call, const char *option, const char *value) {
 }
 
 static void write_refusal(struct call *call, const char *cause, const char *message) {
+    if (call->refusal) {
+        *call->refusal = message;
+        return;
+    }
     const char *hint =
         arena_printf(call->arena, "see `bridgecheck %s%s--help`",
                      call->command ? call->command->name : "", call->command ? " " : "");

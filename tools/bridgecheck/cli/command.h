@@ -29,6 +29,7 @@ struct call {
     struct map options;           // from an option's name to its values
     struct installables packages; // and stages, once they are read
     struct output output;
+    const char **refusal; // if it is set, a refusal goes there and is not printed
     struct report report;
     struct store store;
     struct system system;

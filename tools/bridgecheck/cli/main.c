@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/configure.h"
 #include "cli/last_resort.h"
 #include "judge/child_load.h"
 #include "names/demangle.h"
@@ -46,6 +47,8 @@ static enum status dispatch(int count, char **words) {
         puts("bridgecheck " BRIDGECHECK_VERSION);
         return STATUS_HOLDS;
     }
+    if (string_equal(words[0], CONFIGURE_WORD))
+        return configure_main(&this_call, count - 1, words + 1);
     bool wants_help = string_among(words[0], "--help -h help");
     this_call.command = find_command(words[wants_help && count > 1]);
     if (!this_call.command && !wants_help)

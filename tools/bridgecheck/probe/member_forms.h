@@ -1,4 +1,4 @@
-// What the probes of class members are written with; forms.cmake uses each of these.
+// The C++ that a probe of a class member starts with. forms.c holds its text and uses each part.
 
 template <class T> struct ixbridge_same { typedef T type; };
 
