@@ -117,11 +117,11 @@ def main():
         os.environ.pop(f"CMAKE_{language}_COMPILER_LAUNCHER", None)
     standin = standins.corex3()
     ours, peer = race((vendor_candidates, standin), (one_torch_extension, standin))
-    row("All vendor candidates, beside one torch/extension.h probe", ours, peer, 20)
+    row("All vendor candidates, beside one torch/extension.h probe", ours, peer, 25)
     ours, peer = race(
         (forty_candidates, "check_bridge_symbols"), (forty_candidates, "check_cxx_source_compiles")
     )
-    row("40 candidates, half absent, beside check_cxx_source_compiles", ours, peer, 15)
+    row("40 candidates, half absent, beside check_cxx_source_compiles", ours, peer, 20)
     started = in_scratch(second_configure, standin)
     print(f"Compilers and Pythons that a second configure starts: {', '.join(started) or 'none'}")
 

@@ -8,8 +8,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/../toolchain.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../watch.cmake")
 
 function(_ixbridge_request name value)
-  string(LENGTH "${value}" length)
-  set_property(GLOBAL APPEND_STRING PROPERTY _IXBRIDGE_REQUEST "${name} ${length}:${value}\n")
+  string(LENGTH "${value}" bytes)
+  set_property(GLOBAL APPEND_STRING PROPERTY _IXBRIDGE_REQUEST "${name} ${bytes}:${value}\n")
 endfunction()
 
 function(_ixbridge_begin_request)

@@ -67,7 +67,7 @@ function(_ixbridge_probe_requirements out COMPILE_DEFINITIONS COMPILE_OPTIONS IN
   set(${out} ${target} PARENT_SCOPE)
 endfunction()
 
-# _ixbridge_probe_commands(C|CXX SHARED|EXE <link item>...): adds the printed commands to the request.
+# _ixbridge_probe_commands(C|CXX SHARED|EXE <link item>...): adds the commands to the request.
 function(_ixbridge_probe_commands language kind)
   set(items "")
   foreach(item IN LISTS ARGN)
