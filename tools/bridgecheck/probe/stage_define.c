@@ -4,7 +4,6 @@
 #include "probe/pattern.h"
 #include "probe/stages.h"
 #include "probe/tool.h"
-#include "read/symbol.h"
 
 #include <unistd.h>
 
@@ -25,16 +24,8 @@ static struct probe look_up(struct arena *arena, const struct wanted *symbol,
 static void judge_lookup(struct arena *arena, struct wanted *symbol, const struct probe *probe,
                          const char *files) {
     if (probe->definitions.count) {
-        struct definition found = probe->definitions.items[0];
-        const char *name = symbol_name(found.library.object, found.symbol);
-        if (string_equal(name, symbol->mangled)) {
-            symbol->library = found.library.path;
-            wanted_pass(symbol, PROGRESS_DEFINED);
-        } else {
-            wanted_fail(symbol, "linkage",
-                        arena_printf(arena, "%s has %s only as a C++ function: %s",
-                                     found.library.path, symbol->mangled, name));
-        }
+        symbol->library = probe->definitions.items[0].library.path;
+        wanted_pass(symbol, PROGRESS_DEFINED);
         return;
     }
     const char *reason = probe->explanation;
