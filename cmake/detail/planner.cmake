@@ -3,8 +3,9 @@
 #
 #   list             IXB_OPERATORS, IXB_ALL_PROVIDERS, IXB_<op>_PROVIDERS; IXB_CANDIDATES, a list of
 #                    ids, with IXB_<id>_SOURCE, _PROVIDER, _FUNCTION and _TYPE
-#   pick             IXB_COMPILED, IXB_PROVIDERS; IXB_<op>_COMPILED, _ROUTE, _PICK; IXB_RECORD
+#   pick             IXB_COMPILED, IXB_PROVIDERS; IXB_<op>_COMPILED, _ROUTE, _PICK
 #   library, select  those, and IXB_SUMMARY, IXB_WARNINGS and IXB_OFF_CARD; they write the files too
+#   prebuilt         IXB_PREBUILT_LIBRARY, _MODULE, _RECORD, _NOTES and _WATCHED
 
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../CheckBridgeSymbols.cmake")
@@ -96,16 +97,6 @@ function(_ixbridge_probe_candidates vendor ids prelude)
     endif()
     _ixbridge_fact(unusable ${id} "${reason}" "${have_${id}_CAUSE}")
   endforeach()
-endfunction()
-
-# _ixbridge_providers_of(<out> <id>...): their providers, in order, once each.
-function(_ixbridge_providers_of out)
-  set(providers "")
-  foreach(id IN LISTS ARGN)
-    list(APPEND providers ${IXB_${id}_PROVIDER})
-  endforeach()
-  list(REMOVE_DUPLICATES providers)
-  set(${out} "${providers}" PARENT_SCOPE)
 endfunction()
 
 # _ixbridge_candidates_of(<out> <provider> <id>...): those that are the provider's.

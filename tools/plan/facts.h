@@ -17,6 +17,16 @@
 // * report KEY string|bool|list VALUE... (true is 1)   for the report; dots in a key nest it
 // * above TEXT, * below TEXT, * last TEXT, untried TEXT   for the summary
 //   version TEXT, build-folder PATH, generated FOLDER, report-file PATH, header-file PATH
+//
+// To judge a prebuilt:
+//
+//   prebuilt PATH                   a library, or a folder to look in
+//   library-folder PATH             where this build writes its own library
+//   checker PATH                    bridgecheck
+//   manifest PATH, legacy-manifest PATH   the exports of this bridge, and of the pybind11 ones
+// * run-path FOLDER                 where this host has the SDK and torch
+// * provided GLOB, sysroot PATH, python PATH, needs-python 1, load 1   as for bridge_verify()
+//   passes-folder PATH              for what has verified already
 #ifndef PLAN_FACTS_H
 #define PLAN_FACTS_H
 

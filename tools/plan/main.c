@@ -6,7 +6,7 @@
 #include "plan/write/write.h"
 
 static const char usage[] =
-    "usage: ixbridge-plan list|pick|library|select FACTS RESULT\n"
+    "usage: ixbridge-plan list|pick|prebuilt|library|select FACTS RESULT\n"
     "ixbridge's CMake modules run this program; `man ixbridge-plan` describes it.\n";
 
 static const char *make_outcome(struct arena *arena, const struct facts *facts,
@@ -122,6 +122,12 @@ static const char *add_plan(struct pending_files *files, struct text *result, co
         error = make_outcome(files->arena, facts, &outcome);
     if (error)
         return error;
+    if (string_equal(step, "prebuilt")) {
+        struct prebuilt_choice choice =
+            prebuilt_choose(files->arena, facts, &outcome.plan, outcome.record);
+        write_cmake_prebuilt(result, &choice);
+        return choice.error;
+    }
     write_cmake_plan(result, &outcome);
     if (string_equal(step, "library"))
         add_library_sources(files, &outcome);
@@ -152,7 +158,7 @@ int main(int argc, char **argv) {
         return puts("ixbridge-plan " PLAN_SOURCES_DIGEST) < 0;
     if (argc == 2 && string_equal(argv[1], "--help"))
         return fputs(usage, stdout) < 0;
-    if (argc != 4 || !string_among(argv[1], "list pick library select")) {
+    if (argc != 4 || !string_among(argv[1], "list pick prebuilt library select")) {
         fputs(usage, stderr);
         return 2;
     }

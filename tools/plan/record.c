@@ -3,11 +3,19 @@
 #include "common/path.h"
 #include "plan/own_sources.h"
 
-// The words after `key` on its line.
-static struct strings record_words(struct arena *arena, const char *record, const char *key) {
-    const char *line = strstr(record, arena_printf(arena, "\n%s ", key));
-    const char *rest = line ? line + strlen(key) + 1 : "";
+struct strings record_words(struct arena *arena, const char *record, const char *key) {
+    const char *start = arena_printf(arena, "\n%s ", key), *rest = "";
+    const char *line = strstr(record, start);
+    if (string_starts(record, start + 1))
+        rest = record + strlen(key);
+    else if (line)
+        rest = line + strlen(start);
     return strings_words(arena, arena_copy(arena, rest, strcspn(rest, "\n")), " ");
+}
+
+const char *record_text(struct arena *arena, const char *record, const char *key) {
+    struct strings words = record_words(arena, record, key);
+    return strings_join(arena, &words, " ");
 }
 
 static void add_forced(struct text *record, const struct plan *plan) {

@@ -67,7 +67,6 @@ function(_ixbridge_build_facts)
   endif()
 endfunction()
 
-_ixbridge_fact(build-folder "${CMAKE_BINARY_DIR}")
 _ixbridge_fact(version ${PROJECT_VERSION})
 _ixbridge_host_facts()
 _ixbridge_build_facts()

@@ -11,6 +11,7 @@ set(IXB_PROVIDED "libcuda.so*")
 
 _ixbridge_begin_plan("${PROJECT_SOURCE_DIR}/bridge/candidates.txt" IXBRIDGE_PROVIDER_)
 set(IXB_GENERATED "${PROJECT_BINARY_DIR}/generated")
+_ixbridge_fact(build-folder "${CMAKE_BINARY_DIR}")
 _ixbridge_fact(generated "${IXB_GENERATED}")
 _ixbridge_plan(ixbridge list)
 foreach(IXB_ID IN LISTS IXB_CANDIDATES)

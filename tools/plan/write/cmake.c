@@ -68,5 +68,12 @@ void write_cmake_plan(struct text *out, const struct outcome *outcome) {
             LIST_PUSH(arena, &providers, all->items[rank]);
     write_cmake_variable(out, "COMPILED", id_list(arena, &compiled));
     write_cmake_variable(out, "PROVIDERS", name_list(arena, &providers));
-    write_cmake_variable(out, "RECORD", outcome->record);
+}
+
+void write_cmake_prebuilt(struct text *out, const struct prebuilt_choice *choice) {
+    set_field(out, "PREBUILT", "LIBRARY", choice->library);
+    set_field(out, "PREBUILT", "MODULE", choice->module);
+    set_field(out, "PREBUILT", "RECORD", choice->record);
+    set_field(out, "PREBUILT", "NOTES", strings_join(out->arena, &choice->notes, ";"));
+    set_field(out, "PREBUILT", "WATCHED", strings_join(out->arena, &choice->watched, ";"));
 }

@@ -3,6 +3,7 @@
 #define PLAN_WRITE_H
 
 #include "plan/facts.h"
+#include "plan/prebuilt/prebuilt.h"
 
 // All that a writer may speak of.
 struct outcome {
@@ -16,6 +17,7 @@ struct outcome {
 // cmake.c: the variables that cmake/detail/planner.cmake lists.
 void write_cmake_table(struct text *out, const struct table *table);
 void write_cmake_plan(struct text *out, const struct outcome *outcome);
+void write_cmake_prebuilt(struct text *out, const struct prebuilt_choice *choice);
 void write_cmake_variable(struct text *out, const char *name, const char *value);
 
 // tables.c: what the library and the trial read. bridge/core declares each.
