@@ -1,80 +1,90 @@
 # _ixbridge_watch(<path>...)
-#   The next build configures again if a path's stamp then differs. CMAKE_CONFIGURE_DEPENDS only
-#   sees newer files, so it misses a repointed link and a downgrade.
-#
-# _ixbridge_before_each_build(<code>)
-#   Adds a check, which _ixbridge_stale_reason() of guard.cmake runs. It runs twice: in a hook that
-#   can still configure again, and in the target ixbridge_guard, which stops what the hook missed.
+#   Says that an answer of this configure rests on these paths, which may be absent. If one becomes
+#   newer, appears or vanishes, the next build configures again by itself. Make and Ninja cannot see
+#   a downgrade or a repointed link, so every target also waits for ixbridge_guard (guard.cmake).
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
+include("${CMAKE_CURRENT_LIST_DIR}/at_end.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/files.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/stamp.cmake")
 set_property(GLOBAL PROPERTY _IXBRIDGE_GUARD "${CMAKE_CURRENT_LIST_DIR}/guard.cmake")
 
 function(_ixbridge_watch)
-  get_property(watched GLOBAL PROPERTY _IXBRIDGE_WATCHED)
-  set(paths ${ARGN})
-  if(watched)
-    list(REMOVE_ITEM paths ${watched})
+  if(CMAKE_SCRIPT_MODE_FILE)
+    return()
   endif()
+  _ixbridge_add_guard()
+  get_property(watched TARGET ixbridge_guard PROPERTY _IXBRIDGE_PATHS)
+  set(paths ${ARGN})
+  list(REMOVE_ITEM paths "" ${watched})
   list(REMOVE_DUPLICATES paths)
   _ixbridge_stamp(stamp ${paths})
-  _ixbridge_watch_stamped("${paths}" "${stamp}")
-endfunction()
-
-# The same, for paths whose stamp is at hand.
-function(_ixbridge_watch_stamped paths stamp)
-  _ixbridge_before_each_build(
-    "_ixbridge_first_change(change \${caller} \"\${build}\" [==[${paths}]==] [==[${stamp}]==])")
-  set_property(GLOBAL APPEND PROPERTY _IXBRIDGE_WATCHED ${paths})
-endfunction()
-
-function(_ixbridge_before_each_build code)
-  if(NOT CMAKE_SCRIPT_MODE_FILE)
-    _ixbridge_add_guard()
-    set_property(TARGET ixbridge_guard APPEND_STRING
-                 PROPERTY _IXBRIDGE_CHECKS "${code}\nlist(APPEND changes \"\${change}\")\n")
-  endif()
+  set_property(TARGET ixbridge_guard APPEND PROPERTY _IXBRIDGE_PATHS ${paths})
+  set_property(TARGET ixbridge_guard APPEND_STRING PROPERTY _IXBRIDGE_STAMP "${stamp}")
 endfunction()
 
 function(_ixbridge_add_guard)
   if(TARGET ixbridge_guard)
     return()
   endif()
-  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge")
   get_property(guard GLOBAL PROPERTY _IXBRIDGE_GUARD)
   add_custom_target(ixbridge_guard ALL
                     COMMAND "${CMAKE_COMMAND}" "-Dbuild=${CMAKE_BINARY_DIR}" -P "${guard}"
                     COMMENT "Checking that what was probed has not changed" VERBATIM)
   set_target_properties(ixbridge_guard PROPERTIES EXCLUDE_FROM_ALL OFF)
 
-  # Only a configure that succeeds gets as far as generating the file again.
-  file(REMOVE "${folder}/checks.cmake")
-  file(GENERATE OUTPUT "${folder}/checks.cmake"
-       CONTENT "$<TARGET_PROPERTY:ixbridge_guard,_IXBRIDGE_CHECKS>\n# end\n")
+  # Only a configure that succeeds gets as far as generating the list again.
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge")
+  file(REMOVE "${folder}/watched.txt")
+  file(GENERATE OUTPUT "${folder}/watched.txt"
+       CONTENT "$<TARGET_PROPERTY:ixbridge_guard,_IXBRIDGE_PATHS>
+$<TARGET_PROPERTY:ixbridge_guard,_IXBRIDGE_STAMP>end\n")
   file(WRITE "${folder}/configure-again" "")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/configure-again")
-  if(NOT CMAKE_SUPPRESS_REGENERATION AND (IXBRIDGE_WATCH_HOOK OR NOT DEFINED IXBRIDGE_WATCH_HOOK))
-    _ixbridge_add_hook("${folder}" "${guard}")
-  endif()
+  _ixbridge_at_end(_ixbridge_finish_watch)
 endfunction()
 
-# The only step that Make and Ninja both run before they load the build rules is the script that
-# checks CONFIGURE_DEPENDS globs. CMake copies a pattern into it as it is, so our pattern ends the
-# glob and includes a script. A glob result other than the empty one makes CMake configure again.
-function(_ixbridge_add_hook folder guard)
-  file(WRITE "${folder}/hook.new" "
-include([==[${guard}]==] OPTIONAL RESULT_VARIABLE included)
-set(NEW_GLOB \"ixbridge's modules have moved\")
-if(included)
-  _ixbridge_stale_reason(NEW_GLOB hook [==[${CMAKE_BINARY_DIR}]==])
-endif()
-if(NEW_GLOB)
-  message(STATUS \"\${NEW_GLOB}\")
-endif()
-")
-  file(RENAME "${folder}/hook.new" "${folder}/watched.cmake")
-  set(pattern [=[/ixbridge-watch")
-include("${CMAKE_CURRENT_LIST_DIR}/ixbridge/watched.cmake]=])
-  file(GLOB unused CONFIGURE_DEPENDS "${pattern}")
+# Hands the watched paths to the build tool, except those that would harm it. The guard has all.
+function(_ixbridge_finish_watch)
+  _ixbridge_guard_directory("${CMAKE_SOURCE_DIR}")
+  get_property(stamp TARGET ixbridge_guard PROPERTY _IXBRIDGE_STAMP)
+  string(REPLACE "\n" ";" present "${stamp}")
+  # CMake writes a path into its scripts and into build.ninja without escaping these characters.
+  list(FILTER present EXCLUDE REGEX "[\"$\\|]")
+  set(absent ${present})
+  list(FILTER absent INCLUDE REGEX " absent$")
+  list(TRANSFORM absent REPLACE "^/(.*) absent$" "\\1")
+  list(TRANSFORM absent REPLACE "([*?[])" "[\\1]")
+  if(absent)
+    _ixbridge_glob(unused / ${absent} CONFIGURE_DEPENDS)
+  endif()
+
+  list(FILTER present EXCLUDE REGEX " absent$|^$")
+  list(TRANSFORM present REPLACE " [^ ]+ [^ ]+$" "")
+  # A file in the build folder may be a target's output, which Ninja refuses as an input here.
+  get_filename_component(build "${CMAKE_BINARY_DIR}" REALPATH)
+  string(REGEX REPLACE "([][^$.*+?|()\\])" "\\\\\\1" build "${build}")
+  list(FILTER present EXCLUDE REGEX "^${build}(/|$)")
+  # A time in the future would make Ninja configure again without end.
+  set(now "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/configure-again")
+  file(TOUCH "${now}")
+  foreach(path IN LISTS present)
+    if(NOT "${now}" IS_NEWER_THAN "${path}" OR NOT EXISTS "${path}")
+      list(REMOVE_ITEM present "${path}")
+    endif()
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${now}" ${present})
+endfunction()
+
+function(_ixbridge_guard_directory directory)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(earlier TARGET ixbridge_guard PROPERTY MANUALLY_ADDED_DEPENDENCIES)
+  list(REMOVE_ITEM targets ixbridge_guard ${earlier})
+  foreach(target IN LISTS targets)
+    add_dependencies(${target} ixbridge_guard)
+  endforeach()
+  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _ixbridge_guard_directory("${child}")
+  endforeach()
 endfunction()

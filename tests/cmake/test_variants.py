@@ -92,7 +92,7 @@ def test_a_build_is_kept_until_a_header_changes(tmp_path):
     assert (results["v"], len(compiler.take_runs())) == ("good", 2)
     assert (project.answer(), compiler.take_runs()) == (results, [])
     os.utime(write(header, "\n"), (10**9, 10**9))
-    project.build()
+    project.build_after_the_guard(header)
     assert project.results()["v"] == ""
 
 

@@ -1,7 +1,9 @@
-"""A change to the SDK makes the very next build probe again, even if its files are older."""
+"""A change to the SDK makes the very next build probe again or stop, even if its files are older."""
 
 import os
+import time
 
+import pytest
 from support.projects import CC, CountingCompiler, Project, library, said, write
 
 LONG_AGO = (10**9, 10**9)
@@ -15,7 +17,8 @@ def sdk(folder, function):
     return folder
 
 
-def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path, generator):
     root = tmp_path / "根 目录"
     root.symlink_to(sdk(tmp_path / "sdk-2", "f"))
     compiler = CountingCompiler(tmp_path, CC)
@@ -25,7 +28,7 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
         add_custom_target(tell ALL COMMAND ${{CMAKE_COMMAND}} -E echo "built with ${{R_f}}")
     """
     project = Project(tmp_path, body)
-    project.configure(f"-DCMAKE_C_COMPILER={compiler.path}")
+    project.configure("-G", generator, f"-DCMAKE_C_COMPILER={compiler.path}")
     compiler.take_runs()
     unchanged = said(project.build())
     assert "built with TRUE" in unchanged
@@ -34,17 +37,15 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
     # The other SDK's files have the same size and time.
     root.unlink()
     root.symlink_to(sdk(tmp_path / "sdk-1", "g"))
-    assert "built with FALSE" in said(project.build())
+    assert "built with FALSE" in said(project.build_after_the_guard(root / "libv.so"))
 
     older = library(root / "libv.so", "void f(void) {}")
     os.utime(older, (10**8, 10**8))
-    assert "built with TRUE" in said(project.build())
+    assert "built with TRUE" in said(project.build_after_the_guard(older))
 
     # Only the size tells this header from the last.
     os.utime(write(root / "v.h", "#define NAME other\n"), LONG_AGO)
-    changed = said(project.build())
-    assert "built with FALSE" in changed
-    assert f"{root}/v.h has changed" in changed
+    assert "built with FALSE" in said(project.build_after_the_guard(root / "v.h"))
 
     compiler.take_runs()
     project.configure("-DCMAKE_C_FLAGS=-Dother=f")
@@ -52,13 +53,24 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path):
 
     compiler.take_runs()
     os.utime(compiler.path, LONG_AGO)
-    project.build()
+    project.build_after_the_guard(compiler.path)
     assert compiler.take_runs()
 
+    # For a file that vanishes, appears or becomes newer, the same build configures again.
     older.unlink()
     assert "built with FALSE" in said(project.build())
-    library(older, "void f(void) {}")
+    assert "Configuring" not in said(project.build())
+    os.utime(library(older, "void f(void) {}"), LONG_AGO)
     assert "built with TRUE" in said(project.build())
+    library(older, "void g(void) {}")
+    assert "built with FALSE" in said(project.build())
+
+    tomorrow = time.time() + 86400
+    os.utime(library(older, "void f(void) {}"), (tomorrow, tomorrow))
+    assert "built with TRUE" in said(project.build())
+    assert "Configuring" not in said(project.build())
+    library(older, "void g(void) {}")
+    assert "built with FALSE" in said(project.build_after_the_guard(older))
 
 
 def test_a_repointed_link_to_the_headers_alone_is_seen(tmp_path):
@@ -74,7 +86,7 @@ def test_a_repointed_link_to_the_headers_alone_is_seen(tmp_path):
     assert project.answer()["f"] == "TRUE"
     headers.unlink()
     headers.symlink_to(write(tmp_path / "2/v.h", "#define NAME g\n").parent)
-    project.build()
+    project.build_after_the_guard("/v.h")
     assert project.results()["f"] == "FALSE"
 
 

@@ -48,7 +48,7 @@ def test_a_reused_file_is_verified_and_installed_and_never_changed(bare, tmp_pat
 
     # The next build notices that the file has gone bad, though it is older.
     os.utime(altered(bare, given, b"\0ixb_linear\0", b"\0ixb_lineaX\0"), (10**9, 10**9))
-    output = said(bridges.build(folder))
+    output = said(Build(SOURCE, folder).build_after_the_guard(given, "--parallel", "2"))
     assert "is not reused" in output and "ixb_linear" in output and "dispatch.c" in output
     assert computes_right_values(folder / "bin/moe_layer")
 

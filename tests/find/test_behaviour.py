@@ -8,6 +8,7 @@ import pytest
 from find.layouts import LAYOUTS
 from support import host
 from support.machine import SUFFIX, Machine, library
+from support.projects import said
 from support.sdk_files import write
 
 
@@ -168,6 +169,8 @@ def test_a_build_notices_a_repointed_link(m):
     assert m.configure().values["Ixformer_API"] == "infer"
     m.link.unlink()
     m.link.symlink_to("corex-3.2.3")
+    stopped = m.cmake("--build", m.build, check=False)
+    assert stopped.returncode != 0 and f"{m.link} has changed" in said(stopped)
     m.cmake("--build", m.build)
     assert (m.state()["CoreX_VERSION"], m.state()["Ixformer_API"]) == ("3.2.3", "torch_ext")
 

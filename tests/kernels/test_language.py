@@ -322,7 +322,7 @@ def test_an_architecture_may_be_named_late_and_is_never_guessed(tmp_path):
         build.build()
         assert architectures(build.folder / "libk.a") == {name}
     os.utime(sdk / "include/cuda_runtime.h", (1e9, 1e9))
-    assert "a.cu" in build.build().stdout
+    assert "a.cu" in build.build_after_the_guard("include/cuda_runtime.h").stdout
 
 
 def test_a_source_that_is_cuda_by_a_property_needs_an_architecture_too(tmp_path):

@@ -177,7 +177,7 @@ def test_an_older_sdk_in_the_same_place_compiles_again(tmp_path):
     project.configure(*on(sdk))
     project.build()
     os.utime(sdk / "include/cuda_runtime.h", (1e9, 1e9))
-    assert "scale.cu" in project.build().stdout
+    assert "scale.cu" in project.build_after_the_guard("include/cuda_runtime.h").stdout
 
 
 def test_the_standard_follows_the_target(sdks, tmp_path):

@@ -49,7 +49,9 @@ def test_the_released_cmake_scenarios_pass_on_todays_modules(old, new, tmp_path)
         (tmp_path / name).symlink_to(new.source / name)
     scenarios = ["test_symbols.py", "test_variants.py", "test_verify.py", "test_install_gate.py"]
     env = {"IXBRIDGE_TEST_BRIDGECHECK": new.checker, "IXBRIDGE_TEST_BUILD": tmp_path / "build"}
-    command = [host.OLD_PYTHON, "-m", "pytest", "--tb=short", *scenarios]
+    # CHANGELOG.md lists this: a header that is replaced by an older one stops one build.
+    outdated = "not a_build_is_kept_until_a_header_changes"
+    command = [host.OLD_PYTHON, "-m", "pytest", "--tb=short", "-k", outdated, *scenarios]
     host.run(*command, cwd=tmp_path / "tests/cmake", env=env)
 
 

@@ -100,6 +100,12 @@ class Build:
     def build(self, *arguments, **options):
         return run(CMAKE, "--build", self.folder, *arguments, **options)
 
+    def build_after_the_guard(self, changed, *arguments):
+        """One build must stop and name the changed path; the next must configure and pass."""
+        stopped = self.build(*arguments, check=False)
+        assert stopped.returncode != 0 and f"{changed} has changed" in said(stopped), said(stopped)
+        return self.build(*arguments)
+
     def install(self, prefix, *arguments, **options):
         return run(CMAKE, "--install", self.folder, "--prefix", prefix, *arguments, **options)
 

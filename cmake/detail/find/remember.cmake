@@ -50,8 +50,8 @@ function(_ixbridge_recall out question)
   set(${out} "${answer}" PARENT_SCOPE)
 endfunction()
 
-# _ixbridge_watch_remembered(<question>): the next build configures again if the answer lapses.
+# _ixbridge_watch_remembered(<question>): watches the paths that the answer rests on.
 function(_ixbridge_watch_remembered question)
   _ixbridge_read_memory(paths stamp answer "${question}")
-  _ixbridge_watch_stamped("${paths}" "${stamp}")
+  _ixbridge_watch(${paths})
 endfunction()

@@ -4,11 +4,11 @@
 include("${PROJECT_SOURCE_DIR}/cmake/detail/watch.cmake")
 
 if(CMAKE_GENERATOR MATCHES "Makefiles" AND NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
-  _ixbridge_before_each_build("set(change \"\")
-    if(caller STREQUAL hook)
-      execute_process(COMMAND find . -path ./tests -prune -o -type f
-                              ( -name *.[ao] -size -9c -o ( -path ./bin/* -o -path ./lib/*.so* )
-                                ! -perm -u+x ) -exec rm -f {} +
-                      WORKING_DIRECTORY [==[${PROJECT_BINARY_DIR}]==] ERROR_QUIET)
-    endif()")
+  add_custom_target(ixbridge_half_written
+                    COMMAND find . -path ./tests -prune -o -type f
+                            "(" -name *.[ao] -size -9c -o "(" -path ./bin/* -o -path ./lib/*.so* ")"
+                            ! -perm -u+x ")" -exec rm -f {} + || true
+                    WORKING_DIRECTORY "${PROJECT_BINARY_DIR}" VERBATIM)
+  _ixbridge_add_guard()
+  add_dependencies(ixbridge_guard ixbridge_half_written)
 endif()

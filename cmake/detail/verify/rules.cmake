@@ -37,15 +37,15 @@ function(_ixbridge_verify_after_link target request checker manifest)
   if(several)
     list(TRANSFORM CMAKE_CONFIGURATION_TYPES PREPEND - OUTPUT_VARIABLE configurations)
   endif()
-  foreach(suffix IN LISTS configurations)
-    set(trigger "${folder}/link-again${suffix}")
-    if(NOT EXISTS "${trigger}")
-      file(WRITE "${trigger}" "")
-    endif()
-    _ixbridge_before_each_build("_ixbridge_renew_verdict(change \${caller} \"\${build}\" \
-[==[${folder}/passed${suffix}]==] [==[${trigger}]==])")
-  endforeach()
-  add_dependencies(${target} ixbridge_guard)
+  list(TRANSFORM configurations PREPEND "${folder}/link-again" OUTPUT_VARIABLE triggers)
+  get_filename_component(call "${folder}" NAME)
+  get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
+  # BYPRODUCTS makes Ninja look at the triggers again after this step.
+  add_custom_target(ixbridge_renew_${call}
+                    COMMAND "${CMAKE_COMMAND}" "-Dfolder=${folder}" "-Dsuffixes=${configurations}"
+                            -P "${detail}/verify/renew.cmake"
+                    BYPRODUCTS ${triggers} COMMENT "Checking the libraries of ${target}" VERBATIM)
+  add_dependencies(${target} ixbridge_renew_${call})
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${manifest} "${script}"
                                                 "${folder}/link-again-$<CONFIG>")
   set_property(TARGET ${target} APPEND PROPERTY _IXBRIDGE_PASS_RECORDS "${folder}/passed")
