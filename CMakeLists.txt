@@ -18,10 +18,7 @@ endif()
 if(IXB_MODULES_ONLY)
   return()
 endif()
-if(NOT IXBRIDGE_BRIDGECHECK)
-  add_subdirectory(tools/bridgecheck)
-endif()
-add_subdirectory(tools/plan)
+include("${IXB_FLOW}/tools.cmake")
 
 if(IXBRIDGE_BRIDGE)
   include("${IXB_FLOW}/detect.cmake")
@@ -32,6 +29,15 @@ if(IXBRIDGE_BRIDGE)
   include("${IXB_FLOW}/profile.cmake")
   include("${IXB_FLOW}/prebuilt.cmake")
   include("${IXB_FLOW}/generate.cmake")
+endif()
+
+# The tools come after the probes, which may have compiled them.
+if(NOT IXBRIDGE_BRIDGECHECK)
+  add_subdirectory(tools/bridgecheck)
+endif()
+add_subdirectory(tools/plan)
+
+if(IXBRIDGE_BRIDGE)
   add_subdirectory(bridge) # compiles the picked sources, and verifies the result
   include("${IXB_FLOW}/consumers.cmake")
   add_subdirectory(tools/trial)

@@ -9,7 +9,7 @@
 
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../CheckBridgeSymbols.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/planner_program.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/tools.cmake")
 
 # Starts a plan's facts anew. <prefix> and an operator's name make the variable that forces it.
 function(_ixbridge_begin_plan table prefix)

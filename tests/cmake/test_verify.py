@@ -215,10 +215,12 @@ def test_without_the_load_check_nothing_runs_and_the_static_checks_stay(tmp_path
     assert "IXBRIDGE_LOAD_CHECK" not in said(project.build(check=False))
 
 
-def test_a_checker_of_an_earlier_release_is_refused(tmp_path):
-    old = script(tmp_path / "bridgecheck", "echo bridgecheck 0.2.0")
-    done = plugin(tmp_path).configure(f"-DIXBRIDGE_BRIDGECHECK={old}", check=False)
-    assert "it is of release 0.2.0, and these modules need 0.3" in said(done)
+@pytest.mark.parametrize("release", ["0.2.0", "0.4.0", "0.30.0", "1.3.0"])
+def test_a_checker_of_another_release_is_refused(tmp_path, release):
+    other = script(tmp_path / "bridgecheck", f"echo bridgecheck {release}")
+    done = plugin(tmp_path).configure(f"-DIXBRIDGE_BRIDGECHECK={other}", check=False)
+    assert done.returncode != 0
+    assert f"it is of release {release}, and these modules need 0.3" in said(done)
 
 
 def test_an_option_cannot_load_where_the_load_check_is_off(tmp_path):

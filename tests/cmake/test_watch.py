@@ -1,4 +1,4 @@
-"""A change to the SDK makes the very next build probe again or stop, even if its files are older."""
+"""A change to the SDK makes the next build probe again or stop, even if its files are older."""
 
 import os
 import time

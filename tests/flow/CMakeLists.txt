@@ -1,5 +1,6 @@
 if(IXBRIDGE_BRIDGE)
   ixbridge_pytest(flow_bare test_bare.py test_bootstrap.py)
+  ixbridge_pytest(flow_tools test_tools.py)
   ixbridge_pytest(flow_pick test_pick.py)
   ixbridge_pytest(flow_recipes test_recipes.py)
   ixbridge_pytest(flow_built test_built.py)

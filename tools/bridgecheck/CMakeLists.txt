@@ -15,29 +15,25 @@ if(NOT PROJECT_NAME STREQUAL "ixbridge")
   endif()
 endif()
 
-option(BRIDGECHECK_STATIC "Link bridgecheck statically" OFF)
 include(GNUInstallDirs)
 include(libelf.cmake)
-include(../../cmake/detail/files.cmake)
+include(../objects.cmake)
 if(NOT TARGET ixbridge_plan_core)
   add_subdirectory(../plan/core plan_core)
 endif()
 
-# Each folder is one translation unit, which compiles several times faster than its files would.
 set(objects "")
 foreach(layer read names resolve judge package snapshot render doctor probe cli)
   _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c CONFIGURE_DEPENDS)
-  add_library(bridgecheck_${layer} OBJECT ${sources})
+  _ixbridge_tool_objects(layer_objects bridgecheck bridgecheck_${layer} ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)
-  set_target_properties(bridgecheck_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-                                                        C_STANDARD 11)
   # Only the first three layers are hot, and none gains from -O3.
   if(layer MATCHES "^(read|names|resolve)$")
     target_compile_options(bridgecheck_${layer} PRIVATE "$<$<CONFIG:Release>:-O2>")
   else()
     target_compile_options(bridgecheck_${layer} PRIVATE "$<$<CONFIG:Release>:-O1>")
   endif()
-  list(APPEND objects "$<TARGET_OBJECTS:bridgecheck_${layer}>")
+  list(APPEND objects ${layer_objects})
 endforeach()
 
 include(embed.cmake)

@@ -1,5 +1,8 @@
 # Defines bridgecheck_libelf. pkg-config is a hint only: it describes this host in a cross build.
 
+include_guard(GLOBAL)
+option(BRIDGECHECK_STATIC "Link bridgecheck statically" OFF)
+
 set(hints "")
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(PkgConfig QUIET)

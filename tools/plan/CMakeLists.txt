@@ -1,22 +1,24 @@
-# ixbridge-plan, for the installed modules. Configure cannot wait for this target, and builds its
-# own copy from the same sources (cmake/detail/planner_program.cmake).
+# ixbridge-plan. The folder that adds this one sets IXB_PLANNER_SOURCES and IXB_PLANNER_DIGEST.
 
-include("${PROJECT_SOURCE_DIR}/cmake/detail/planner_program.cmake")
 if(NOT TARGET ixbridge_plan_core)
   add_subdirectory(core)
 endif()
 
-_ixbridge_planner_sources(sources digest "${PROJECT_SOURCE_DIR}")
-set(IXB_PLANNER_DIGEST ${digest} PARENT_SCOPE)
+get_filename_component(top ../.. ABSOLUTE)
+set(sources ${IXB_PLANNER_SOURCES})
 list(FILTER sources EXCLUDE REGEX "^tools/(common|plan/core)/")
-list(TRANSFORM sources PREPEND "../../")
-add_executable(ixbridge-plan ${sources})
-target_include_directories(ixbridge-plan PRIVATE "${PROJECT_SOURCE_DIR}/bridge")
-target_link_libraries(ixbridge-plan PRIVATE ixbridge_plan_core)
-target_compile_definitions(ixbridge-plan PRIVATE "PLAN_SOURCES_DIGEST=\"${digest}\"")
+list(TRANSFORM sources PREPEND "${top}/")
+_ixbridge_tool_objects(objects ixbridge-plan ixbridge_plan_objects ${sources})
+target_include_directories(ixbridge_plan_objects PRIVATE "${top}/bridge")
+target_link_libraries(ixbridge_plan_objects PRIVATE ixbridge_plan_core)
+target_compile_definitions(ixbridge_plan_objects
+                           PRIVATE "PLAN_SOURCES_DIGEST=\"${IXB_PLANNER_DIGEST}\"")
 # It runs for milliseconds, so it is optimised only as far as hardening flags need.
-target_compile_options(ixbridge-plan PRIVATE "$<$<CONFIG:Release>:-Og>")
-set_target_properties(ixbridge-plan PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(ixbridge_plan_objects PRIVATE "$<$<CONFIG:Release>:-Og>")
+
+add_executable(ixbridge-plan ${objects})
+target_link_libraries(ixbridge-plan PRIVATE ixbridge_plan_core)
+set_target_properties(ixbridge-plan PROPERTIES LINKER_LANGUAGE C)
 
 if(NOT IXBRIDGE_INSTALL)
   set_target_properties(ixbridge-plan PROPERTIES EXCLUDE_FROM_ALL ON)
