@@ -51,6 +51,7 @@ def test_each_kind_of_change_is_seen_by_the_next_build(tmp_path, generator):
     project.configure("-DCMAKE_C_FLAGS=-Dother=f")
     assert project.results()["f"] == "TRUE"
 
+    project.build()
     compiler.take_runs()
     os.utime(compiler.path, LONG_AGO)
     project.build_after_the_guard(compiler.path)
