@@ -28,7 +28,8 @@ target_link_libraries(bridgecheck_asan PRIVATE checker_asan)
 add_dependencies(bridgecheck_asan bridgecheck)
 ixbridge_sanitize(bridgecheck_asan)
 
-foreach(module child json link_files manifest memory probe_forms probe_logs request sieve signature textfile)
+foreach(module child json link_files manifest memory probe_forms probe_logs request sieve signature
+    textfile)
   ixbridge_unit_test(test_checker_${module} SOURCES unit/test_${module}.c LIBRARIES checker_asan)
 endforeach()
 
