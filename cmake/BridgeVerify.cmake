@@ -56,7 +56,6 @@ function(bridge_verify target)
     _ixbridge_checker(checker)
   endif()
   string(CONCAT request "set(checker [==[${checker}]==])\n"
-                        "set(readelf [==[${CMAKE_READELF}]==])\n"
                         "set(why_not_run [==[${why_not_run}]==])\n"
                         "set(build_tree [==[${CMAKE_BINARY_DIR}]==])\n")
   foreach(name MANIFEST TIER PYTHON HOST SYSROOT LOAD IMPORT ARCH PROVIDED PRELOAD

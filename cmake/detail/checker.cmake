@@ -48,16 +48,6 @@ function(_ixbridge_fields _record)
   endforeach()
 endfunction()
 
-# _ixbridge_repeat_flag(<list> <flag> <value>...): appends the flag once for each value.
-function(_ixbridge_repeat_flag _list _flag)
-  foreach(_value IN LISTS ARGN)
-    if(NOT _value STREQUAL "")
-      list(APPEND ${_list} "${_flag}" "${_value}")
-    endif()
-  endforeach()
-  set(${_list} "${${_list}}" PARENT_SCOPE)
-endfunction()
-
 # _ixbridge_loaded_files(<out> <output of `deps --lines`>): the paths of the libraries found.
 function(_ixbridge_loaded_files out output)
   _ixbridge_records(files "${output}" "library\t[^\t]*\t[^\t]+")

@@ -4,7 +4,7 @@ endif()
 
 # The checker again, under the sanitizers: its library, and the whole program.
 set(objects "")
-foreach(layer common read names resolve judge package snapshot render doctor probe cli)
+foreach(layer common read names resolve judge package snapshot render doctor probe gate cli)
   set(original bridgecheck_${layer})
   if(layer STREQUAL "common")
     set(original ixbridge_common_objects)
@@ -28,8 +28,8 @@ target_link_libraries(bridgecheck_asan PRIVATE checker_asan)
 add_dependencies(bridgecheck_asan bridgecheck)
 ixbridge_sanitize(bridgecheck_asan)
 
-foreach(module child json link_files manifest memory probe_forms probe_logs request sieve signature
-    textfile)
+foreach(module child gate json link_files manifest memory probe_forms probe_logs questions request
+    sieve signature textfile)
   ixbridge_unit_test(test_checker_${module} SOURCES unit/test_${module}.c LIBRARIES checker_asan)
 endforeach()
 

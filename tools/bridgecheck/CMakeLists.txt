@@ -23,7 +23,7 @@ if(NOT TARGET ixbridge_plan_core)
 endif()
 
 set(objects "")
-foreach(layer read names resolve judge package snapshot render doctor probe cli)
+foreach(layer read names resolve judge package snapshot render doctor probe gate cli)
   _ixbridge_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${layer}/*.c CONFIGURE_DEPENDS)
   _ixbridge_tool_objects(layer_objects bridgecheck bridgecheck_${layer} ${sources})
   target_link_libraries(bridgecheck_${layer} PRIVATE bridgecheck_interface)

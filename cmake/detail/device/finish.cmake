@@ -3,6 +3,7 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
+include("${CMAKE_CURRENT_LIST_DIR}/../parse.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/nvcc_architectures.cmake")
 
@@ -38,23 +39,11 @@ endfunction()
 # takes the next flag as its value.
 function(_ixbridge_device_keep_warnings_from_cuda target)
   _ixbridge_directory_variable(has_cuda ${target} CMAKE_CUDA_COMPILER_LOADED)
-  get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
-  if(has_cuda)
-    return()
+  if(NOT has_cuda)
+    get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
+    _ixbridge_parse(host-warnings "${options}")
+    set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS "${answer_flags}")
   endif()
-  set(changed "")
-  set(depth 0) # A generator expression may span several items.
-  foreach(option IN LISTS options)
-    if(depth EQUAL 0 AND option MATCHES "^-(W[-a-z0-9=+]+|pedantic(-errors)?)$")
-      set(option "$<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:${option}>")
-    endif()
-    string(REGEX REPLACE "[^<>]" "" brackets "${option}")
-    string(REPLACE "<" "+1" brackets "${brackets}")
-    string(REPLACE ">" "-1" brackets "${brackets}")
-    math(EXPR depth "${depth}${brackets}")
-    list(APPEND changed "${option}")
-  endforeach()
-  set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS "${changed}")
 endfunction()
 
 # The vendor's CMake takes CoreX's names in CUDA_ARCHITECTURES.

@@ -2,6 +2,7 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.16...4.0)
+include("${CMAKE_CURRENT_LIST_DIR}/../parse.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../at_end.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../cuda/toolkit.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/finish.cmake")
@@ -12,14 +13,18 @@ include("${CMAKE_CURRENT_LIST_DIR}/toolchain.cmake")
 # Makes the target ready for CUDA sources, with the caller's device_* toolchain. <out> is what the
 # sources of this call get besides: its OPTIONS, made fit for CMake.
 function(_ixbridge_device_target out target options)
-  _ixbridge_device_take_relocatable(options ${target} "${options}")
+  _ixbridge_parse(device-options "${options}")
+  set(options "${answer_flags}")
+  if(answer_relocatable) # CMake must know of that, or it leaves out the device link.
+    set_property(TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+  endif()
   # nvcc objects to two standards, so the target gets none if its first call names one.
   _ixbridge_device_standard(standard ${target})
   get_property(lacks_standard TARGET ${target} PROPERTY _IXBRIDGE_LACKS_STANDARD)
   get_property(ready GLOBAL PROPERTY _IXBRIDGE_DEVICE_TARGETS)
-  if(NOT options MATCHES "(^|;)--?std[=;]" AND lacks_standard)
+  if(NOT answer_names_standard AND lacks_standard)
     list(PREPEND options "${standard}")
-  elseif(options MATCHES "(^|;)--?std[=;]" AND NOT target IN_LIST ready)
+  elseif(answer_names_standard AND NOT target IN_LIST ready)
     set_property(TARGET ${target} PROPERTY _IXBRIDGE_LACKS_STANDARD TRUE)
     set(standard "")
   endif()
@@ -58,18 +63,6 @@ function(_ixbridge_device_standard out target)
   set(levels "${features}$<SEMICOLON>cxx_std_$<TARGET_PROPERTY:${target},CXX_STANDARD>")
   set(default "$<IF:$<BOOL:$<FILTER:${levels},INCLUDE,_std_2>>,20,17>")
   set(${out} "-std=c++$<IF:$<BOOL:${asked}>,${asked},${default}>" PARENT_SCOPE)
-endfunction()
-
-# _ixbridge_device_take_relocatable(<out> <target> <OPTIONS>): the options, less the one that asks
-# for relocatable device code. CMake must know of that, or it leaves out the device link.
-function(_ixbridge_device_take_relocatable out target options)
-  set(relocatable ";(-dc|--device-c|(-rdc|--relocatable-device-code)[=;]true);")
-  if(";${options};" MATCHES "${relocatable}")
-    set_property(TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION ON)
-    string(REGEX REPLACE "${relocatable}" ";" options ";${options};")
-    list(REMOVE_ITEM options "")
-  endif()
-  set(${out} "${options}" PARENT_SCOPE)
 endfunction()
 
 # Gives one source of the target its options, and the seed that makes nvcc's object reproducible.

@@ -90,7 +90,7 @@ function(_ixbridge_verify_on_install target request destination component)
        [==[$<TARGET_PROPERTY:${target},_IXBRIDGE_PASS_RECORDS>]==])")
   get_property(detail GLOBAL PROPERTY _IXBRIDGE_DETAIL_DIR)
   install(CODE "include([==[${detail}/verify/steps.cmake]==])
-                _ixbridge_run_request([==[${folder}/built$<CONFIG>.cmake]==])
+                _ixbridge_run_gate([==[${folder}/built$<CONFIG>.cmake]==])
                 _ixbridge_staging_begin(_ixbridge)"
           COMPONENT ${component})
   set(CMAKE_INSTALL_MESSAGE NEVER)
@@ -107,6 +107,6 @@ function(_ixbridge_verify_on_install target request destination component)
   _ixbridge_verify_write("${folder}/verify$<CONFIG>.cmake" "${request}"
                          "_ixbridge_verify_staged([==[$<TARGET_FILE_NAME:${target}>]==])")
   install(CODE "_ixbridge_staging_end(_ixbridge)
-                _ixbridge_run_request([==[${folder}/verify$<CONFIG>.cmake]==])"
+                _ixbridge_run_gate([==[${folder}/verify$<CONFIG>.cmake]==])"
           COMPONENT ${component})
 endfunction()

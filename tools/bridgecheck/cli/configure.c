@@ -4,6 +4,7 @@
 #include "judge/verify.h"
 #include "probe/inspector.h"
 #include "probe/job.h"
+#include "probe/questions.h"
 
 static struct call *inspecting;
 static const char *refusal_of_inspection;
@@ -67,7 +68,10 @@ static const char *inspection_refusal(void) {
 }
 
 static void run_step(struct job *job, const char *step) {
-    if (string_equal(step, "symbols"))
+    question_function *answer = question_named(step);
+    if (answer)
+        answer(job, request_value(&job->request, "text"));
+    else if (string_equal(step, "symbols"))
         job_check_symbols(job);
     else if (string_equal(step, "variants"))
         job_check_variants(job);

@@ -4,7 +4,8 @@
 
 #include "cli/command.h"
 
-// bridgecheck --configure symbols|variants|sysroot REQUEST ANSWER
+// bridgecheck --configure symbols|variants|sysroot|QUESTION REQUEST ANSWER
+// probe/questions.h lists the questions.
 #define CONFIGURE_WORD "--configure"
 
 // Reads the request (probe/request.h), and writes the CMake code that answers it. If the request

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/configure.h"
 #include "cli/last_resort.h"
+#include "gate/gate.h"
 #include "judge/child_load.h"
 #include "names/demangle.h"
 
@@ -71,6 +72,8 @@ int main(int argc, char **argv) {
     if (argc > 1 && string_equal(argv[1], CHILD_LOAD_WORD))
         _exit(child_load_main(argc - 2, argv + 2));
 #endif
+    if (argc > 1 && string_equal(argv[1], GATE_WORD))
+        return gate_main(argc, argv);
     static struct arena arena;
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
