@@ -46,6 +46,7 @@ function(_ixbridge_build_tool out tool top)
                  tools/bridgecheck/* bridge/candidates.txt bridge/core/profile_*.c bridge/core/*.h
                  bridge/include/*.h bridge/inputs/*.h cmake/detail/find/* RECURSE)
   list(FILTER sources INCLUDE REGEX "/[^.][^/]*[.](c|h|py|txt|cmake)$")
+  list(APPEND sources "${top}/CMakeLists.txt") # The checker's version stands there.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   _ixbridge_recall(built "${tool} from ${sources}")
   if(built)

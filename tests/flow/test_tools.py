@@ -1,10 +1,12 @@
 """The tools that configure needs are compiled once, as the build would compile them."""
 
 import json
+import re
+import shutil
 from collections import Counter
 
 from support import bridges
-from support.host import run
+from support.host import BRIDGECHECK, SOURCE, run
 from support.projects import CC, Build, CountingCompiler, copy_of_source, library, said, write
 
 TOOLS = ["--target", "bridgecheck", "ixbridge-plan"]
@@ -62,6 +64,22 @@ def test_each_source_is_compiled_once_with_the_users_flags(tmp_path):
     assert len(compiles(compiler)) == 1
     assert "mark_of_the_edit" in run("nm", build.folder / "bin/bridgecheck").stdout
 
+    top = source / "CMakeLists.txt"
+    top.write_text(re.sub(r"(?m)^(  VERSION \d+\.\d+)\.\d+", r"\1.99", top.read_text()))
+    build.build(*TOOLS, env=NO_CACHE)
+    assert ".99" in run(build.folder / "bin/bridgecheck", "--version").stdout
+
     write(source / "tools/plan/mistake.c", "static int never_used;\n")
     done = build.configure(env=NO_CACHE, check=False)
     assert done.returncode != 0 and "never_used" in said(done)
+
+
+def test_flags_of_a_toolchain_file_reach_the_tools(tmp_path):
+    # No property shows what add_definitions() was given, so configure cannot pass it on.
+    toolchain = write(tmp_path / "toolchain.cmake", "add_definitions(-fstack-protector-all)\n")
+    # With no planner beside this checker, configure builds one.
+    build = Build(SOURCE, tmp_path / "build", shutil.copy(BRIDGECHECK, tmp_path))
+    settings = [*bridges.BARE, "-DIXBRIDGE_TESTS=OFF", "-DCMAKE_BUILD_TYPE=None"]
+    build.configure(*settings, f"-DCMAKE_TOOLCHAIN_FILE={toolchain}")
+    build.build("--target", "ixbridge-plan")
+    assert "__stack_chk_fail" in run("nm", "-D", build.folder / "bin/ixbridge-plan").stdout
