@@ -37,7 +37,8 @@ static const char *const *gate_command_line(const struct gate *gate, const char 
 static struct child_result run_checker_quietly(const struct gate *gate, const char *command,
                                                const struct strings *options) {
     struct child_request request = {.argv = gate_command_line(gate, command, options),
-                                    .seconds = GATE_QUIET_SECONDS};
+                                    .seconds = GATE_QUIET_SECONDS,
+                                    .whole = true};
     return child_run(gate->arena, &request);
 }
 

@@ -45,8 +45,9 @@ static struct checker_reply ask_checker(struct arena *arena, const struct facts 
         strings_add(arena, &argv, options->items[i]);
     strings_add(arena, &argv, file);
     strings_add(arena, &argv, NULL);
-    struct child_result run =
-        child_run(arena, &(struct child_request){.argv = argv.items, .seconds = CHECKER_SECONDS});
+    struct child_result run = child_run(
+        arena,
+        &(struct child_request){.argv = argv.items, .seconds = CHECKER_SECONDS, .whole = true});
     struct checker_reply reply = {lines_parse(arena, text_string(&run.output)),
                                   child_succeeded(&run), NULL};
     const char *errors = text_string(&run.errors);
