@@ -15,6 +15,23 @@ function(_ixbridge_watch)
     return()
   endif()
   _ixbridge_add_guard()
+  # The project may write a scratch file again, or remove it. That would stop every build, so a path
+  # in the build folder is stamped when configure ends.
+  _ixbridge_below_pattern(in_build "${CMAKE_BINARY_DIR}")
+  set(own ${ARGN})
+  set(others ${ARGN})
+  list(FILTER own INCLUDE REGEX "${in_build}")
+  list(FILTER others EXCLUDE REGEX "${in_build}")
+  set_property(TARGET ixbridge_guard APPEND PROPERTY _IXBRIDGE_OWN_PATHS ${own})
+  _ixbridge_stamp_watched(${others})
+endfunction()
+
+function(_ixbridge_below_pattern out folder)
+  string(REGEX REPLACE "([][^$.*+?|()\\])" "\\\\\\1" folder "${folder}")
+  set(${out} "^${folder}(/|$)" PARENT_SCOPE)
+endfunction()
+
+function(_ixbridge_stamp_watched)
   get_property(watched TARGET ixbridge_guard PROPERTY _IXBRIDGE_PATHS)
   set(paths ${ARGN})
   list(REMOVE_ITEM paths "" ${watched})
@@ -47,6 +64,8 @@ endfunction()
 # Hands the watched paths to the build tool, except those that would harm it. The guard has all.
 function(_ixbridge_finish_watch)
   _ixbridge_guard_directory("${CMAKE_SOURCE_DIR}")
+  get_property(own TARGET ixbridge_guard PROPERTY _IXBRIDGE_OWN_PATHS)
+  _ixbridge_stamp_watched(${own})
   get_property(stamp TARGET ixbridge_guard PROPERTY _IXBRIDGE_STAMP)
   string(REPLACE "\n" ";" present "${stamp}")
   # CMake writes a path into its scripts and into build.ninja without escaping these characters.
@@ -63,8 +82,8 @@ function(_ixbridge_finish_watch)
   list(TRANSFORM present REPLACE " [^ ]+ [^ ]+$" "")
   # A file in the build folder may be a target's output, which Ninja refuses as an input here.
   get_filename_component(build "${CMAKE_BINARY_DIR}" REALPATH)
-  string(REGEX REPLACE "([][^$.*+?|()\\])" "\\\\\\1" build "${build}")
-  list(FILTER present EXCLUDE REGEX "^${build}(/|$)")
+  _ixbridge_below_pattern(in_build "${build}")
+  list(FILTER present EXCLUDE REGEX "${in_build}")
   # A time in the future would make Ninja configure again without end.
   set(now "${CMAKE_BINARY_DIR}/CMakeFiles/ixbridge/configure-again")
   file(TOUCH "${now}")

@@ -17,7 +17,8 @@ static bool is_recalled(void) {
 
 static void keep_answer(void) {
     const char *answer[] = {"an\nanswer"}, *files[] = {header};
-    memory_keep(&job, "question", &(struct memory){STRINGS_OF(answer), STRINGS_OF(files)});
+    memory_keep(&job, "question",
+                &(struct memory){.answer = STRINGS_OF(answer), .files = STRINGS_OF(files)});
 }
 
 static void start_afresh(void) {

@@ -79,7 +79,7 @@ static void run_step(struct job *job, const char *step) {
         job_place_in_sysroot(job);
     else
         job_refuse(job, "there is no step '%s'.", step);
-    job_set(job, "watched", strings_join(job->arena, &job->watched, ";"));
+    job_set_watched(job);
 }
 
 enum status configure_main(struct call *call, int count, char **words) {

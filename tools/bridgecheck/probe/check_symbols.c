@@ -1,5 +1,7 @@
 // check_bridge_symbols(): its stages in order, and the memory around the costly ones.
+#include "common/file.h"
 #include "common/path.h"
+#include "probe/inputs.h"
 #include "probe/link_files.h"
 #include "probe/mangle.h"
 #include "probe/memory.h"
@@ -24,7 +26,10 @@ static const char *read_linkage(struct job *job, struct linkage *linkage) {
     struct strings items = link_items(arena, &linkage->commands.libraries), real = {0};
     struct link_files files = link_resolve(request, &items, &folders);
     linkage->linked = files.libraries;
-    linkage->scripts = files.scripts;
+    linkage->inputs = files.scripts;
+    command = commands_link(arena, &linkage->commands, &linkage->commands.compile);
+    struct strings inputs = inputs_of_link(job, &command);
+    strings_add_all(arena, &linkage->inputs, &inputs);
     for (size_t i = 0; i < linkage->linked.count; i++)
         strings_add(arena, &real, path_real(arena, linkage->linked.items[i]));
 
@@ -51,9 +56,9 @@ static const char *symbols_question(struct job *job, const struct linkage *linka
                                     struct wanted_list symbols) {
     struct arena *arena = job->arena;
     struct text question = {.arena = arena};
-    const struct strings *lists[] = {&linkage->commands.compile, &linkage->commands.link,
-                                     &linkage->commands.libraries, &linkage->linked,
-                                     &linkage->named};
+    const struct strings *lists[] = {
+        &linkage->commands.compile, &linkage->commands.link, &linkage->commands.libraries,
+        &linkage->linked,           &linkage->inputs,        &linkage->named};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         text_printf(&question, "%s\n\n", strings_join(arena, lists[i], "\n"));
     for (size_t i = 0; i < symbols.count; i++)
@@ -119,14 +124,19 @@ static void probe_or_recall(struct job *job, const struct linkage *linkage,
                             struct wanted_list symbols) {
     struct arena *arena = job->arena;
     const char *question = symbols_question(job, linkage, symbols);
-    struct memory memory = {0};
+    struct memory memory = {.header_folders =
+                                inputs_header_folders(arena, &linkage->commands.compile)};
     if (memory_recall(job, question, &memory)) {
         restore_symbols(&memory.answer, symbols);
     } else {
         memory.files = request_list(&job->request, "programs");
         strings_add_all(arena, &memory.files, &linkage->linked);
-        strings_add_all(arena, &memory.files, &linkage->scripts);
-        if (probe_afresh(job, linkage, symbols, &memory.files)) {
+        for (size_t i = 0; i < linkage->inputs.count; i++)
+            strings_add_once(arena, &memory.files, linkage->inputs.items[i]);
+        file_make_folder(arena, job->folder);
+        inputs_add_members(job, &memory.files);
+        if (probe_afresh(job, linkage, symbols, &memory.files) &&
+            !inputs_hide_headers(&linkage->commands.compile)) {
             memory.answer = save_symbols(arena, symbols);
             memory_keep(job, question, &memory);
         }

@@ -4,6 +4,8 @@
 #include "common/file.h"
 #include "common/path.h"
 
+#include <unistd.h>
+
 void job_refuse(struct job *job, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -43,6 +45,23 @@ void job_return(struct job *job, const char *variable, const char *suffix, const
 
 void job_set(struct job *job, const char *variable, const char *value) {
     answer_set(job, variable, value, ")\n");
+}
+
+void job_set_watched(struct job *job) {
+    struct arena *arena = job->arena;
+    struct strings listed = {0};
+    for (size_t i = 0; i < job->watched.count; i++) {
+        const char *path = job->watched.items[i];
+        if (!strpbrk(path, ";\\\n") &&
+            request_split_list(arena, arena_printf(arena, "%s;next", path)).count == 2)
+            strings_add(arena, &listed, path);
+        else if (access(path, F_OK) == 0)
+            job_refuse(job,
+                       "CMake cannot watch %s, since its path holds a semicolon, a backslash, a "
+                       "line break or a lone bracket. Rename it.",
+                       path);
+    }
+    job_set(job, "watched", strings_join(arena, &listed, ";"));
 }
 
 void job_announce(struct job *job, const char *format, ...) {

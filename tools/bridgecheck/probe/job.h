@@ -32,6 +32,8 @@ void job_return(struct job *job, const char *variable, const char *suffix, const
 void job_set(struct job *job, const char *variable, const char *value);
 // A status line, unless the call is quiet.
 void job_announce(struct job *job, const char *format, ...) PRINTF_LIKE(2, 3);
+// Sets `watched`. Refuses a file that a CMake list cannot hold, since its change would go unseen.
+void job_set_watched(struct job *job);
 
 // The steps that the modules ask for.
 void job_check_symbols(struct job *job);

@@ -12,16 +12,25 @@ enum {
     LARGEST_LINKER_SCRIPT = 1 << 16
 };
 
-enum link_file_kind link_file_kind(const char *path) {
-    char magic[8] = {0};
+static bool file_begins_with(const char *path, const char *magic) {
+    char start[8] = {0};
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
-        return LINK_FILE_OTHER;
-    bool readable = read(file, magic, sizeof magic - 1) > 0;
+        return false;
+    bool readable = read(file, start, sizeof start - 1) > 0;
     close(file);
-    if (readable && string_starts(magic, "\177ELF"))
+    return readable && string_starts(start, magic);
+}
+
+bool link_file_is_thin(const char *path) {
+    return file_begins_with(path, "!<thin>");
+}
+
+enum link_file_kind link_file_kind(const char *path) {
+    if (file_begins_with(path, "\177ELF"))
         return LINK_FILE_ELF;
-    return string_among(magic, "!<arch> !<thin>") ? LINK_FILE_ARCHIVE : LINK_FILE_OTHER;
+    return file_begins_with(path, "!<arch>") || link_file_is_thin(path) ? LINK_FILE_ARCHIVE
+                                                                        : LINK_FILE_OTHER;
 }
 
 struct strings link_files_sorted(struct arena *arena, const struct strings *files, bool archives) {

@@ -16,6 +16,7 @@ struct link_files {
 };
 
 enum link_file_kind link_file_kind(const char *path);
+bool link_file_is_thin(const char *path);
 // The archives among the files, or else all the others.
 struct strings link_files_sorted(struct arena *arena, const struct strings *files, bool archives);
 // The folders of a command's -L flags.

@@ -7,6 +7,8 @@
 struct memory {
     struct strings answer;
     struct strings files; // with their resolved names, sizes and times; one may be absent
+    // The caller sets these for a recall too. A namesake of a header there ends the answer.
+    struct strings header_folders;
 };
 
 // False unless the question's answer is there whole, and its files are as they were.

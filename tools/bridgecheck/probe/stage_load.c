@@ -1,11 +1,10 @@
 #include "common/path.h"
+#include "probe/inputs.h"
 #include "probe/inspector.h"
 #include "probe/link_files.h"
 #include "probe/pattern.h"
 #include "probe/stages.h"
 #include "probe/sysroot.h"
-
-#include <stdlib.h>
 
 // RUNTIME_DIRECTORIES, then what CMake puts in a run path: the link directories and the linked
 // libraries' folders, without the compiler's own.
@@ -28,23 +27,6 @@ static struct strings run_time_folders(struct job *job, const struct linkage *li
             strings_add_once(arena, &folders, folder);
     }
     return folders;
-}
-
-// The next build probes again if a library that loads changes, or a missing one appears.
-static void watch_closure(struct job *job, const struct closure *closure,
-                          const struct strings *folders) {
-    struct arena *arena = job->arena;
-    const char *variable = getenv("LD_LIBRARY_PATH");
-    struct strings places = strings_words(arena, variable ? variable : "", ":");
-    strings_add_all(arena, &places, folders);
-    struct needs needs = closure_needs(closure);
-    for (size_t i = 0; i < needs.count; i++) {
-        const char *path = needs.items[i]->sighting.library.path;
-        strings_add(arena, &job->watched, path ? path : "/etc/ld.so.cache");
-        for (size_t p = 0; !path && p < places.count; p++)
-            strings_add(arena, &job->watched,
-                        path_join(arena, places.items[p], needs.items[i]->name));
-    }
 }
 
 // The error that keeps the library from loading, or NULL. A missing library explains the others.
@@ -70,7 +52,7 @@ static void check_library(struct job *job, struct load_question question,
     const struct closure *closure = NULL;
     const struct report *report = job->inspector->verify(&question, &closure);
     if (closure)
-        watch_closure(job, closure, &question.folders);
+        inputs_add_closure(arena, &job->watched, closure, &question.folders);
     const struct finding *problem = report ? load_problem(job, report) : NULL;
 
     // A library may leave it to its users to link what it calls.

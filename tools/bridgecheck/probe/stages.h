@@ -9,8 +9,8 @@
 // The files and commands of one call.
 struct linkage {
     struct project_commands commands;
-    struct strings linked;  // every library of the link command
-    struct strings scripts; // the linker scripts that led to them
+    struct strings linked; // every library of the link command
+    struct strings inputs; // the scripts that led to them, and all else that the flags bring in
     struct strings named; // the linked libraries that LIBRARIES names, and that may define a symbol
 };
 

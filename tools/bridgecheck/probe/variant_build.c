@@ -1,5 +1,6 @@
 #include "common/file.h"
 #include "common/path.h"
+#include "probe/inputs.h"
 #include "probe/link_files.h"
 #include "probe/memory.h"
 #include "probe/pattern.h"
@@ -14,15 +15,12 @@ static struct strings inputs_of_commands(struct job *job, const struct strings *
     struct arena *arena = job->arena;
     const char *program = commands->items[0];
     program = *program == '/' ? program : path_of_program(arena, program);
-    struct strings inputs = {0}, items = link_items(arena, commands);
-    struct strings folders = link_search_path(&job->request, commands);
+    struct strings inputs = inputs_of_link(job, commands);
     if (program)
         strings_add(arena, &inputs, program);
-    for (size_t i = 0; i < items.count; i++) {
-        const char *file = link_locate(arena, items.items[i], &folders);
-        if (file)
-            strings_add_once(arena, &inputs, file);
-    }
+    for (size_t i = 0; i < commands->count; i++)
+        if (*commands->items[i] == '/' && link_locate(arena, commands->items[i], NULL))
+            strings_add_once(arena, &inputs, commands->items[i]);
     return inputs;
 }
 
@@ -55,9 +53,17 @@ static const char *run_commands(struct job *job, const struct strings *commands,
 
 static struct strings headers_listed(struct job *job) {
     struct arena *arena = job->arena;
-    const char *by_gcc = file_read(arena, path_join(arena, job->folder, "gcc.d"), NULL);
+    struct strings written = {0};
+    struct text rules = {.arena = arena};
+    path_list(arena, job->folder, &written);
+    // With -MD among the options, gcc writes a file of its own in place of gcc.d.
+    for (size_t i = 0; i < written.count; i++) {
+        const char *path = path_join(arena, job->folder, written.items[i]);
+        const char *rule = string_ends(path, ".d") ? file_read(arena, path, NULL) : NULL;
+        text_add(&rules, rule ? rule : "");
+    }
     const char *by_clang = file_read(arena, path_join(arena, job->folder, "clang.txt"), NULL);
-    struct strings headers = tool_headers_read(arena, by_gcc ? by_gcc : "");
+    struct strings headers = tool_headers_read(arena, text_string(&rules));
     struct strings lines = strings_words(arena, by_clang ? by_clang : "", "\n");
     for (size_t i = 0; i < lines.count; i++)
         if (*lines.items[i] == '/')
@@ -75,6 +81,9 @@ static void build_afresh(struct job *job, const struct strings *commands, const 
     for (size_t i = 0; i < left.count; i++)
         unlink(path_join(arena, job->folder, left.items[i]));
 
+    inputs_add_members(job, &memory->files);
+    inputs_add_needed(job, &memory->files, commands);
+    job->disturbed |= inputs_hide_headers(commands);
     const char *log = run_commands(job, commands, output);
     struct strings headers = headers_listed(job);
     strings_add_all(arena, &memory->files, &headers);
@@ -92,7 +101,8 @@ static void build_afresh(struct job *job, const struct strings *commands, const 
 const char *variant_build(struct job *job, const struct strings *commands,
                           const struct strings *depends, const char **built) {
     struct arena *arena = job->arena;
-    struct memory memory = {.files = inputs_of_commands(job, commands)};
+    struct memory memory = {.files = inputs_of_commands(job, commands),
+                            .header_folders = inputs_header_folders(arena, commands)};
     strings_add_all(arena, &memory.files, depends);
     const char *question =
         arena_printf(arena, "%s\n\n%s\n\n%s", strings_join(arena, commands, "\n"),
