@@ -50,8 +50,12 @@ if(multi_config)
   set(build_libdir "../../lib${config_folder}")
 endif()
 target_compile_definitions(ixbridge_trial_code PRIVATE "TRIAL_BUILD_LIBDIR=\"${build_libdir}\"")
-# The time is the candidates', so one unit at -O1 serves. A checker must be able to see a NaN.
-target_compile_options(ixbridge_trial_code PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-O1>" -fno-fast-math)
+# The time is the candidates', so one unit at -O1 serves. A distribution's "noopt" is -O0.
+if(NOT " ${CMAKE_C_FLAGS} " MATCHES " -O0 ")
+  target_compile_options(ixbridge_trial_code PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-O1>")
+endif()
+# A checker must be able to see a NaN.
+target_compile_options(ixbridge_trial_code PRIVATE -fno-fast-math)
 set_target_properties(
   ixbridge_trial_code PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
