@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import bridges, host, standins
+from support import bridges, forked, host, standins
 from trial import trials
 
 # The others crash or hang, which only the trial can find, or are merely slow.
@@ -30,7 +30,7 @@ def serve(generation, env=None, **faults):
     env = {**standin.env, **standins.behaviour(**faults), **(env or {})}
     env["PYTHONPATH"] = f"{build.folder / 'python'}:{host.SOURCE / 'tests'}"
     layout = "std" if standin.generation == 3 else "hnd"
-    done = host.run(standin.python, Path(__file__).with_name("inside_faults.py"), layout, env=env)
+    done = forked.run(standin.python, Path(__file__).with_name("inside_faults.py"), layout, env=env)
     return json.loads(done.stdout), done.stderr
 
 

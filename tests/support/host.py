@@ -52,20 +52,29 @@ def need_torch(python):
     return python
 
 
+def environment(changes):
+    """This process's variables with the changes, in which a None value removes one."""
+    merged = {**os.environ, **(changes or {})}
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def checked(done):
+    if done.returncode != 0:
+        pytest.fail(f"{done.args} exited {done.returncode}\n{done.stdout}\n{done.stderr}")
+    return done
+
+
 def run(*command, check=True, env=None, **options):
-    """Runs a command and captures its text. `env` adds variables; a None value removes one."""
-    merged = {**os.environ, **(env or {})}
+    """Runs a command and captures its text. `env` holds changes to the environment."""
     done = subprocess.run(
         [str(word) for word in command],
-        env={name: str(value) for name, value in merged.items() if value is not None},
+        env=environment(env),
         capture_output=True,
         encoding="utf-8",
         errors="replace",
         **options,
     )
-    if check and done.returncode != 0:
-        pytest.fail(f"{done.args} exited {done.returncode}\n{done.stdout}\n{done.stderr}")
-    return done
+    return checked(done) if check else done
 
 
 @contextmanager

@@ -33,6 +33,7 @@ foreach(area IN ITEMS compare mnemonic order profile review)
   ixbridge_unit_test(trial_${area} SOURCES test_${area}.c LIBRARIES trial_under_test)
 endforeach()
 
+# All tests of the fixture `card` are in one entry, which builds it once.
 ixbridge_pytest(trial_faults EARLY test_edges.py test_faults.py test_readings.py)
-ixbridge_pytest(trial_card EARLY test_card.py test_command.py test_listing.py test_model.py
-                test_profiles.py test_upgrade.py)
+ixbridge_pytest(trial_card EARLY test_card.py test_card_edges.py test_command.py test_listing.py
+                test_model.py test_profiles.py test_upgrade.py)

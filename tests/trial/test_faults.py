@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import bridges, host, projects, sdk_files, standins
+from support import bridges, forked, projects, sdk_files, standins
 
 from trial import trials
 
@@ -142,7 +142,7 @@ def test_a_call_follows_the_order_of_its_size_class(corex3, tmp_path):
     corex3.trial("--op=rms_norm", "--provider=ixformer,host", output=profile, rms_norm="slow")
     env = {**corex3.standin.env, "IXBRIDGE_PROFILE": profile}
     env["PYTHONPATH"] = corex3.build.folder / "python"
-    served = host.run(corex3.standin.python, "-c", NORM_BY_TOKENS, env=env).stdout.split()
+    served = forked.run(corex3.standin.python, "-c", NORM_BY_TOKENS, env=env).stdout.split()
     assert served == ["host/rms_norm", "ixformer/ext_rms_norm"]
     listed = corex3.routes(profile, {"rms_norm": "cpu/fp16 prefill"})
     assert listed["rms_norm"][0] == "ixformer/ext_rms_norm"

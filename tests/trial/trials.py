@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from support import host
+from support import forked, host
 
 SMALL = "tokens=2,hidden=64,intermediate=32,heads=2,context=20,experts=4"
 QUICK = ["--shape", SMALL, "--type", "fp16"]
@@ -88,16 +88,23 @@ def run(build, *arguments, output=None, **options):
     return Trial(done.returncode, json.loads(done.stdout), done.stderr)
 
 
-def call_rms_norm(library, device="cpu", choice="", python=sys.executable, **options):
+def _run_python(python, *arguments, **options):
+    """`python` is the stand-in's, for a bridge that needs torch, or else None."""
+    if python:
+        return forked.run(python, *arguments, **options)
+    return host.run(sys.executable, *arguments, **options)
+
+
+def call_rms_norm(library, device="cpu", choice="", python=None, **options):
     number = {"cpu": 1, "cuda": 2}[device]
-    done = host.run(python, "-c", CALL_RMS_NORM, library, number, choice, **options)
+    done = _run_python(python, "-c", CALL_RMS_NORM, library, number, choice, **options)
     return Call(*json.loads(done.stdout), done.stderr.splitlines())
 
 
-def routes(library, cases, python=sys.executable, env=None):
+def routes(library, cases, python=None, env=None):
     """For each operator, the candidates that the loaded library tries in the given case."""
     return json.loads(
-        host.run(python, "-c", LIST_ROUTES, library, json.dumps(cases), env=env).stdout
+        _run_python(python, "-c", LIST_ROUTES, library, json.dumps(cases), env=env).stdout
     )
 
 
