@@ -38,7 +38,7 @@ foreach(name IN ITEMS baseline avx2 avx512)
 endforeach()
 
 # Without OpenMP, whose runtime TSan cannot see into.
-target_compile_options(bridge_tsan PUBLIC -fsanitize=thread -O1 -g)
+target_compile_options(bridge_tsan PUBLIC -fsanitize=thread -O1 -g1)
 target_link_options(bridge_tsan PUBLIC -fsanitize=thread)
 add_executable(test_threads test_threads.c host_table.c)
 target_link_libraries(test_threads PRIVATE bridge_tsan PkgConfig::CMOCKA)

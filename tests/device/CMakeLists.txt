@@ -45,8 +45,7 @@ target_compile_features(device_under_test PRIVATE cxx_std_14)
 target_link_libraries(device_under_test PUBLIC cuda_emulation PkgConfig::CMOCKA m ${CMAKE_DL_LIBS})
 target_link_options(device_under_test PUBLIC -rdynamic) # The kernels look one function up by name.
 ixbridge_sanitize(device_under_test)
-# Line numbers are enough for a report, and full debug information doubles the compile.
-target_compile_options(device_under_test PRIVATE -g1 -Wno-unknown-pragmas)
+target_compile_options(device_under_test PRIVATE -Wno-unknown-pragmas)
 
 foreach(area IN ITEMS attention costs experts gemm moves prefill recurrent routing rows runtime
                       traffic)

@@ -102,12 +102,16 @@ for name in "${architectures[@]}"; do
 done
 defines+=("-DEMULATION_TARGETS=$targets")
 defines+=("-DEMULATION_ARCHITECTURES=\"$(printf '%s,' "${architectures[@]}")\"")
-# A probe's object is never run, and this takes a third of the time.
-[[ $output != */variant.out ]] || passed+=(-O0)
 compile=("$host_compiler" -std=c++14 "${defines[@]}" -I"$root/share/stand-in/torch"
     -isystem "$cuda_path/include" -include fatbin.h "${passed[@]}" -Wno-unknown-pragmas)
 [[ " ${passed[*]} " != *" -E "* ]] || exec "${compile[@]}"
-grep -q '<<<' "$source" || exec "${compile[@]}" "${written[@]}"
+if ! grep -q '<<<' "$source"; then
+    [[ $output == */variant.out && " ${passed[*]} " == *" -c "* ]] ||
+        exec "${compile[@]}" "${written[@]}"
+    # Nothing reads a probe's object, and the front end alone takes a fifth of the time.
+    "${compile[@]}" -fsyntax-only
+    exec "$host_compiler" -c -x assembler /dev/null "${written[@]}"
+fi
 
 # C++ has no launch syntax, so each launch becomes a call; see cuda_runtime.h.
 kept=()

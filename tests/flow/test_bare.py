@@ -28,7 +28,8 @@ def bare(tmp_path_factory):
         copy_package(name, packages)
     copy_package("libelf", packages)
 
-    build = bridges.Build(source / "build", cmake(source, "-B", "build").stdout)
+    done = cmake(source, "-B", "build", *bridges.UNOPTIMISED)
+    build = bridges.Build(source / "build", done.stdout)
     rebuild(build)
     return build
 

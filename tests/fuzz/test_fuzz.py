@@ -14,7 +14,7 @@ from support.host import SOURCE, need, need_program, run
 
 TOOLS = SOURCE / "tools"
 FLAGS = [
-    "-g",
+    "-g1",
     "-O1",
     "-D_GNU_SOURCE",
     '-DBRIDGECHECK_VERSION="0"',

@@ -46,15 +46,20 @@ def working(build, tmp_path_factory):
 
 
 @pytest.fixture
-def without_export(build, working):
+def without_export(build, working, tmp_path_factory):
+    """Afterwards the build is put back from a copy with its times, which spares a rebuild."""
+    kept = tmp_path_factory.mktemp("kept")
     header = build.source / "bridge/include/ixbridge.h"
+    shutil.copy2(header, kept)
+    shutil.copytree(build.folder, kept / "build", symlinks=True)
     whole = header.read_text()
     header.write_text(
         whole.replace("IXB_API IXB_MUST_USE ixb_status ixb_linear", "ixb_status ixb_linear")
     )
     yield build
-    header.write_text(whole)
-    bridges.build(build.folder)
+    shutil.copy2(kept / header.name, header)
+    build.folder.rename(kept / "broken")
+    (kept / "build").rename(build.folder)
 
 
 @pytest.fixture(params=packages.DAMAGES)

@@ -32,6 +32,8 @@ def test_the_recipe(tmp_path):
         "COREX_HOME": standin.link,
         "CMAKE_ARGS": " ".join(settings),
         "PIP_NO_INDEX": "1",
+        "SKBUILD_CMAKE_BUILD_TYPE": "None",
+        "CFLAGS": "-O0",
     }
     command = image.partition("RUN ")[2].replace("/opt/ixbridge", str(source))
     command = command.replace("ivcore10", "ivcore11")

@@ -13,9 +13,10 @@ set(IXB_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/lib")
 
-# Compiles and links a target with ASan and UBSan.
+# Compiles and links a target with ASan and UBSan. A report needs only line numbers, and full debug
+# information makes a compile much slower.
 function(ixbridge_sanitize target)
-  target_compile_options(${target} PRIVATE ${IXB_SANITIZERS} -O1 -g -UNDEBUG)
+  target_compile_options(${target} PRIVATE ${IXB_SANITIZERS} -O1 -g1 -UNDEBUG)
   target_link_options(${target} PUBLIC ${IXB_SANITIZERS})
 endfunction()
 
@@ -39,6 +40,8 @@ function(ixbridge_pytest name)
     set(bridgecheck "${PROJECT_BINARY_DIR}/bin/bridgecheck")
   endif()
   set(environment
+      OMP_WAIT_POLICY=passive # Threads that spin take the cores from the other tests.
+      PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
       PYTHONDONTWRITEBYTECODE=1
       "IXBRIDGE_TEST_BUILD=${PROJECT_BINARY_DIR}"
       "IXBRIDGE_TEST_BRIDGECHECK=${bridgecheck}"
