@@ -4,7 +4,7 @@ endif()
 
 ixbridge_pytest(device_build EARLY test_build.py test_subset.py)
 ixbridge_pytest(device_nvcc test_nvcc.py)
-ixbridge_pytest(device_matrix test_matrix.py)
+ixbridge_pytest(device_matrix EARLY test_matrix.py)
 ixbridge_pytest(device_gpu test_gpu.py)
 
 if(NOT CMAKE_CXX_COMPILER_LOADED)

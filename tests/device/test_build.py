@@ -144,7 +144,8 @@ def test_a_rejected_kernel_goes_to_the_next_provider_with_the_error(tmp_path):
     root = toolkits.sdk(tmp_path / "sdk", 3)
     header = root / "include/cuda_runtime.h"
     header.write_text(header.read_text().replace("inline float rsqrtf", "inline float other"))
-    counter = projects.CountingCompiler(tmp_path, root / "bin/clang++")
+    unoptimised = projects.script(tmp_path / "quick", f'exec "{root}/bin/clang++" "$@" -O0\n')
+    counter = projects.CountingCompiler(tmp_path, unoptimised)
     arguments = [*toolkits.arguments(root), f"-DIXBRIDGE_DEVICE_COMPILER={counter.path}"]
     build = bridges.configure(tmp_path / "build", *arguments, *bridges.UNOPTIMISED)
     on_host = {op for op, provider in build.providers.items() if provider == "host"}

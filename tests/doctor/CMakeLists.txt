@@ -1,1 +1,1 @@
-ixbridge_pytest(doctor .)
+ixbridge_pytest(doctor EARLY .)

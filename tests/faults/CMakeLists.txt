@@ -1,4 +1,4 @@
 if(IXBRIDGE_BRIDGE)
   ixbridge_pytest(faults_full_disk test_full_disk.py)
-  ixbridge_pytest(faults_interruptions test_interruptions.py)
+  ixbridge_pytest(faults_interruptions EARLY test_interruptions.py)
 endif()

@@ -1,1 +1,1 @@
-ixbridge_pytest(find_modules .)
+ixbridge_pytest(find_modules EARLY .)

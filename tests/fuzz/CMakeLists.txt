@@ -1,1 +1,1 @@
-ixbridge_pytest(fuzz test_fuzz.py)
+ixbridge_pytest(fuzz EARLY test_fuzz.py)

@@ -1,4 +1,4 @@
-ixbridge_pytest(vllm test_plugin.py)
+ixbridge_pytest(vllm EARLY test_plugin.py)
 
 if(NOT TARGET bridge_asan OR NOT TARGET ixbridge_baseline)
   return()

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import bridges, host, standins
+from support import bridges, forked, host, standins
 
 HERE = Path(__file__).parent
 
@@ -84,9 +84,10 @@ def test_a_trial_lets_a_kernel_take_a_working_functions_place(site, tmp_path):
     trial = bridges.built(standins.corex3()).folder / "bin/ixbridge-trial"
     host.run(trial, "--op=gemma_rms_norm", "--type=fp16", "--no-timing", "--output", profile)
     env = {**environment(site), "IXBRIDGE_VLLM": "1"}
-    before = host.run(host.OLD_PYTHON, "-c", GEMMA, env=env).stdout
+    before = forked.run(host.OLD_PYTHON, "-c", GEMMA, env=env).stdout
     assert before.endswith("vLLM ran: ['GemmaRMSNorm']\n")
-    after = host.run(host.OLD_PYTHON, "-c", GEMMA, env={**env, "IXBRIDGE_PROFILE": profile}).stdout
+    env["IXBRIDGE_PROFILE"] = profile
+    after = forked.run(host.OLD_PYTHON, "-c", GEMMA, env=env).stdout
     assert after.endswith("is served by device/gemma_rms_norm\nvLLM ran: []\n")
 
 

@@ -31,7 +31,7 @@ function(ixbridge_unit_test name)
 endfunction()
 
 # ixbridge_pytest(<name> [EARLY] <pytest argument>...): runs pytest in the current source folder.
-# One that takes minutes starts EARLY, so that no core waits for it at the end.
+# One that takes a minute or more starts EARLY, so that no core waits for it at the end.
 # A run in which every test was skipped is reported as skipped (see conftest.py).
 function(ixbridge_pytest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg EARLY "" "")
