@@ -48,3 +48,12 @@ const char *file_read(struct arena *arena, const char *path, size_t *size) {
         *size = text.length;
     return failed ? NULL : text_string(&text);
 }
+
+const char *file_stamp(struct arena *arena, const char *path) {
+    const char *real = path_real(arena, path);
+    struct stat status;
+    if (!real || stat(real, &status) != 0)
+        return "absent";
+    return arena_printf(arena, "%s %lld %lld.%09ld", real, (long long)status.st_size,
+                        (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}

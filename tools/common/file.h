@@ -9,6 +9,8 @@ const char *file_read(struct arena *arena, const char *path, size_t *size);
 // Replaces the file in one step, and only if its text differs, so that nothing is compiled again.
 // Returns NULL, or a sentence that says why it failed.
 const char *file_write(const char *path, const struct text *content);
+// Its resolved name, size and time, or "absent". A kept answer holds while these stay the same.
+const char *file_stamp(struct arena *arena, const char *path);
 // Makes its parents too. A failure shows when something is written there.
 void file_make_folder(struct arena *arena, const char *folder);
 

@@ -5,7 +5,6 @@
 #include "common/file.h"
 #include "common/path.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 const char *memory_name(struct arena *arena, const char *text) {
@@ -14,15 +13,6 @@ const char *memory_name(struct arena *arena, const char *text) {
 
 static const char *memory_path(const struct job *job, const char *question) {
     return path_join(job->arena, job_path(job, "answers"), memory_name(job->arena, question));
-}
-
-static const char *stamp_of(struct arena *arena, const char *path) {
-    const char *real = path_real(arena, path);
-    struct stat status;
-    if (!real || stat(real, &status) != 0)
-        return "absent";
-    return arena_printf(arena, "%s %lld %lld.%09ld", real, (long long)status.st_size,
-                        (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 static void write_field(struct text *out, const char *name, const char *value) {
@@ -52,7 +42,7 @@ static const char *memory_text(struct arena *arena, const char *question,
     write_field(&body, "question", question);
     for (size_t i = 0; i < memory->files.count; i++) {
         write_field(&body, "file", memory->files.items[i]);
-        write_field(&body, "stamp", stamp_of(arena, memory->files.items[i]));
+        write_field(&body, "stamp", file_stamp(arena, memory->files.items[i]));
         write_namesakes(&body, memory->files.items[i], &memory->header_folders);
     }
     for (size_t i = 0; i < memory->answer.count; i++)

@@ -41,8 +41,8 @@ static struct checker_reply ask_checker(struct arena *arena, const struct facts 
     struct strings argv = {0};
     strings_add(arena, &argv, facts_text(facts, "checker"));
     add_checker_option(arena, &argv, command, "--lines");
-    for (size_t i = 0; options && i < options->count; i++)
-        strings_add(arena, &argv, options->items[i]);
+    if (options)
+        strings_add_all(arena, &argv, options);
     strings_add(arena, &argv, file);
     strings_add(arena, &argv, NULL);
     struct child_result run = child_run(

@@ -3,21 +3,12 @@
 #include "common/file.h"
 #include "common/path.h"
 
-#include <sys/stat.h>
-
 const char *passes_question(struct arena *arena, const struct strings *options,
                             const struct strings *inputs) {
     struct text question = {.arena = arena};
     text_printf(&question, "%s\n", strings_join(arena, options, "\n"));
-    for (size_t i = 0; i < inputs->count; i++) {
-        const char *real = path_real(arena, inputs->items[i]);
-        struct stat status;
-        if (real && stat(real, &status) == 0)
-            text_printf(&question, "%s %lld %lld.%09ld\n", real, (long long)status.st_size,
-                        (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-        else
-            text_printf(&question, "%s absent\n", inputs->items[i]);
-    }
+    for (size_t i = 0; i < inputs->count; i++)
+        text_printf(&question, "%s\n", file_stamp(arena, inputs->items[i]));
     return text_string(&question);
 }
 
