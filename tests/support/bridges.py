@@ -51,10 +51,21 @@ def build(folder, *arguments, **options):
     return host.run(host.CMAKE, "--build", folder, "--parallel", "2", *arguments, **options)
 
 
+def is_current(folder, log, env):
+    """Whether the build is up to date, and the log is that of its last configure."""
+    if not log.exists() or build(folder, env=env, check=False).returncode != 0:
+        return False
+    return (folder / "CMakeFiles/cmake.check_cache").stat().st_mtime_ns <= log.stat().st_mtime_ns
+
+
 @functools.lru_cache(maxsize=None)
 def built(standin):
     """The one full build against a stand-in that all tests share. Leave it unchanged."""
     with host.shared_folder(f"bridge-{standin.prefix.name}") as folder:
-        result = configure(folder, *standin.cmake_args, env=standin.env)
-        build(folder, env=standin.env)
-    return result
+        log = folder / "configure.log"
+        # A needless configure would fail another test's install from this folder.
+        if not is_current(folder, log, standin.env):
+            output = configure(folder, *standin.cmake_args, env=standin.env).output
+            build(folder, env=standin.env)
+            log.write_text(output, encoding="utf-8")
+        return Build(folder, log.read_text(encoding="utf-8"))
