@@ -266,6 +266,9 @@ static void a_checker_that_fails_in_any_way_is_no_pass(void **state) {
     static const char *const cases[][2] = {
         {"*) printf 'finding\\terror\\tbad-file\\t\\tf\\t\\tcut%%3B [sic. \\n'; exit 1;;",
          "is not reused: cut   sic. The bridge"},
+        {"*) printf 'finding\\terror\\tbad-file\\t\\tf\\t\\tearly\\n'; printf '%3000000s'; exit "
+         "1;;",
+         "is not reused: early. The bridge"},
         {"*--manifest*) exit 1;;", "does not verify here: bridgecheck failed, and gave no reason."},
         {"*--manifest*) printf 'finding\\terror\\n'; exit 1;;", "gave no reason."},
         {"*--manifest*) kill -KILL $$;;", "bridgecheck was killed by signal 9"},

@@ -1,4 +1,5 @@
 // The steps of bridge_verify(). tests/cmake runs them on real builds and installs.
+#include "common/child.h"
 #include "common/file.h"
 #include "common/path.h"
 #include "gate/gate.h"
@@ -8,6 +9,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct arena arena;
@@ -104,6 +106,21 @@ static void a_gate_fails_unless_the_checker_passes(void **state) {
     assert_int_equal(gate_list_loaded(&gate), 1);
 }
 
+static int list_loaded(void *gate) {
+    return gate_list_loaded(gate);
+}
+
+static void the_start_of_a_long_report_is_read(void **state) {
+    (void)state;
+    put("checker", "#!/bin/sh\nprintf 'library\\tliba.so\\t/sdk/liba.so\\n%3000000s'\n");
+    assert_int_equal(chmod("checker", 0700), 0);
+    struct gate gate = {&arena, "./checker", strings_words(&arena, "file=x", " ")};
+    struct child_result run = child_run(
+        &arena, &(struct child_request){.function = list_loaded, .argument = &gate, .seconds = 60});
+    assert_true(child_succeeded(&run));
+    assert_string_equal(text_string(&run.output), "/sdk/liba.so");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_colons_that_an_install_rule_knows_are_padding),
@@ -111,6 +128,7 @@ int main(void) {
         cmocka_unit_test(the_projects_own_host_is_not_looked_for_in_the_sysroot),
         cmocka_unit_test(a_staged_file_is_judged_as_installed),
         cmocka_unit_test(a_gate_fails_unless_the_checker_passes),
+        cmocka_unit_test(the_start_of_a_long_report_is_read),
     };
     return cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
 }
