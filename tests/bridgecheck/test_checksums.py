@@ -3,6 +3,9 @@
 BRIDGECHECK_DAMAGES=N tries N damaged copies of each kind.
 """
 
+import bz2
+import gzip
+import lzma
 import os
 import random
 import struct
@@ -66,6 +69,70 @@ def test_one_flipped_bit(lab, noise, kind):
             refused += 1
             assert answer.kinds() == ["usage/package"], f"byte {at} of {len(whole)}"
     assert refused
+
+
+def ar_archive(members):
+    archive = b"!<arch>\n"
+    for name, content in members:
+        header = f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(content):<10}`\n"
+        archive += header.encode() + content + b"\n" * (len(content) % 2)
+    return archive
+
+
+def test_the_members_of_a_deb_are_read_as_by_dpkg(lab, noise):
+    path = lab / pack(lab, "tree", "p.deb", options=["-Znone"])
+    run("ar", "x", path, cwd=path.parent)
+    control, data = ((lab / name).read_bytes() for name in ("control.tar", "data.tar"))
+    version, plain = ("debian-binary", b"2.0\n"), ("control.tar", control)
+    zipped = gzip.compress(data)
+    two_streams = gzip.compress(data[:700]) + gzip.compress(data[700:])
+    tarballs = [
+        (True, "data.tar.gz/", zipped),
+        (True, "data.tar.gz", two_streams),
+        (True, "data.tar.bz2", bz2.compress(data)),
+        (True, "data.tar.lzma", lzma.compress(data, lzma.FORMAT_ALONE)),
+        (False, "data.tar.gz \0", zipped),
+        (False, "data.tar.xz", zipped),
+        (False, "data.tar.xz", data),
+        (False, "data.tar.gz", lzma.compress(data)),
+    ]
+    cases = [(whole, ar_archive([version, plain, member])) for whole, *member in tarballs]
+    last, extra = ("data.tar", data), ("_extra", b"x")
+    cases += [
+        (True, ar_archive([version, extra, plain, extra, last, ("more", b"x")])),
+        (False, ar_archive([extra, version, plain, last])),
+        (False, ar_archive([version, ("control.tar.bz2", bz2.compress(control)), last])),
+        (False, ar_archive([version, plain, last]).replace(b"4         `", b"+4        `", 1)),
+        # The stream is whole, and its header gives too small a size.
+        (False, ar_archive([version, plain, ("data.tar.gz", zipped[:3000])]) + zipped[3000:]),
+    ]
+    for number, (whole, content) in enumerate(cases):
+        path.write_bytes(content)
+        assert deb_is_whole(path) == whole, number
+        assert lab.verify(path).kinds() == ([] if whole else ["usage/package"]), number
+
+
+def test_an_rpms_header_of_checksums_is_read_as_by_rpm(lab, noise):
+    path = lab / pack(lab, "tree", "p.rpm")
+    whole = path.read_bytes()
+    (entries,) = struct.unpack_from(">I", whole, 104)
+    index = {struct.unpack_from(">I", whole, 112 + 16 * i)[0]: 112 + 16 * i for i in range(entries)}
+    region, sha1, size, md5, reserved = (index[tag] for tag in (62, 269, 1000, 1004, 1008))
+    trailer = 112 + 16 * entries + struct.unpack_from(">I", whole, region + 8)[0]
+    flips = {
+        "a negative tag": (sha1, 0x80),
+        "a tag of the regions": (sha1 + 2, 1),
+        "a checksum of another type": (sha1 + 7, 1),
+        "a checksum that is tagged as a signature": (md5 + 3, 1),
+        "no type": (size + 7, 4),
+        "a value that runs into the trailer": (reserved + 15, 1),
+        "a region of half an entry": (trailer + 11, 8),
+        "a region that is larger than the header": (trailer + 9, 1),
+    }
+    for name, (at, bit) in flips.items():
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ bit]) + whole[at + 1 :])
+        assert not passes("rpm", "-K")(path), name
+        assert lab.verify(path).kinds() == ["usage/package"], name
 
 
 def rezip(path, changes):

@@ -80,47 +80,82 @@ static bool has_md5sums(const struct installable *package) {
     return false;
 }
 
-// Takes the next member off the front of `rest`, but for those that dpkg passes over. False if it
-// is cut short or has another name.
-static bool take_ar_member(struct arena *arena, struct span *rest, const char *name,
-                           struct span *member) {
-    const struct ar_hdr *header = NULL;
-    do {
-        header = (const void *)rest->bytes;
-        if (rest->size < sizeof *header || memcmp(header->ar_fmag, ARFMAG, strlen(ARFMAG)) != 0)
-            return false;
-        char *end = NULL;
-        size_t size =
-            strtoull(arena_copy(arena, header->ar_size, sizeof header->ar_size), &end, 10);
-        if (end[strspn(end, " ")] || size > rest->size - sizeof *header)
-            return false;
-        *member = span_part(*rest, sizeof *header, size);
-        size_t taken = sizeof *header + size + (size % 2 && size < rest->size - sizeof *header);
-        *rest = span_part(*rest, taken, rest->size - taken);
-    } while (*header->ar_name == '_');
-    return fnmatch(arena_printf(arena, "%s?(.gz|.xz|.zst|.bz2|.lzma)?(/)*( )", name),
-                   arena_copy(arena, header->ar_name, sizeof header->ar_name), FNM_EXTMATCH) == 0;
+struct ar_member {
+    const char *name;
+    struct span content;
+};
+
+// Whether a field of a header has this form, and only blanks after it.
+static bool is_ar_field(struct arena *arena, const char *field, size_t size, const char *form) {
+    return !memchr(field, '\0', size) && fnmatch(arena_printf(arena, "%s*( )", form),
+                                                 arena_copy(arena, field, size), FNM_EXTMATCH) == 0;
+}
+
+// Takes the next member off the front of `rest`. False if its header is damaged or it is cut short.
+static bool take_ar_member(struct arena *arena, struct span *rest, struct ar_member *member) {
+    const struct ar_hdr *header = (const void *)rest->bytes;
+    if (rest->size < sizeof *header || memcmp(header->ar_fmag, ARFMAG, strlen(ARFMAG)) != 0 ||
+        !is_ar_field(arena, header->ar_name, sizeof header->ar_name, "+([!/ ])?(/)") ||
+        !is_ar_field(arena, header->ar_size, sizeof header->ar_size, "*( )+([0-9])"))
+        return false;
+    size_t size = strtoull(arena_copy(arena, header->ar_size, sizeof header->ar_size), NULL, 10);
+    if (size > rest->size - sizeof *header)
+        return false;
+    const char *name = arena_copy(arena, header->ar_name, sizeof header->ar_name);
+    *member = (struct ar_member){arena_copy(arena, name, strcspn(name, "/ ")),
+                                 span_part(*rest, sizeof *header, size)};
+    size_t taken = sizeof *header + size + (size % 2 && size < rest->size - sizeof *header);
+    *rest = span_part(*rest, taken, rest->size - taken);
+    return true;
+}
+
+// dpkg passes over the members whose names start with "_". `form` is that of the tarball's name.
+static bool take_tarball(struct arena *arena, struct span *rest, const char *form,
+                         struct ar_member *member) {
+    while (take_ar_member(arena, rest, member))
+        if (*member->name != '_')
+            return fnmatch(form, member->name, FNM_EXTMATCH) == 0;
+    return false;
+}
+
+// dpkg picks the decompressor by the name, and libarchive by the content, so both must agree.
+static const char *unpack_tarball(struct unpacking *unpacking, struct ar_member member) {
+    static const char *const suffixes[][2] = {
+        {GZIP_MAGIC, ".gz"}, {"\3757zXZ", ".xz"}, {"\x28\xb5\x2f\xfd", ".zst"},
+        {"P*M\x18", ".zst"}, {"BZh", ".bz2"},     {"]", ".lzma"},
+    };
+    const char *suffix = ".tar";
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (span_starts(member.content, suffixes[i][0]))
+            suffix = suffixes[i][1];
+    if (!string_ends(member.name, suffix))
+        return unpack_damage(unpacking->arena,
+                             arena_printf(unpacking->arena,
+                                          "its %s is not compressed as its name says",
+                                          member.name));
+    return unpack_span(unpacking, member.content, unpacking->library->read_support_format_tar);
 }
 
 const char *deb_read(struct unpacking *unpacking, struct span whole, struct installable *package) {
     struct arena *arena = unpacking->arena;
-    archive_format *tar = unpacking->library->read_support_format_tar;
     if (whole.size < SARMAG || memcmp(whole.bytes, ARMAG, SARMAG) != 0)
         return unpack_damage(arena, "it is no ar archive");
-    struct span rest = span_part(whole, SARMAG, whole.size - SARMAG), version, control, data;
-    if (!take_ar_member(arena, &rest, "debian-binary", &version) ||
-        fnmatch("2.+([0-9])\n*", arena_copy(arena, (const char *)version.bytes, version.size),
+    struct span rest = span_part(whole, SARMAG, whole.size - SARMAG);
+    struct ar_member version, control, data;
+    if (!take_ar_member(arena, &rest, &version) || !string_equal(version.name, "debian-binary") ||
+        fnmatch("2.+([0-9])\n*",
+                arena_copy(arena, (const char *)version.content.bytes, version.content.size),
                 FNM_EXTMATCH) != 0 ||
-        !take_ar_member(arena, &rest, "control.tar", &control) ||
-        !take_ar_member(arena, &rest, "data.tar", &data))
+        !take_tarball(arena, &rest, "control.tar?(.gz|.xz|.zst)", &control) ||
+        !take_tarball(arena, &rest, "data.tar?(.gz|.xz|.zst|.bz2|.lzma)", &data))
         return unpack_damage(arena, "it lacks a whole debian-binary, control.tar or data.tar");
     unpacking->files = &package->control;
     unpacking->keeps_all = true;
-    const char *flaw = unpack_span(unpacking, control, tar);
+    const char *flaw = unpack_tarball(unpacking, control);
     unpacking->files = &package->files;
     unpacking->keeps_all = false;
     unpacking->algorithm = has_md5sums(package) ? "md5" : NULL;
-    if (flaw || (flaw = unpack_span(unpacking, data, tar)) || (flaw = unpack_finish(unpacking)))
+    if (flaw || (flaw = unpack_tarball(unpacking, data)) || (flaw = unpack_finish(unpacking)))
         return flaw;
     deb_describe(arena, package);
     return check_md5sums(unpacking, package);

@@ -49,10 +49,10 @@ const struct libarchive *libarchive_open(const char **error) {
         ARCHIVE_FUNCTION(entry_set_filetype),
         ARCHIVE_FUNCTION(entry_set_size),
         ARCHIVE_FUNCTION(entry_free),
-        ZLIB_FUNCTION(gzdopen),
-        ZLIB_FUNCTION(gzread),
-        ZLIB_FUNCTION(gzerror),
-        ZLIB_FUNCTION(gzclose),
+        ZLIB_FUNCTION(inflateInit2_),
+        ZLIB_FUNCTION(inflate),
+        ZLIB_FUNCTION(inflateReset),
+        ZLIB_FUNCTION(inflateEnd),
     };
     static struct libarchive table;
     // A handle also gives the symbols of what its library needs, and libarchive needs zlib.

@@ -10,12 +10,28 @@
 enum {
     ARCHIVE_OK = 0,
     ARCHIVE_EOF = 1,
-    ARCHIVE_WARN = -20
+    ARCHIVE_WARN = -20,
+    ZLIB_OK = 0,
+    ZLIB_STREAM_END = 1,
+    ZLIB_GZIP_WINDOW = 16 + 15 // the largest window, inside gzip's header and checksum
 };
 
 struct archive;
 struct archive_entry;
-struct gzip_file;
+
+// zlib's z_stream, which has had this layout throughout release 1.
+struct inflation {
+    const unsigned char *input;
+    unsigned input_size;
+    unsigned long input_total;
+    char *output;
+    unsigned output_size;
+    unsigned long output_total;
+    const char *message;
+    void *state, *allocator[3];
+    int data_type;
+    unsigned long checksum, reserved;
+};
 
 typedef ssize_t archive_reader(struct archive *archive, void *source, const void **bytes);
 
@@ -51,10 +67,10 @@ struct libarchive {
     void (*entry_set_size)(struct archive_entry *, int64_t);
     void (*entry_free)(struct archive_entry *);
 
-    struct gzip_file *(*gzdopen)(int, const char *);
-    int (*gzread)(struct gzip_file *, void *, unsigned);
-    const char *(*gzerror)(struct gzip_file *, int *);
-    int (*gzclose)(struct gzip_file *);
+    int (*inflateInit2_)(struct inflation *, int window, const char *release, int struct_size);
+    int (*inflate)(struct inflation *, int flush);
+    int (*inflateReset)(struct inflation *);
+    int (*inflateEnd)(struct inflation *);
 };
 
 // NULL, with what to do in `*error`, if it cannot be had.

@@ -123,7 +123,7 @@ const char *package_read(struct store *store, struct installable *package) {
         // While the store lists the mapping, a file that shrinks is reported as changed.
         LIST_PUSH(arena, &store->mapped,
                   (struct mapping){package->path, bytes, size, status.st_mtim});
-        flaw = read_mapped(arena, (struct span){bytes, size, fd, 0}, package);
+        flaw = read_mapped(arena, (struct span){bytes, size}, package);
         store->mapped.count--;
         munmap(bytes, size);
     }

@@ -8,14 +8,27 @@ enum {
     RPM_LEAD_SIGNATURE = 78, // the offset of the kind of signature
     RPM_INTRO_SIZE = 16,     // of a header
     RPM_ENTRY_SIZE = 16,
+    MD5_SIZE = 16
+};
+
+enum rpm_type {
+    RPM_INT32 = 4,
+    RPM_STRING = 6,
+    RPM_BINARY = 7,
     RPM_LAST_TYPE = 9
 };
 
 enum rpm_tag {
     SIGNATURE_REGION = 62,
+    RPM_FIRST_VALUE = 100,
+    SIGNATURE_DSA = 267,
+    SIGNATURE_RSA = 268,
     SIGNATURE_SHA1 = 269,
     SIGNATURE_SHA256 = 273,
+    SIGNATURE_PGP = 1002,
     SIGNATURE_MD5 = 1004,
+    SIGNATURE_GPG = 1005,
+    SIGNATURE_PAYLOAD_SIZE = 1007,
     RPM_NAME = 1000,
     RPM_ARCH = 1022,
     RPM_POST = 1024,
@@ -71,19 +84,49 @@ static size_t rpm_value_end(const struct rpm_header *header, size_t entry) {
     return count || at > header->data.size ? 0 : at;
 }
 
+// Whether an entry of the signature header, whose value fits, holds what its tag stands for.
+static bool suits_its_tag(const struct rpm_header *header, size_t entry) {
+    size_t tag = rpm_entry_word(header, entry, 0), type = rpm_entry_word(header, entry, 1);
+    size_t at = rpm_entry_word(header, entry, 2), size = rpm_value_end(header, entry) - at;
+    unsigned char first = header->data.bytes[at];
+    switch (tag) {
+    case SIGNATURE_DSA:
+    case SIGNATURE_RSA:
+    case SIGNATURE_PGP:
+    case SIGNATURE_GPG: // the first byte of an OpenPGP signature, in the old form or the new
+        return type == RPM_BINARY && size > MD5_SIZE && ((first & 0xfc) == 0x88 || first == 0xc2);
+    case SIGNATURE_SHA1:
+        return type == RPM_STRING && size == 41;
+    case SIGNATURE_SHA256:
+        return type == RPM_STRING && size == 65;
+    case SIGNATURE_MD5:
+        return type == RPM_BINARY && size == MD5_SIZE;
+    case SIGNATURE_PAYLOAD_SIZE:
+        return type == RPM_INT32 && size == 4;
+    default:
+        return type && tag >= RPM_FIRST_VALUE && tag <= INT32_MAX &&
+               (type != RPM_STRING || rpm_entry_word(header, entry, 3) == 1);
+    }
+}
+
 // No checksum covers the signature header, so its layout is checked: a region entry, which the data
-// repeats, and then values that follow one another.
+// repeats with the region's size, and values that follow one another and leave that copy alone.
 static bool is_sound_signature(const struct rpm_header *header) {
     const unsigned char *region = header->whole.bytes + RPM_INTRO_SIZE;
     if (!header->entries || rpm_word(region) != SIGNATURE_REGION ||
+        rpm_entry_word(header, 0, 1) != RPM_BINARY ||
         rpm_entry_word(header, 0, 3) != RPM_ENTRY_SIZE)
         return false;
-    const unsigned char *trailer = header->data.bytes + rpm_entry_word(header, 0, 2);
-    if (memcmp(region, trailer, 8) != 0 || rpm_word(trailer + 12) != RPM_ENTRY_SIZE)
+    size_t trailer_at = rpm_entry_word(header, 0, 2);
+    const unsigned char *trailer = header->data.bytes + trailer_at;
+    uint32_t region_size = -(uint32_t)rpm_word(trailer + 8);
+    if (memcmp(region, trailer, 8) != 0 || rpm_word(trailer + 12) != RPM_ENTRY_SIZE ||
+        region_size % RPM_ENTRY_SIZE || region_size / RPM_ENTRY_SIZE > header->entries)
         return false;
     for (size_t i = 1, end = 0; i < header->entries; i++) {
-        if (rpm_entry_word(header, i, 2) < end || !rpm_entry_word(header, i, 3) ||
-            !(end = rpm_value_end(header, i)))
+        size_t start = rpm_entry_word(header, i, 2);
+        if (start < end || !rpm_entry_word(header, i, 3) || !(end = rpm_value_end(header, i)) ||
+            (end > trailer_at && start < trailer_at + RPM_ENTRY_SIZE) || !suits_its_tag(header, i))
             return false;
     }
     return true;
@@ -202,7 +245,7 @@ const char *rpm_read(struct unpacking *unpacking, struct span whole, struct inst
         memcmp(whole.bytes + RPM_LEAD_SIGNATURE, "\0\5", 2) != 0 ||
         !read_rpm_header(whole, (RPM_LEAD_SIZE + signature.whole.size + 7) / 8 * 8, &header))
         return unpack_damage(arena, "its headers cannot be read");
-    size_t start = header.whole.offset + header.whole.size;
+    size_t start = (size_t)(header.whole.bytes - whole.bytes) + header.whole.size;
     struct span payload = span_part(whole, start, whole.size - start);
     const char *flaw = unread_rpm_format(&header);
     unpacking->files = &package->files;

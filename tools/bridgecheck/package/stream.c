@@ -1,15 +1,17 @@
 #include "package/stream.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     LONGEST_PADDING = 64 << 20 // after the last member
 };
 
 struct span span_part(struct span span, size_t start, size_t size) {
-    return (struct span){span.bytes + start, size, span.fd, span.offset + start};
+    return (struct span){span.bytes + start, size};
+}
+
+bool span_starts(struct span span, const char *magic) {
+    return span.size >= strlen(magic) && memcmp(span.bytes, magic, strlen(magic)) == 0;
 }
 
 static ssize_t fail_stream(struct stream *stream, const char *reason) {
@@ -34,17 +36,17 @@ static void start_filter(struct stream *stream, int status) {
 
 void stream_open(struct stream *stream, struct span span) {
     stream->block = arena_array(stream->arena, STREAM_BLOCK, 1);
-    if (span.size < 2 || memcmp(span.bytes, "\x1f\x8b", 2) != 0) {
+    if (!span_starts(span, GZIP_MAGIC)) {
         new_filter(stream);
         start_filter(stream,
                      stream->library->read_open_memory(stream->filter, span.bytes, span.size));
         return;
     }
     // libarchive ignores gzip's checksum, and zlib does not.
-    int fd = lseek(span.fd, (off_t)span.offset, SEEK_SET) < 0 ? -1 : dup(span.fd);
-    if (fd < 0)
-        fail_stream(stream, strerror(errno));
-    else if (!(stream->gzip = stream->library->gzdopen(fd, "r")))
+    stream->unread = span;
+    stream->gzip = ARENA_NEW(stream->arena, struct inflation, 1);
+    if (stream->library->inflateInit2_(stream->gzip, ZLIB_GZIP_WINDOW, "1", sizeof *stream->gzip) !=
+        ZLIB_OK)
         arena_exhausted();
 }
 
@@ -66,6 +68,28 @@ void stream_open_member(struct stream *stream, struct archive *container) {
                  stream->library->read_open(stream->filter, stream, NULL, read_container, NULL));
 }
 
+// As for gzip itself, several streams may follow one another, and what else follows is ignored.
+static ssize_t read_gzip(struct stream *stream) {
+    struct inflation *gzip = stream->gzip;
+    gzip->output = stream->block;
+    gzip->output_size = STREAM_BLOCK;
+    while (gzip->output_size && !stream->gzip_ended) {
+        struct span unread = stream->unread;
+        gzip->input = unread.bytes;
+        gzip->input_size = unread.size < STREAM_BLOCK ? (unsigned)unread.size : STREAM_BLOCK;
+        int status = stream->library->inflate(gzip, 0);
+        if (status != ZLIB_OK && status != ZLIB_STREAM_END)
+            return fail_stream(stream, gzip->message);
+        size_t taken = (size_t)(gzip->input - unread.bytes);
+        stream->unread = span_part(unread, taken, unread.size - taken);
+        if (status == ZLIB_STREAM_END) {
+            stream->gzip_ended = !span_starts(stream->unread, GZIP_MAGIC);
+            stream->library->inflateReset(gzip);
+        }
+    }
+    return STREAM_BLOCK - (ssize_t)gzip->output_size;
+}
+
 ssize_t stream_read(struct archive *archive, void *source, const void **bytes) {
     struct stream *stream = source;
     const struct libarchive *library = stream->library;
@@ -73,13 +97,10 @@ ssize_t stream_read(struct archive *archive, void *source, const void **bytes) {
     *bytes = stream->block;
     if (stream->failure)
         return -1;
-    if (stream->filter) {
-        ssize_t count = library->read_data(stream->filter, stream->block, STREAM_BLOCK);
-        return count < 0 ? fail_stream(stream, library->error_string(stream->filter)) : count;
-    }
-    int count = library->gzread(stream->gzip, stream->block, STREAM_BLOCK), error = 0;
-    const char *reason = library->gzerror(stream->gzip, &error), *colon = strchr(reason, ' ');
-    return count <= 0 && error ? fail_stream(stream, colon ? colon + 1 : reason) : count;
+    if (stream->gzip)
+        return read_gzip(stream);
+    ssize_t count = library->read_data(stream->filter, stream->block, STREAM_BLOCK);
+    return count < 0 ? fail_stream(stream, library->error_string(stream->filter)) : count;
 }
 
 static void drain(struct stream *stream, archive_reader *reader) {
@@ -98,6 +119,6 @@ const char *stream_close(struct stream *stream, bool to_the_end) {
     if (stream->filter)
         stream->library->read_free(stream->filter);
     if (stream->gzip)
-        stream->library->gzclose(stream->gzip);
+        stream->library->inflateEnd(stream->gzip);
     return stream->failure;
 }

@@ -12,23 +12,26 @@ enum {
     STREAM_BLOCK = 1 << 16
 };
 
-// Some bytes of a mapped file, which are also at `offset` of `fd`.
+#define GZIP_MAGIC "\x1f\x8b"
+
+// Some bytes of a mapped file.
 struct span {
     const unsigned char *bytes;
     size_t size;
-    int fd;
-    size_t offset;
 };
 
 // The caller has seen that the part lies within the span.
 struct span span_part(struct span span, size_t start, size_t size);
+bool span_starts(struct span span, const char *magic);
 
 // Starts as {.arena = ..., .library = ...}.
 struct stream {
     struct arena *arena;
     const struct libarchive *library;
     struct archive *container, *filter;
-    struct gzip_file *gzip;
+    struct inflation *gzip;
+    struct span unread; // by zlib
+    bool gzip_ended;
     char *packed, *block;
     const char *failure; // the first
 };
